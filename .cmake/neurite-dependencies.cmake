@@ -1,0 +1,37 @@
+# Finds what neurite stands on, for this build and for an installed package alike. It makes the target
+# neurite::dependencies, or else sets neurite_missing to a message.
+
+# Sets `out` to a message that says how to install something.
+function(neurite_advise out what debian conda)
+  string(CONCAT advice "neurite needs ${what}, which was not found. Install it with one of:\n"
+                       "  sudo apt-get install ${debian}\n" "  conda install -c conda-forge ${conda}\n")
+  set(${out} "${advice}" PARENT_SCOPE)
+endfunction()
+
+macro(neurite_need package debian conda)
+  if(NOT neurite_missing)
+    find_package(${package} QUIET GLOBAL)
+    if(NOT ${package}_FOUND)
+      neurite_advise(neurite_missing ${package} ${debian} ${conda})
+    endif()
+  endif()
+endmacro()
+
+set(neurite_missing "")
+neurite_need(xtensor libxtensor-dev xtensor)
+neurite_need(xsimd libxsimd-dev xsimd)
+neurite_need(BLAS libopenblas-dev openblas)
+neurite_need(LAPACK libopenblas-dev openblas)
+neurite_need(xtensor-blas libxtensor-blas-dev xtensor-blas)
+neurite_need(FastFloat libfast-float-dev fast_float)
+
+if(NOT neurite_missing AND NOT TARGET neurite::dependencies)
+  add_library(neurite::dependencies INTERFACE IMPORTED GLOBAL)
+  # xtensor-blas's own target links neither BLAS nor LAPACK.
+  target_link_libraries(neurite::dependencies INTERFACE xtensor xsimd xtensor-blas LAPACK::LAPACK BLAS::BLAS
+                                                        FastFloat::fast_float)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^19"
+     AND xtensor_VERSION VERSION_LESS 0.26)
+    target_compile_options(neurite::dependencies INTERFACE -fno-relaxed-template-template-args -Wno-deprecated)
+  endif()
+endif()

@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.25)
+project(neurite VERSION 0.1.0 DESCRIPTION "Statically typed classical neural networks" LANGUAGES CXX)
+
+include(GNUInstallDirs)
+include(.cmake/neurite-dependencies.cmake)
+if(neurite_missing)
+  message(FATAL_ERROR "${neurite_missing}")
+endif()
+
+add_library(neurite INTERFACE)
+add_library(neurite::neurite ALIAS neurite)
+target_compile_features(neurite INTERFACE cxx_std_20)
+target_include_directories(neurite INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                             $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(neurite INTERFACE neurite::dependencies)
+include(.cmake/neurite-extras.cmake)
+
+option(NEURITE_INSTALL "Make neurite's install rules" ${PROJECT_IS_TOP_LEVEL})
+if(NEURITE_INSTALL)
+  include(.cmake/package.cmake)
+endif()
+
+set(NEURITE_BUILD "" CACHE STRING "Which of tests, examples and benchmarks to build, as a list")
+if(NEURITE_BUILD)
+  include(.cmake/development.cmake)
+  enable_testing()
+  foreach(folder IN LISTS NEURITE_BUILD)
+    add_subdirectory(${folder})
+  endforeach()
+endif()

@@ -1,0 +1,25 @@
+#pragma once
+
+// The parts of xtensor that neurite uses. Its headers moved into folders in 0.26.
+
+#pragma push_macro("min")
+#pragma push_macro("max")
+#undef min
+#undef max
+// IWYU pragma: begin_exports
+#if __has_include(<xtensor/containers/xtensor.hpp>)
+#include <xtensor/containers/xadapt.hpp>
+#include <xtensor/containers/xarray.hpp>
+#include <xtensor/containers/xfixed.hpp>
+#include <xtensor/containers/xtensor.hpp>
+#include <xtensor/views/xview.hpp>
+#else
+#include <xtensor/xadapt.hpp>
+#include <xtensor/xarray.hpp>
+#include <xtensor/xfixed.hpp>
+#include <xtensor/xtensor.hpp>
+#include <xtensor/xview.hpp>
+#endif
+// IWYU pragma: end_exports
+#pragma pop_macro("max")
+#pragma pop_macro("min")

@@ -1,0 +1,70 @@
+#pragma once
+
+// From class numbers to targets, and from logits to probabilities.
+
+#include <neurite/core/error.hpp>
+#include <neurite/core/math.hpp>
+#include <neurite/core/tensor.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <span>
+
+namespace neurite {
+
+/// A row for each label, with a 1 in the label's column. Labels are whole numbers from 0 to `classes - 1`.
+template <scalar T = double, tensor E>
+matrix<T> one_hot(const E& labels, std::size_t classes) {
+    const detail::rows<double> given{labels, "the labels"};
+    given.require_columns(1, "the labels");
+    given.require_finite("the labels");
+    auto targets = detail::make_matrix<T>(given.count, classes);
+    std::fill_n(targets.data(), targets.size(), T(0.0));
+    for (std::size_t row = 0; row < given.count; ++row) {
+        const double label = given.data[row];
+        detail::require(label >= 0 && label < static_cast<double>(classes) && label == std::floor(label), "label ", row,
+                        " is ", label, ", but it must be a whole number from 0 and below ", classes);
+        targets(row, static_cast<std::size_t>(label)) = T(1.0);
+    }
+    return targets;
+}
+
+namespace detail {
+
+template <scalar T>
+void softmax_in_place(std::span<T> z) {
+    const T top = *std::max_element(z.begin(), z.end());
+    T total(0.0);
+    for (T& each : z) {
+        each = math::exp<T>(each - top);
+        total = total + each;
+    }
+    for (T& each : z) {
+        each = each / total;
+    }
+}
+
+} // namespace detail
+
+/// The probabilities of classes, from the logits of one sample or from a row of them for each.
+template <tensor E>
+xt::xarray<detail::real_of<E>, xt::layout_type::row_major> softmax(const E& logits) {
+    const auto shape = detail::shape_of(logits, "the logits");
+    const std::size_t classes = shape[logits.dimension() - 1];
+    xt::xarray<detail::real_of<E>, xt::layout_type::row_major> p = logits;
+    for (std::size_t first = 0; first < p.size(); first += classes) {
+        detail::softmax_in_place(std::span{p.data() + first, classes});
+    }
+    return p;
+}
+
+/// The probability of a yes, from each logit.
+template <tensor E>
+xt::xarray<detail::real_of<E>, xt::layout_type::row_major> sigmoid(const E& logits) {
+    xt::xarray<detail::real_of<E>, xt::layout_type::row_major> p = logits;
+    std::transform(p.data(), p.data() + p.size(), p.data(), [](auto z) { return math::sigmoid(z); });
+    return p;
+}
+
+} // namespace neurite

@@ -1,0 +1,148 @@
+#pragma once
+
+#include <neurite/core/error.hpp>
+#include <neurite/core/scalar.hpp>
+#include <neurite/core/tensor.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <concepts>
+#include <cstddef>
+#include <iterator>
+#include <span>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace neurite {
+
+/// Maps one column: `origin` goes to `base`, and a step of `spread` to one of `span`. A column that was constant has no
+/// spread: everything goes to `base`, and comes back as `origin`.
+struct column_scale {
+    double origin = 0;
+    double spread = 1;
+    double base = 0;
+    double span = 1;
+
+    [[nodiscard]] double apply(double x) const {
+        return base + (spread == 0 ? (x - origin) * 0 : (x - origin) / spread * span);
+    }
+    [[nodiscard]] double invert(double y) const { return origin + ((y - base) / span * spread); }
+
+    friend bool operator==(const column_scale&, const column_scale&) = default;
+};
+
+/// A linear map for each column, learned from some rows and then applied to any.
+class scaling {
+public:
+    scaling() = default;
+    explicit scaling(std::vector<column_scale> columns) : m_columns{std::move(columns)} {}
+
+    /// Each column's least value goes to `low` and its greatest to `high`. A constant column goes to 0, or to the
+    /// nearest end of the range.
+    template <tensor E>
+    static scaling min_max(const E& data, double low = -1, double high = 1) {
+        detail::require(detail::is_finite(high - low) && low < high,
+                        "the range to scale to must be finite and rise, but it is ", low, " to ", high);
+        return learn(data, [=](const auto& /*x*/, std::size_t /*column*/, double least, double range) {
+            return column_scale{least, range, range == 0 ? std::clamp(0.0, low, high) : low, high - low};
+        });
+    }
+
+    /// Each column gets a mean of 0 and a standard deviation of 1 (dividing by the rows, not one fewer).
+    template <tensor E>
+    static scaling standard(const E& data) {
+        return learn(data, [](const auto& x, std::size_t column, double least, double range) {
+            if (range == 0) {
+                return column_scale{least, 0};
+            }
+            // As fractions of the range, no square overflows or vanishes.
+            const auto mean_of = [&](auto f) {
+                double sum = 0;
+                for (std::size_t row = 0; row < x.count; ++row) {
+                    sum += f((x[row][column] - least) / range);
+                }
+                return sum / static_cast<double>(x.count);
+            };
+            const double mean = mean_of([](double u) { return u; });
+            const double variance = mean_of([=](double u) { return (u - mean) * (u - mean); });
+            return column_scale{least + (mean * range), std::sqrt(variance) * range};
+        });
+    }
+
+    [[nodiscard]] const std::vector<column_scale>& columns() const { return m_columns; }
+
+    /// Scaled rows, from raw ones.
+    template <tensor E>
+    [[nodiscard]] matrix<detail::real_of<E>> apply(const E& data) const {
+        return map(data, &column_scale::apply);
+    }
+
+    /// Raw rows, from scaled ones.
+    template <tensor E>
+    [[nodiscard]] matrix<detail::real_of<E>> invert(const E& data) const {
+        return map(data, &column_scale::invert);
+    }
+
+    /// Scales one sample where it lies, with no allocation.
+    template <sample S>
+    void apply_in_place(S& x) const {
+        map_in_place(x, &column_scale::apply);
+    }
+
+    template <sample S>
+    void invert_in_place(S& y) const {
+        map_in_place(y, &column_scale::invert);
+    }
+
+    friend bool operator==(const scaling&, const scaling&) = default;
+
+private:
+    using direction = double (column_scale::*)(double) const;
+
+    template <tensor E, class Choose>
+    static scaling learn(const E& data, Choose choose) {
+        const detail::rows<double> x{data, "the data"};
+        x.require_usable("the data");
+        std::vector<column_scale> columns;
+        for (std::size_t column = 0; column < x.columns; ++column) {
+            double least = x[0][column];
+            double greatest = least;
+            for (std::size_t row = 1; row < x.count; ++row) {
+                least = std::min<double>(least, x[row][column]);
+                greatest = std::max<double>(greatest, x[row][column]);
+            }
+            detail::require(detail::is_finite(greatest - least), "the range of column ", column, " overflows a double");
+            columns.push_back(choose(x, column, least, greatest - least));
+        }
+        return scaling{std::move(columns)};
+    }
+
+    template <tensor E>
+    [[nodiscard]] matrix<detail::real_of<E>> map(const E& data, direction way) const {
+        auto out = detail::to_matrix<detail::real_of<E>>(data, "the data");
+        const std::size_t width = m_columns.size();
+        detail::require(out.shape()[1] == width, "this scaling has ", width, " columns, but the data have ",
+                        out.shape()[1]);
+        for (std::size_t first = 0; first < out.size(); first += width) {
+            std::span row{out.data() + first, width};
+            map_in_place(row, way);
+        }
+        return out;
+    }
+
+    template <sample S>
+    void map_in_place(S& x, direction way) const {
+        using T = std::remove_cvref_t<decltype(x[0])>;
+        static_assert(scalar<T>, "neurite: whole numbers cannot be scaled in place, so hold the sample as floats");
+        detail::require(std::size(x) == m_columns.size(), "this scaling has ", m_columns.size(),
+                        " columns, but the sample has ", std::size(x), " values");
+        for (std::size_t k = 0; k < m_columns.size(); ++k) {
+            x[k] = static_cast<T>((m_columns[k].*way)(static_cast<double>(x[k])));
+        }
+    }
+
+    std::vector<column_scale> m_columns;
+};
+
+} // namespace neurite

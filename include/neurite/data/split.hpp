@@ -1,0 +1,67 @@
+#pragma once
+
+#include <neurite/core/error.hpp>
+#include <neurite/core/random.hpp>
+#include <neurite/core/scalar.hpp>
+#include <neurite/core/tensor.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <optional>
+#include <span>
+
+namespace neurite {
+
+/// Rows to train on, and rows held out.
+template <scalar T>
+struct data_split {
+    matrix<T> inputs;
+    matrix<T> targets;
+    matrix<T> held_inputs;
+    matrix<T> held_targets;
+};
+
+namespace detail {
+
+template <scalar T>
+matrix<T> take_rows(const rows_view<T>& from, std::span<const std::size_t> which) {
+    auto taken = make_matrix<T>(which.size(), from.columns);
+    for (std::size_t k = 0; k < which.size(); ++k) {
+        std::copy_n(from[which[k]], from.columns, taken.data() + (k * from.columns));
+    }
+    return taken;
+}
+
+template <tensor X, tensor Y, scalar T = std::common_type_t<real_of<X>, real_of<Y>>>
+data_split<T> split_rows(const X& inputs, const Y& targets, double fraction, std::optional<seed> shuffle) {
+    const rows<T> x{inputs, "the inputs"};
+    const rows<T> t{targets, "the targets"};
+    require_same_rows(x.count, t.count);
+    require_fraction(fraction, "the fraction to hold out");
+    const auto held = static_cast<std::size_t>(std::round(fraction * static_cast<double>(x.count)));
+    require(held > 0 && held < x.count, "holding out ", fraction, " of ", x.count, " rows leaves one part empty");
+    auto order = indices(x.count);
+    if (shuffle) {
+        generator{*shuffle}.shuffle(order);
+    }
+    const auto first = std::span{order}.first(x.count - held);
+    const auto last = std::span{order}.last(held);
+    return {take_rows(x, first), take_rows(t, first), take_rows(x, last), take_rows(t, last)};
+}
+
+} // namespace detail
+
+/// Holds out a random fraction of the rows.
+template <tensor X, tensor Y>
+auto split(const X& inputs, const Y& targets, double fraction, seed start = {}) {
+    return detail::split_rows(inputs, targets, fraction, start);
+}
+
+/// Holds out the last rows, as a series in time needs.
+template <tensor X, tensor Y>
+auto split_in_order(const X& inputs, const Y& targets, double fraction) {
+    return detail::split_rows(inputs, targets, fraction, std::nullopt);
+}
+
+} // namespace neurite

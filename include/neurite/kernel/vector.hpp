@@ -1,0 +1,113 @@
+#pragma once
+
+// Arithmetic on whole vectors, for the trainers. Sums are kept in `wide<T>`.
+
+#include <neurite/core/compiler.hpp>
+#include <neurite/core/math.hpp>
+#include <neurite/core/simd.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <ranges>
+#include <type_traits>
+
+namespace neurite::kernel {
+
+/// A span, a buffer or any other array of scalars.
+template <class R>
+concept vector = std::ranges::contiguous_range<R> && scalar<std::ranges::range_value_t<R>>;
+
+template <vector R>
+using scalar_of = std::ranges::range_value_t<R>;
+
+/// a · b in the precision of the elements.
+template <pack V, detail::extent N>
+NEURITE_INLINE simd::element<V> short_dot(const simd::element<V>* a, const simd::element<V>* b, N n) {
+    simd::element<V> total(0.0);
+    simd::for_each_width<V>(n, [&]<pack P>(std::type_identity<P>, std::size_t first, auto packs) NEURITE_LAMBDA {
+        P sum = simd::load<P>(a + first) * simd::load<P>(b + first);
+        for (std::size_t k = simd::lanes<P>; k < packs * simd::lanes<P>; k += simd::lanes<P>) {
+            sum = simd::fma(simd::load<P>(a + first + k), simd::load<P>(b + first + k), sum);
+        }
+        total = first == 0 ? simd::sum(sum) : total + simd::sum(sum);
+    });
+    return total;
+}
+
+/// a · b. Floats are widened first, since the squares of a gradient leave their range at both ends.
+template <scalar T>
+NEURITE_KERNEL wide<T> dot(const T* a, const T* b, std::size_t size) {
+    using W = wide<T>;
+    using V = simd::widest<W>;
+    constexpr std::size_t step = 2 * simd::lanes<V>;
+    W total(0.0);
+    std::size_t k = 0;
+    if constexpr (simd_vector<V>) {
+        std::array<V, 2> sums{V(0.0), V(0.0)};
+        for (; k + step <= size; k += step) {
+            sums[0] = simd::fma(simd::widen<V>(a + k), simd::widen<V>(b + k), sums[0]);
+            sums[1] = simd::fma(simd::widen<V>(a + k + V::size), simd::widen<V>(b + k + V::size), sums[1]);
+        }
+        total = simd::sum(sums[0] + sums[1]);
+    }
+    NEURITE_ROLLED
+    for (; k < size; ++k) {
+        total = total + (static_cast<W>(a[k]) * static_cast<W>(b[k]));
+    }
+    return total;
+}
+
+template <vector A, vector B>
+auto dot(const A& a, const B& b) {
+    return dot(a.data(), b.data(), a.size());
+}
+
+template <vector A>
+auto norm(const A& a) {
+    return math::sqrt(dot(a, a));
+}
+
+/// out = α a + β b, where out may be a or b.
+template <scalar T>
+NEURITE_KERNEL void combine(T* out, T alpha, const T* a, T beta, const T* b, std::size_t size) {
+    simd::for_each_pack<simd::widest<T>>(size, [&]<pack P>(std::type_identity<P>, std::size_t k) NEURITE_LAMBDA {
+        simd::store<P>(out + k, simd::fma(P(beta), simd::load<P>(b + k), P(alpha) * simd::load<P>(a + k)));
+    });
+}
+
+template <vector Out, vector A, vector B>
+void combine(Out& out, wide<scalar_of<A>> alpha, const A& a, wide<scalar_of<A>> beta, const B& b) {
+    using T = scalar_of<A>;
+    combine(out.data(), static_cast<T>(alpha), a.data(), static_cast<T>(beta), b.data(), a.size());
+}
+
+/// out = a + β b.
+template <vector Out, vector A, vector B>
+void add(Out& out, const A& a, wide<scalar_of<A>> beta, const B& b) {
+    combine(out, wide<scalar_of<A>>(1.0), a, beta, b);
+}
+
+/// out = α a.
+template <vector Out, vector A>
+void scale(Out& out, wide<scalar_of<A>> alpha, const A& a) {
+    combine(out, alpha, a, wide<scalar_of<A>>(0.0), a);
+}
+
+template <vector Out, vector A>
+void copy(Out& out, const A& a) {
+    std::copy(a.begin(), a.end(), out.begin());
+}
+
+template <vector Out>
+void clear(Out& out) {
+    std::fill(out.begin(), out.end(), scalar_of<Out>(0.0));
+}
+
+/// Whether two vectors hold the same values.
+template <vector A, vector B>
+bool same(const A& a, const B& b) {
+    return std::equal(a.begin(), a.end(), b.begin(), [](const auto& x, const auto& y) { return !(x < y || y < x); });
+}
+
+} // namespace neurite::kernel

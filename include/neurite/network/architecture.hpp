@@ -1,0 +1,170 @@
+#pragma once
+
+#include <neurite/core/compiler.hpp>
+#include <neurite/core/error.hpp>
+#include <neurite/core/extent.hpp>
+#include <neurite/core/simd.hpp>
+#include <neurite/network/activations.hpp>
+#include <neurite/network/formula_kernels.hpp>
+#include <neurite/network/layer.hpp>
+
+#include <array>
+#include <cstddef>
+#include <tuple>
+
+namespace neurite {
+
+/// The most parameters that a network may have.
+inline constexpr std::size_t max_parameters = std::size_t{1} << 30U;
+
+namespace detail {
+
+/// A network without its parameters: its widths, where each layer's parameters lie, and the kernels that run it.
+/// Layer I reads level I and writes level I + 1; level 0 is the input.
+template <scalar T, input_layer Input, layer... Layers>
+class architecture {
+public:
+    using value_type = T;
+    static constexpr std::size_t depth = sizeof...(Layers);
+    static constexpr std::array<std::size_t, depth + 1> declared{Input::units, Layers::units...};
+    static constexpr bool is_static = Input::units != dynamic && ((Layers::units != dynamic) && ...);
+    static constexpr bool is_differentiable = (differentiable<typename Layers::activation> && ...);
+
+    template <std::size_t I>
+    using layer_at = std::tuple_element_t<I, std::tuple<Layers...>>;
+    template <std::size_t I>
+    using activation_at = typename layer_at<I>::activation;
+
+    constexpr architecture() = default;
+
+    explicit architecture(const neurite::widths<depth + 1>& given) : m_widths{given.values} {
+        for (std::size_t k = 0; k <= depth; ++k) {
+            require(given[k] >= 1 && given[k] <= max_parameters, "width ", k, " must be from 1 to ", max_parameters,
+                    ", but it is ", given[k]);
+            require(declared[k] == dynamic || declared[k] == given[k], "width ", k, " of this network is ", declared[k],
+                    ", but ", given[k], " was given");
+        }
+        require(size() <= max_parameters, "a network may have ", max_parameters, " parameters, but these widths need ",
+                size());
+    }
+
+    [[nodiscard]] constexpr neurite::widths<depth + 1> widths() const { return neurite::widths<depth + 1>{m_widths}; }
+
+    template <std::size_t Level>
+    [[nodiscard]] constexpr auto width() const {
+        if constexpr (declared[Level] == dynamic) {
+            return m_widths[Level];
+        } else {
+            return fixed<declared[Level]>{};
+        }
+    }
+    [[nodiscard]] constexpr auto inputs() const { return width<0>(); }
+    [[nodiscard]] constexpr auto outputs() const { return width<depth>(); }
+
+    /// The sum of the widths below a level, each rounded up to a multiple of `Step`.
+    template <std::size_t Level, std::size_t Step = 1>
+    [[nodiscard]] NEURITE_INLINE constexpr std::size_t units_below() const {
+        if constexpr (Level == 0) {
+            return 0;
+        } else {
+            return units_below<Level - 1, Step>() + round_up<Step>(width<Level - 1>());
+        }
+    }
+
+    template <std::size_t I>
+    [[nodiscard]] constexpr std::size_t weight_count() const {
+        return width<I + 1>() * layer_at<I>::weights_per_unit(width<I>());
+    }
+    template <std::size_t I>
+    [[nodiscard]] constexpr std::size_t bias_count() const {
+        return layer_at<I>::biased ? std::size_t{width<I + 1>()} : 0;
+    }
+
+    /// Where layer I's parameters start.
+    template <std::size_t I>
+    [[nodiscard]] NEURITE_INLINE constexpr std::size_t offset() const {
+        if constexpr (I == 0) {
+            return 0;
+        } else {
+            return offset<I - 1>() + weight_count<I - 1>() + bias_count<I - 1>();
+        }
+    }
+    [[nodiscard]] constexpr std::size_t size() const { return offset<depth>(); }
+
+    /// Calls `f(first, count)` for each layer's weights, leaving out its biases.
+    template <std::invocable<std::size_t, std::size_t> F>
+    void for_each_weight_run(F f) const {
+        for_each_index<depth>([&](auto i) { f(offset<i>(), weight_count<i>()); });
+    }
+
+    template <std::size_t I, pack V>
+    [[nodiscard]] constexpr auto tile_kernel() const {
+        if constexpr (defined_by_kernels<layer_at<I>>) {
+            using type = typename layer_at<I>::template tile_kernel<V, decltype(width<I>()), decltype(width<I + 1>())>;
+            return type{width<I>(), width<I + 1>()};
+        } else {
+            return formula_tile<layer_at<I>, V>{width<I>(), width<I + 1>()};
+        }
+    }
+
+    template <std::size_t I, pack V>
+    [[nodiscard]] constexpr auto sample_kernel() const {
+        if constexpr (defined_by_kernels<layer_at<I>>) {
+            using type =
+                typename layer_at<I>::template sample_kernel<V, decltype(width<I>()), decltype(width<I + 1>())>;
+            return type{width<I>(), width<I + 1>()};
+        } else {
+            return formula_sample<layer_at<I>, T>{width<I>(), width<I + 1>()};
+        }
+    }
+
+private:
+    std::array<std::size_t, depth + 1> m_widths = declared;
+};
+
+/// A layer with its width left open. A layer that is a template over its width and then types has one.
+template <class Layer>
+struct any_width {
+    using type = Layer;
+};
+template <template <std::size_t, class...> class Layer, std::size_t Units, class... Policies>
+struct any_width<Layer<Units, Policies...>> {
+    using type = Layer<dynamic, Policies...>;
+};
+
+/// Whether two architectures differ in nothing but their scalars and which widths are dynamic.
+template <class A, class B>
+inline constexpr bool same_layers = [] {
+    bool same = A::depth == B::depth;
+    if constexpr (A::depth == B::depth) {
+        for_each_index<A::depth>([&](auto i) {
+            same = same && std::same_as<typename any_width<typename A::template layer_at<i>>::type,
+                                        typename any_width<typename B::template layer_at<i>>::type>;
+        });
+        for (std::size_t k = 0; k <= A::depth; ++k) {
+            same = same && (A::declared[k] == B::declared[k] || A::declared[k] == dynamic || B::declared[k] == dynamic);
+        }
+    }
+    return same;
+}();
+
+/// Naming `value` stops the build, once, where a gradient is asked of step or sign units.
+template <class Architecture>
+struct has_gradient {
+    static constexpr bool value = Architecture::is_differentiable;
+    static_assert(value, "neurite: step and sign units have no gradient, so train one layer of them with "
+                         "nn::perceptron_rule and two with nn::madaline, or use act::tanh or act::sigmoid");
+};
+
+/// An activation's slope. The perceptron rule passes the error through a step unchanged.
+template <activation A, pack V>
+NEURITE_INLINE V slope_of(V x, V y) {
+    if constexpr (differentiable<A>) {
+        return A::slope(x, y);
+    } else {
+        return simd::splat<V>(1);
+    }
+}
+
+} // namespace detail
+} // namespace neurite

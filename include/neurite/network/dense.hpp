@@ -1,0 +1,40 @@
+#pragma once
+
+#include <neurite/core/extent.hpp>
+#include <neurite/core/simd.hpp>
+#include <neurite/kernel/dense_sample.hpp>
+#include <neurite/kernel/dense_tile.hpp>
+#include <neurite/network/activations.hpp>
+
+#include <concepts>
+#include <cstddef>
+
+namespace neurite {
+
+struct with_bias {};
+struct no_bias {};
+
+template <class B>
+concept bias_choice = std::same_as<B, with_bias> || std::same_as<B, no_bias>;
+
+/// Units that each compute f(w · x + b).
+template <std::size_t Units, activation Activation = act::linear, bias_choice Bias = with_bias>
+struct dense {
+    static_assert(Units > 0, "neurite: give the layer at least one unit, or nn::dynamic");
+
+    using activation = Activation;
+    static constexpr std::size_t units = Units;
+    static constexpr bool biased = std::same_as<Bias, with_bias>;
+    static constexpr std::size_t weights_per_unit(std::size_t inputs) { return inputs; }
+
+    template <pack V, detail::extent In, detail::extent Out>
+    using tile_kernel = kernel::dense_tile<V, In, Out, biased>;
+    template <pack V, detail::extent In, detail::extent Out>
+    using sample_kernel = kernel::dense_sample<V, In, Out, biased>;
+};
+
+template <class L>
+concept dense_layer = std::same_as<L, dense<L::units, typename L::activation>> ||
+                      std::same_as<L, dense<L::units, typename L::activation, no_bias>>;
+
+} // namespace neurite

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <neurite/core/error.hpp>
+#include <neurite/core/random.hpp>
+#include <neurite/core/scalar.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <concepts>
+#include <cstddef>
+#include <span>
+
+namespace neurite {
+
+/// A layer whose parameters are to be set. They start at zero.
+template <scalar T>
+struct blank_layer {
+    std::span<T> weights; ///< weight k of unit j is at `k * units + j`
+    std::span<T> biases;  ///< empty if the layer has none
+    std::size_t inputs;
+    std::size_t units;
+    bool hidden;
+};
+
+template <class I>
+concept initialiser = std::invocable<const I&, blank_layer<double>, generator&>;
+
+namespace init {
+
+struct zeros {
+    template <scalar T>
+    void operator()(blank_layer<T> /*layer*/, generator& /*random*/) const {}
+};
+
+/// Weights and biases uniform in [low, high).
+struct uniform {
+    double low = -0.5;
+    double high = 0.5;
+
+    template <scalar T>
+    void operator()(blank_layer<T> layer, generator& random) const {
+        detail::require(detail::is_finite(high - low) && low <= high,
+                        "a uniform range must be finite and in order, but it is ", low, " to ", high);
+        const auto draw = [&] { return static_cast<T>(random.uniform(low, high)); };
+        std::generate(layer.weights.begin(), layer.weights.end(), draw);
+        std::generate(layer.biases.begin(), layer.biases.end(), draw);
+    }
+};
+
+/// Weights uniform within ±√(6 / (inputs + units)), and biases of zero (Glorot and Bengio 2010).
+struct glorot {
+    template <scalar T>
+    void operator()(blank_layer<T> layer, generator& random) const {
+        const double bound = std::sqrt(6.0 / static_cast<double>(layer.inputs + layer.units));
+        layer.biases = {};
+        uniform{-bound, bound}(layer, random);
+    }
+};
+
+/// Spreads the active regions of the hidden units over inputs in [-1, 1] (Nguyen and Widrow 1990): each unit's weights
+/// have the length 0.7 units^(1 / inputs), and its bias is uniform within that. The output layer is Glorot's.
+struct nguyen_widrow {
+    template <scalar T>
+    void operator()(blank_layer<T> layer, generator& random) const {
+        if (!layer.hidden) {
+            glorot{}(layer, random);
+            return;
+        }
+        const double length = 0.7 * std::pow(static_cast<double>(layer.units), 1 / static_cast<double>(layer.inputs));
+        for (std::size_t j = 0; j < layer.units; ++j) {
+            generator again = random; // The same draws, once to measure and once to keep.
+            double squares = 0;
+            for (std::size_t k = j; k < layer.weights.size(); k += layer.units) {
+                const double w = random.uniform(-1, 1);
+                squares = std::fma(w, w, squares);
+            }
+            for (std::size_t k = j; k < layer.weights.size(); k += layer.units) {
+                layer.weights[k] = static_cast<T>(again.uniform(-1, 1) * (length / std::sqrt(squares)));
+            }
+        }
+        layer.weights = {};
+        uniform{-length, length}(layer, random);
+    }
+};
+
+} // namespace init
+} // namespace neurite

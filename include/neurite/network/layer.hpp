@@ -1,0 +1,86 @@
+#pragma once
+
+// Layers are descriptions: the network owns their parameters, and applies their activations to their sums.
+
+#include <neurite/core/compiler.hpp>
+#include <neurite/core/extent.hpp>
+#include <neurite/core/simd.hpp>
+#include <neurite/core/values.hpp>
+#include <neurite/network/activations.hpp>
+
+#include <concepts>
+#include <cstddef>
+
+namespace neurite {
+
+/// The width of a sample. It comes first in a network's list.
+template <std::size_t Width>
+struct input {
+    static_assert(Width > 0, "neurite: give the network at least one input, or nn::dynamic");
+    static constexpr std::size_t units = Width;
+};
+
+/// A layer's parameters, each the same in every lane.
+template <pack V>
+class layer_weights {
+public:
+    layer_weights(const simd::element<V>* first, std::size_t units, std::size_t per_unit)
+        : m_first{first}, m_units{units}, m_per_unit{per_unit} {}
+
+    /// Weight k of a unit.
+    NEURITE_INLINE V operator()(std::size_t unit, std::size_t k) const { return V(m_first[(k * m_units) + unit]); }
+    [[nodiscard]] NEURITE_INLINE V bias(std::size_t unit) const { return (*this)(unit, m_per_unit); }
+
+private:
+    const simd::element<V>* m_first;
+    std::size_t m_units;
+    std::size_t m_per_unit;
+};
+
+/// The gradient by a layer's parameters, to be added to.
+template <pack V>
+class layer_gradient {
+public:
+    layer_gradient(results<V> all, std::size_t units, std::size_t per_unit)
+        : m_all{all}, m_units{units}, m_per_unit{per_unit} {}
+
+    NEURITE_INLINE void add(std::size_t unit, std::size_t k, V slope) const { m_all.add((k * m_units) + unit, slope); }
+    NEURITE_INLINE void add_bias(std::size_t unit, V slope) const { add(unit, m_per_unit, slope); }
+
+private:
+    results<V> m_all;
+    std::size_t m_units;
+    std::size_t m_per_unit;
+};
+
+/// A layer that says what it computes, for any pack: `forward(w, x, z)` sets the sums z, and
+/// `backward(w, x, dz, dx, dw)` adds to the gradients by the inputs and by the parameters.
+template <class L>
+concept defined_by_formula =
+    requires(layer_weights<double> w, values<double> x, results<double> out, layer_gradient<double> dw) {
+        L::forward(w, x, out);
+        L::backward(w, x, x, out, dw);
+    };
+
+/// A layer that brings kernels of its own, as `dense` does.
+template <class L>
+concept defined_by_kernels = requires {
+    typename L::template tile_kernel<double, std::size_t, std::size_t>;
+    typename L::template sample_kernel<double, std::size_t, std::size_t>;
+};
+
+template <class L>
+concept layer = activation<typename L::activation> && requires(std::size_t inputs) {
+    { L::units } -> std::convertible_to<std::size_t>;
+    { L::biased } -> std::convertible_to<bool>;
+    { L::weights_per_unit(inputs) } -> std::convertible_to<std::size_t>;
+} && (defined_by_formula<L> || defined_by_kernels<L>);
+
+template <class L>
+concept input_layer = std::same_as<L, input<L::units>>;
+
+/// An entry in a network's list.
+template <class L>
+concept network_part = input_layer<L> || layer<L>;
+
+} // namespace neurite

@@ -1,0 +1,269 @@
+#pragma once
+
+#include <neurite/core/buffer.hpp>
+#include <neurite/core/compiler.hpp>
+#include <neurite/core/executor.hpp>
+#include <neurite/core/extent.hpp>
+#include <neurite/core/random.hpp>
+#include <neurite/core/tensor.hpp>
+#include <neurite/core/view.hpp>
+#include <neurite/network/architecture.hpp>
+#include <neurite/network/dense.hpp>
+#include <neurite/network/initialisers.hpp>
+#include <neurite/network/layer.hpp>
+#include <neurite/network/predict.hpp>
+#include <neurite/network/sample_pass.hpp>
+
+#include <algorithm>
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <span>
+#include <type_traits>
+
+namespace neurite {
+namespace detail {
+
+/// The most bytes that a network's parameters, or a Jacobian, take inside their own object.
+inline constexpr std::size_t inline_bytes = 16384;
+
+template <scalar T, network_part... Parts>
+struct architecture_of {
+    static_assert(sizeof(T) == 0, "neurite: list one nn::input and then one or more layers, as in "
+                                  "nn::network<float, nn::input<8>, nn::dense<5, act::tanh>, nn::dense<1>>");
+    using type = architecture<T, input<1>, dense<1>>;
+};
+
+template <scalar T, input_layer Input, layer First, layer... Others>
+struct architecture_of<T, Input, First, Others...> {
+    using type = architecture<T, Input, First, Others...>;
+};
+
+} // namespace detail
+
+/// A feed-forward network: `network<float, input<8>, dense<5, act::tanh>, dense<1>>`. It is a plain value, and its
+/// const members may be called from any number of threads.
+template <scalar T, network_part... Parts>
+class network {
+public:
+    using value_type = T;
+    using architecture = typename detail::architecture_of<T, Parts...>::type;
+    /// The number of layers, not counting the input.
+    static constexpr std::size_t depth = architecture::depth;
+    /// The widths that the type gives, each a number or `dynamic`.
+    static constexpr std::size_t static_inputs = architecture::declared[0];
+    static constexpr std::size_t static_outputs = architecture::declared[depth];
+    /// What one sample gives: a one-dimensional tensor, with no allocation if its width is static.
+    using output_type =
+        std::conditional_t<static_outputs == dynamic, xt::xtensor<T, 1>, detail::fixed_tensor<T, static_outputs>>;
+
+    /// Ready to train, from a fixed seed.
+    network() : network{default_initialiser{}} {}
+
+    template <std::same_as<seed> Seed>
+    explicit network(Seed start) : network{default_initialiser{}, start} {}
+
+    template <initialiser Initialiser>
+    explicit network(const Initialiser& initialise, seed start = {}) : network{architecture{}, initialise, start} {}
+
+    /// For dynamic widths. All the widths are listed, the static ones too.
+    template <std::size_t Count>
+    explicit network(const neurite::widths<Count>& given, seed start = {})
+        : network{given, default_initialiser{}, start} {}
+
+    template <std::size_t Count, initialiser Initialiser>
+    network(const neurite::widths<Count>& given, const Initialiser& initialise, seed start = {})
+        : m_shape{shape_from(given)} {
+        draw(initialise, start);
+    }
+
+    /// From a network of the same layers, whose widths are static or dynamic and whose scalar may be another.
+    template <scalar U, network_part... Others>
+    explicit network(const network<U, Others...>& other) : network{other.widths(), init::zeros{}} {
+        static_assert(detail::same_layers<architecture, typename network<U, Others...>::architecture>,
+                      "neurite: convert only between networks with the same layers, activations, biases and widths");
+        std::transform(other.data(), other.data() + size(), data(), [](const U& w) { return static_cast<T>(w); });
+    }
+
+    [[nodiscard]] std::size_t inputs() const { return m_shape.inputs(); }
+    [[nodiscard]] std::size_t outputs() const { return m_shape.outputs(); }
+    [[nodiscard]] neurite::widths<depth + 1> widths() const { return m_shape.widths(); }
+    [[nodiscard]] const architecture& shape() const { return m_shape; }
+
+    /// The number of parameters.
+    [[nodiscard]] std::size_t size() const { return m_shape.size(); }
+    /// The parameters, unpadded: for each layer its weights, input by input, and then its biases.
+    [[nodiscard]] T* data() { return m_parameters.data(); }
+    [[nodiscard]] const T* data() const { return m_parameters.data(); }
+
+    /// All parameters as one view, in the order of `data()`.
+    [[nodiscard]] auto parameters() & { return detail::view_of(data(), size()); }
+    [[nodiscard]] auto parameters() const& { return detail::view_of(data(), size()); }
+    void parameters() && = delete;
+
+    /// A view of layer I's weights, units × inputs.
+    template <std::size_t I>
+    [[nodiscard]] auto weights() & {
+        return weights_in<I>(data());
+    }
+    template <std::size_t I>
+    [[nodiscard]] auto weights() const& {
+        return weights_in<I>(data());
+    }
+    template <std::size_t I>
+    void weights() && = delete;
+
+    template <std::size_t I>
+    [[nodiscard]] auto biases() & {
+        return biases_in<I>(data());
+    }
+    template <std::size_t I>
+    [[nodiscard]] auto biases() const& {
+        return biases_in<I>(data());
+    }
+    template <std::size_t I>
+    void biases() && = delete;
+
+    /// The outputs for one sample.
+    template <sample S>
+    [[nodiscard]] NEURITE_INLINE output_type operator()(const S& x) const {
+        static_cast<void>(detail::fits<S, static_inputs>::value);
+        return detail::with_sample_pass<false>(m_shape, [&](auto pass) NEURITE_LAMBDA {
+            pass.template forward<false>(data(), detail::read_sample(x, inputs(), pass.input(), "a sample"));
+            auto y = detail::make_tensor<output_type>(outputs());
+            std::copy_n(pass.output(), outputs(), y.data());
+            return y;
+        });
+    }
+    template <std::size_t N>
+    [[nodiscard]] NEURITE_INLINE output_type operator()(const T (&x)[N]) const {
+        return (*this)(std::span<const T, N>{x});
+    }
+
+    /// The outputs for each row.
+    template <tensor E, executor Executor = serial>
+    [[nodiscard]] matrix<T> predict(const E& samples, const Executor& executor = {}) const {
+        const detail::rows<T> x{samples, "the inputs"};
+        x.require_columns(inputs(), "the inputs");
+        auto y = detail::make_matrix<T>(x.count, outputs());
+        detail::predict_rows(m_shape, data(), x, y.data(), executor);
+        return y;
+    }
+
+    /// The derivative of each output (a row) by each input (a column), at one sample.
+    template <sample S>
+    [[nodiscard]] auto jacobian(const S& x) const {
+        static_cast<void>(detail::fits<S, static_inputs>::value && detail::has_gradient<architecture>::value);
+        constexpr bool fixed = static_inputs != dynamic && static_outputs != dynamic &&
+                               static_inputs * static_outputs * sizeof(T) <= detail::inline_bytes;
+        using result = std::conditional_t<fixed, detail::fixed_tensor<T, static_outputs, static_inputs>, matrix<T>>;
+        return detail::with_sample_pass<true>(m_shape, [&](auto pass) {
+            const T* const at = detail::read_sample(x, inputs(), pass.input(), "a sample");
+            auto slopes = detail::make_tensor<result>(outputs(), inputs());
+            pass.template forward<true>(data(), at);
+            for (std::size_t k = 0; k < outputs(); ++k) {
+                std::fill_n(pass.output_gradient(), outputs(), T(0.0));
+                pass.output_gradient()[k] = T(1.0);
+                pass.template backward<true>(data(), at, [](std::size_t, auto, auto) {});
+                std::copy_n(pass.input_gradient(), inputs(), slopes.data() + (k * inputs()));
+            }
+            return slopes;
+        });
+    }
+    template <std::size_t N>
+    [[nodiscard]] auto jacobian(const T (&x)[N]) const {
+        return jacobian(std::span<const T, N>{x});
+    }
+
+private:
+    using default_initialiser = init::nguyen_widrow;
+
+    static constexpr std::size_t static_size = [] {
+        if constexpr (architecture::is_static) {
+            return architecture{}.size() + detail::padding;
+        } else {
+            return dynamic;
+        }
+    }();
+    static constexpr bool is_inline = static_size <= detail::inline_bytes / sizeof(T);
+
+    template <initialiser Initialiser>
+    network(const architecture& declared, const Initialiser& initialise, seed start) : m_shape{declared} {
+        static_assert(
+            architecture::is_static,
+            "neurite: a network with nn::dynamic widths needs them all, as in net_t net{nn::widths{8, 16, 1}}");
+        draw(initialise, start);
+    }
+
+    template <std::size_t Count>
+    static architecture shape_from(const neurite::widths<Count>& given) {
+        static_assert(Count == depth + 1, "neurite: give nn::widths the number of inputs and then one width per layer");
+        if constexpr (Count == depth + 1) {
+            return architecture{given};
+        } else {
+            return {};
+        }
+    }
+
+    template <initialiser Initialiser>
+    void draw(const Initialiser& initialise, seed start) {
+        if constexpr (!is_inline) {
+            m_parameters = detail::buffer<T>{size() + detail::padding};
+        }
+        generator random{start};
+        detail::for_each_index<depth>([&](auto i) {
+            const std::span<T> all{data() + m_shape.template offset<i>(), data() + m_shape.template offset<i + 1>()};
+            const std::size_t count = m_shape.template weight_count<i>();
+            initialise(
+                blank_layer<T>{all.first(count), all.subspan(count), widths()[i], widths()[i + 1], i + 1 < depth},
+                random);
+        });
+    }
+
+    /// I, or the build stops.
+    template <std::size_t I>
+    static constexpr std::size_t layer_index = [] {
+        static_assert(I < depth, "neurite: this network has no such layer, so count from 0 and leave out nn::input");
+        return I < depth ? I : 0;
+    }();
+
+    template <std::size_t I, class Element>
+    auto weights_in(Element* all) const {
+        constexpr std::size_t i = layer_index<I>;
+        const std::size_t units = widths()[i + 1];
+        return detail::view_of(all + m_shape.template offset<i>(), units, m_shape.template weight_count<i>() / units);
+    }
+
+    template <std::size_t I, class Element>
+    auto biases_in(Element* all) const {
+        constexpr std::size_t i = layer_index<I>;
+        static_assert(architecture::template layer_at<i>::biased,
+                      "neurite: this layer has no biases, so drop nn::no_bias from it or do not ask for them");
+        return detail::view_of(all + m_shape.template offset<i>() + m_shape.template weight_count<i>(),
+                               widths()[i + 1]);
+    }
+
+    alignas(is_inline ? detail::alignment : alignof(detail::buffer<T>))
+        std::conditional_t<is_inline, std::array<T, is_inline ? static_size : 1>, detail::buffer<T>> m_parameters{};
+    architecture m_shape;
+};
+
+namespace detail {
+
+template <class N>
+inline constexpr bool is_network = false;
+template <scalar T, network_part... Parts>
+inline constexpr bool is_network<network<T, Parts...>> = true;
+
+} // namespace detail
+
+template <class N>
+concept any_network = detail::is_network<N>;
+
+/// One dense layer of linear units.
+template <class N>
+concept linear_network =
+    any_network<N> && N::depth == 1 && dense_layer<typename N::architecture::template layer_at<0>> &&
+    std::same_as<typename N::architecture::template activation_at<0>, act::linear>;
+
+} // namespace neurite

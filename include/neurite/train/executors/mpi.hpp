@@ -1,0 +1,73 @@
+#pragma once
+
+#include <neurite/core/error.hpp>
+#include <neurite/core/executor.hpp>
+
+#include <concepts>
+#include <cstddef>
+#include <span>
+
+#if !__has_include(<mpi.h>)
+#error "neurite: link the CMake target neurite::mpi, or compile with mpicxx"
+#endif
+
+#include <mpi.h>
+
+namespace neurite {
+
+/// Sums over the rows of every process in a communicator. All of them call `train` with the same trainer, each with its
+/// own rows or with none. They start from the first one's weights and end with the same weights.
+template <executor Local = serial>
+struct mpi {
+    MPI_Comm communicator = MPI_COMM_WORLD;
+    /// How each process works through its own rows.
+    Local local{};
+
+    [[nodiscard]] std::size_t workers(std::size_t chunks, std::size_t products) const {
+        return local.workers(chunks, products);
+    }
+
+    template <std::invocable<std::size_t, std::size_t> Compute, std::invocable<std::size_t> Collect>
+    void run(std::size_t workers, std::size_t chunks, Compute compute, Collect collect) const {
+        local.run(workers, chunks, compute, collect);
+    }
+
+    /// MPI_Allreduce need not give every process the same bits, so one adds up and tells the others.
+    template <std::floating_point T>
+    void sum(std::span<T> numbers) const {
+        require_running();
+        int rank = 0;
+        check(MPI_Comm_rank(communicator, &rank));
+        check(MPI_Reduce(rank == 0 ? MPI_IN_PLACE : numbers.data(), rank == 0 ? numbers.data() : nullptr,
+                         static_cast<int>(numbers.size()), type_of<T>(), MPI_SUM, 0, communicator));
+        share(numbers);
+    }
+
+    template <std::floating_point T>
+    void share(std::span<T> numbers) const {
+        require_running();
+        check(MPI_Bcast(numbers.data(), static_cast<int>(numbers.size()), type_of<T>(), 0, communicator));
+    }
+
+private:
+    template <std::floating_point T>
+    static MPI_Datatype type_of() {
+        if constexpr (std::same_as<T, float>) {
+            return MPI_FLOAT;
+        } else {
+            return std::same_as<T, double> ? MPI_DOUBLE : MPI_LONG_DOUBLE;
+        }
+    }
+
+    static void require_running() {
+        int started = 0;
+        int ended = 0;
+        check(MPI_Initialized(&started));
+        check(MPI_Finalized(&ended));
+        detail::require(started != 0 && ended == 0, "train with nn::mpi between MPI_Init and MPI_Finalize");
+    }
+
+    static void check(int status) { detail::require(status == MPI_SUCCESS, "MPI failed with the code ", status); }
+};
+
+} // namespace neurite

@@ -1,0 +1,231 @@
+#pragma once
+
+#include <neurite/core/buffer.hpp>
+#include <neurite/core/compiler.hpp>
+#include <neurite/core/executor.hpp>
+#include <neurite/core/tensor.hpp>
+#include <neurite/core/values.hpp>
+#include <neurite/data/tiled_rows.hpp>
+#include <neurite/kernel/product.hpp>
+#include <neurite/kernel/tile.hpp>
+#include <neurite/kernel/vector.hpp>
+#include <neurite/network/losses.hpp>
+#include <neurite/network/network.hpp>
+#include <neurite/network/tile_pass.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <span>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace neurite {
+namespace detail {
+
+/// The loss summed over the first `count` rows of a tile. It sets the gradient by the outputs, to zero in other rows.
+template <loss_function Loss, scalar T, extent Outputs>
+NEURITE_KERNEL T tile_loss(const Loss& loss, const T* y, const T* t, T* dy, Outputs outputs, std::size_t count) {
+    using V = simd::widest<T>;
+    constexpr std::size_t rows = kernel::tile_rows;
+    alignas(alignment) std::array<T, rows> each;
+    NEURITE_ROLLED
+    for (std::size_t row = 0; row < rows; row += simd::lanes<V>) {
+        simd::store<V>(each.data() + row,
+                       loss.evaluate(values<V>{y + row, outputs, rows}, values<V>{t + row, outputs, rows},
+                                     results<V>{dy + row, outputs, rows}));
+    }
+    if (count < rows) {
+        std::fill(each.data() + count, each.data() + rows, T(0.0));
+        for (std::size_t k = 0; k < outputs; ++k) {
+            std::fill(dy + (k * rows) + count, dy + ((k + 1) * rows), T(0.0));
+        }
+    }
+    return simd::sum(kernel::column_sum<V>(each.data()));
+}
+
+} // namespace detail
+
+/// A network's loss on some rows, plus the weight decay's penalty, as a function of its parameters. It keeps one copy
+/// of the rows, and allocates nothing after it is made. Each process of a distributed executor gives its own rows.
+template <any_network Net, loss_function Loss = squared_error, executor Executor = serial>
+class objective {
+    using architecture = typename Net::architecture;
+    using T = typename Net::value_type;
+    using real = wide<T>;
+
+public:
+    using value_type = T;
+    using network_type = Net;
+    using loss_type = Loss;
+    using pass_type = detail::tile_pass<architecture>;
+
+    /// `name` says which rows these are in error messages.
+    template <tensor X, tensor Y>
+    objective(const Net& net, const X& inputs, const Y& targets, Loss loss = {}, Executor executor = {},
+              double weight_decay = 0, std::string_view name = "the")
+        : m_shape{net.shape()}, m_loss{std::move(loss)}, m_executor{std::move(executor)}, m_decay{weight_decay} {
+        static_cast<void>(detail::suits_outputs<architecture, Loss>::value);
+        std::array<double, 2> first_process{static_cast<double>(size()), weight_decay};
+        m_executor.share(std::span<double>{first_process});
+        detail::together(m_executor, [&] {
+            detail::require_non_negative(weight_decay, "weight_decay");
+            detail::require(first_process == std::array{static_cast<double>(size()), weight_decay},
+                            "every process must have the same widths and weight decay");
+            m_inputs = {inputs, m_shape.inputs(), detail::text(name, " inputs")};
+            m_targets = {targets, m_shape.outputs(), detail::text(name, " targets")};
+            detail::require_same_rows(m_inputs.count(), m_targets.count());
+            detail::require_targets(m_loss, m_targets.rows());
+            prepare();
+        });
+        m_rows = static_cast<std::size_t>(detail::total(m_executor, static_cast<double>(m_inputs.count())));
+        detail::require(m_rows > 0, name, " inputs have no rows");
+    }
+
+    /// The number of parameters.
+    [[nodiscard]] std::size_t size() const { return m_shape.size(); }
+    /// The number of rows, in all processes.
+    [[nodiscard]] std::size_t rows() const { return m_rows; }
+    [[nodiscard]] const architecture& shape() const { return m_shape; }
+    [[nodiscard]] const Loss& loss() const { return m_loss; }
+    [[nodiscard]] const Executor& executor() const { return m_executor; }
+    [[nodiscard]] double weight_decay() const { return m_decay; }
+    /// The reported loss over the mean of the rows' losses.
+    [[nodiscard]] double scale() const { return m_loss.scale(m_shape.outputs()); }
+
+    real value(std::span<const T> w) { return evaluate<false>(w, {}); }
+
+    /// Sets g, and returns the value.
+    real gradient(std::span<const T> w, std::span<T> g) {
+        if constexpr (!architecture::is_differentiable) {
+            detail::fail("step and sign units have no gradient");
+        } else {
+            return evaluate<true>(w, g);
+        }
+    }
+
+    /// The part of the value that is the weight decay's.
+    [[nodiscard]] real penalty(std::span<const T> w) const {
+        real squares(0.0);
+        for_each_decayed([&](std::size_t first, std::size_t count) {
+            squares = squares + kernel::dot(w.data() + first, w.data() + first, count);
+        });
+        return static_cast<real>(m_decay) * squares;
+    }
+
+    /// Adds a multiple of the penalty's gradient to g.
+    void add_penalty_gradient(std::span<const T> w, std::span<T> g, double multiple = 1) const {
+        for_each_decayed([&](std::size_t first, std::size_t count) {
+            auto part = g.subspan(first, count);
+            kernel::add(part, part, static_cast<real>(2 * m_decay * multiple), w.subspan(first, count));
+        });
+    }
+
+    /// This process's inputs and targets, for a trainer that takes them row by row.
+    std::pair<detail::rows_view<T>, detail::rows_view<T>> by_rows() {
+        m_inputs.to_rows();
+        m_targets.to_rows();
+        return {m_inputs.rows(), m_targets.rows()};
+    }
+
+    [[nodiscard]] std::size_t workers() const { return m_workers.size(); }
+
+    /// For each chunk of this process's rows, calls `begin(worker)`, then `visit(worker, x, t, count)` for its tiles,
+    /// then `collect(worker)`. The chunks are collected in order, one at a time.
+    template <class Begin, class Visit, class Collect>
+    void for_each_tile(Begin begin, Visit visit, Collect collect) {
+        const detail::chunking chunks{m_inputs.tiles()};
+        const auto compute = [&](std::size_t worker, std::size_t chunk) {
+            begin(worker);
+            pass_type& pass = m_workers[worker].pass;
+            for (std::size_t k = chunks.first(chunk), end = chunks.first(chunk + 1); k < end; ++k) {
+                const std::size_t left = m_inputs.count() - (k * kernel::tile_rows);
+                const T* const x = m_inputs.at_tile(k);
+                const T* const t = m_targets.at_tile(k);
+                const bool tiled = m_inputs.tiled();
+                visit(worker, tiled ? x : pass.read_inputs(x, left), tiled ? t : pass.read_targets(t, left),
+                      std::min<std::size_t>(left, kernel::tile_rows));
+            }
+        };
+        m_executor.run(workers(), chunks.count(), compute, collect);
+    }
+
+private:
+    struct alignas(detail::alignment) worker_state {
+        pass_type pass;
+        detail::buffer<T> gradient;
+        real loss;
+    };
+
+    void prepare() {
+        m_inputs.to_tiles();
+        m_targets.to_tiles();
+        const std::size_t count =
+            m_executor.workers(detail::chunking{m_inputs.tiles()}.count(), m_inputs.count() * size());
+        m_workers.reserve(count);
+        while (m_workers.size() < count) {
+            m_workers.push_back({{m_shape, detail::pass_kind::gradient}, detail::buffer<T>{size()}, real(0.0)});
+        }
+    }
+
+    template <bool Gradient>
+    real evaluate(std::span<const T> w, std::span<T> g) {
+        detail::require(w.size() == size() && (!Gradient || g.size() == size()), "this objective has ", size(),
+                        " parameters, but it was given ", w.size() == size() ? g.size() : w.size());
+        real sum(0.0);
+        kernel::clear(g);
+        const auto mean = static_cast<real>(scale()) / static_cast<real>(static_cast<double>(m_rows));
+        for_each_tile(
+            [&](std::size_t k) {
+                m_workers[k].loss = real(0.0);
+                if constexpr (Gradient) {
+                    m_workers[k].pass.clear_gradient();
+                }
+            },
+            [&](std::size_t k, const T* x, const T* t, std::size_t count) {
+                auto& [pass, gradient, loss] = m_workers[k];
+                pass.template forward<Gradient>(w.data(), x);
+                loss = loss + static_cast<real>(detail::tile_loss(m_loss, pass.output(), t, pass.output_gradient(),
+                                                                  m_shape.outputs(), count));
+                if constexpr (Gradient) {
+                    pass.add_gradient(w.data(), x);
+                }
+            },
+            [&](std::size_t k) {
+                sum = sum + m_workers[k].loss;
+                if constexpr (Gradient) {
+                    m_workers[k].pass.read_gradient(m_workers[k].gradient.data());
+                    kernel::add(g, g, mean, m_workers[k].gradient);
+                }
+            });
+        m_executor.sum(std::span<real>{&sum, 1});
+        if constexpr (Gradient) {
+            m_executor.sum(g);
+            add_penalty_gradient(w, g);
+        }
+        return (mean * sum) + penalty(w);
+    }
+
+    template <class F>
+    void for_each_decayed(F f) const {
+        if (m_decay != 0) {
+            m_shape.for_each_weight_run(f);
+        }
+    }
+
+    architecture m_shape;
+    Loss m_loss;
+    Executor m_executor;
+    double m_decay;
+    detail::tiled_rows<T, decltype(std::declval<architecture>().inputs())> m_inputs;
+    detail::tiled_rows<T, decltype(std::declval<architecture>().outputs())> m_targets;
+    std::size_t m_rows = 0;
+    std::vector<worker_state> m_workers;
+};
+
+/// The objective of a network on rows, as against a function of a user's own.
+template <class F>
+concept network_objective = any_network<typename F::network_type> && loss_function<typename F::loss_type>;
+
+} // namespace neurite

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <neurite/core/error.hpp>
+#include <neurite/core/random.hpp>
+#include <neurite/core/scalar.hpp>
+#include <neurite/core/tensor.hpp>
+#include <neurite/train/report.hpp>
+
+#include <chrono>
+#include <concepts>
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <type_traits>
+#include <utility>
+
+namespace neurite {
+
+/// Rows to judge the weights on after each epoch. It keeps a copy of them.
+struct validation_rows {
+    matrix<double> inputs;
+    matrix<double> targets;
+    bool given = false;
+
+    validation_rows() = default;
+
+    template <tensor X, tensor Y>
+    validation_rows(const X& held_inputs, const Y& held_targets)
+        : inputs{detail::to_matrix<double>(held_inputs, "the validation inputs")},
+          targets{detail::to_matrix<double>(held_targets, "the validation targets")}, given{true} {}
+};
+
+/// A function of `progress` that returns false to stop training, or returns nothing.
+class epoch_callback {
+public:
+    epoch_callback() = default;
+
+    template <std::invocable<const progress&> F>
+        requires(!std::same_as<F, epoch_callback>)
+    epoch_callback(F f) // NOLINT(google-explicit-constructor): for `.callback = f`
+        : m_call{[f = std::move(f)](const progress& now) mutable {
+              if constexpr (std::is_void_v<std::invoke_result_t<F&, const progress&>>) {
+                  f(now);
+                  return true;
+              } else {
+                  return static_cast<bool>(f(now));
+              }
+          }} {}
+
+    bool operator()(const progress& now) const { return !m_call || m_call(now); }
+
+private:
+    std::function<bool(const progress&)> m_call;
+};
+
+/// The limits and extras of a run, the same for every trainer.
+struct options {
+    /// The most passes over the data.
+    std::size_t epochs = 1000;
+    /// Stops when the loss is at most this.
+    std::optional<double> goal{};
+    /// Stops when the length of the gradient is at most this.
+    std::optional<double> min_gradient{};
+    /// Stops after the epoch in which this much time has passed.
+    std::optional<std::chrono::duration<double>> time_limit{};
+    /// Adds this times the sum of the squared weights to the loss. Biases are left out.
+    double weight_decay = 0;
+    /// For the order of the rows.
+    neurite::seed seed{};
+    validation_rows validation{};
+    /// Stops after this many epochs with no fall in the validation loss. If it is absent, `default_patience`.
+    std::optional<std::size_t> patience{};
+    epoch_callback callback{};
+
+    static constexpr std::size_t default_patience = 50;
+
+    void check() const {
+        detail::require(detail::is_finite(goal.value_or(0)), "the goal must be finite");
+        detail::require_non_negative(min_gradient.value_or(0), "min_gradient");
+        detail::require_non_negative(time_limit ? time_limit->count() : 0, "time_limit");
+        detail::require_non_negative(weight_decay, "weight_decay");
+        detail::require(patience.value_or(1) > 0, "patience must be at least 1");
+    }
+};
+
+} // namespace neurite

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+namespace neurite {
+
+/// Why training ended. Where several reasons hold, it is the first in this list.
+enum class stop : unsigned char {
+    diverged,   ///< the loss blew up or is not a number
+    goal,       ///< the loss reached the goal
+    converged,  ///< the gradient is at its least, or the trainer can do no better
+    validation, ///< the validation loss stopped falling
+    epochs,
+    time,
+    callback,
+};
+
+constexpr std::string_view to_string(stop reason) {
+    constexpr std::array<std::string_view, 7> names{"diverged", "goal", "converged", "validation",
+                                                    "epochs",   "time", "callback"};
+    return names.at(static_cast<std::size_t>(reason));
+}
+
+/// What a run of training did.
+struct report {
+    stop reason = stop::epochs;
+    std::size_t epochs = 0;
+    /// The training loss of the weights that were kept, without the weight decay's penalty.
+    double loss = 0;
+    std::optional<double> validation_loss;
+    /// The epoch after which those weights were reached; 0 if they are the starting ones.
+    std::size_t best_epoch = 0;
+    /// The loss at the start, and then after each epoch.
+    std::vector<double> history;
+    std::vector<double> validation_history;
+    double seconds = 0;
+};
+
+/// What a callback is told after each epoch.
+struct progress {
+    std::size_t epoch = 0;
+    std::size_t epoch_limit = 0;
+    double loss = 0;
+    std::optional<double> validation_loss;
+    double seconds = 0;
+    /// Set if this epoch is the last.
+    std::optional<stop> reason;
+};
+
+} // namespace neurite

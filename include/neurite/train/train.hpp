@@ -1,0 +1,96 @@
+#pragma once
+
+#include <neurite/core/error.hpp>
+#include <neurite/core/executor.hpp>
+#include <neurite/core/tensor.hpp>
+#include <neurite/network/losses.hpp>
+#include <neurite/network/network.hpp>
+#include <neurite/train/loop.hpp>
+#include <neurite/train/objective.hpp>
+#include <neurite/train/options.hpp>
+#include <neurite/train/report.hpp>
+#include <neurite/train/trainer.hpp>
+
+#include <optional>
+#include <span>
+
+namespace neurite {
+namespace detail {
+
+/// A trainer that does not take just any differentiable network has `accepts<Net, Loss>`, and a `refuse<Net, Loss>()`
+/// that stops the build with the reason.
+template <class Trainer, class Net, class Loss>
+concept particular = requires { Trainer::template accepts<Net, Loss>; };
+
+/// Whether a trainer takes a network and a loss. If not, the build stops at one sentence.
+template <trainer Trainer, any_network Net, loss_function Loss>
+consteval bool require_trainable() {
+    using architecture = typename Net::architecture;
+    if constexpr (!suits_outputs<architecture, Loss>::value) {
+        return false;
+    } else if constexpr (!particular<Trainer, Net, Loss>) {
+        return has_gradient<architecture>::value;
+    } else if constexpr (!Trainer::template accepts<Net, Loss>) {
+        Trainer::template refuse<Net, Loss>();
+        return false;
+    } else {
+        return true;
+    }
+}
+
+template <any_network Net>
+void require_finite_weights(const Net& net) {
+    const std::size_t bad = first_non_finite(net.data(), net.size());
+    require(bad == net.size(), "parameter ", bad, " of the network is a NaN or an infinity");
+}
+
+} // namespace detail
+
+/// Whether `train` compiles for these types, for generic code to ask.
+template <class Trainer, class Net, class Loss = squared_error>
+concept can_train =
+    trainer<Trainer> && any_network<Net> && loss_function<Loss> && detail::feeds<typename Net::architecture, Loss> &&
+    (Trainer::template accepts<Net, Loss> ||
+     (!detail::particular<Trainer, Net, Loss> && Net::architecture::is_differentiable));
+
+/// Trains a network from the weights that it has, and leaves it with the best that were reached.
+template <any_network Net, tensor X, tensor Y, trainer Trainer, loss_function Loss = squared_error,
+          executor Executor = serial>
+report train(Net& net, const X& inputs, const Y& targets, const Trainer& trainer, const options& limits = {},
+             const Loss& loss = {}, const Executor& executor = {}) {
+    if constexpr (detail::require_trainable<Trainer, Net, Loss>()) {
+        const bool validated = detail::total(executor, limits.validation.given ? 1 : 0) > 0;
+        detail::together(executor, [&] {
+            limits.check();
+            detail::require(validated || !limits.patience, "patience needs validation rows to watch");
+            detail::require(Net::architecture::is_differentiable || !limits.min_gradient,
+                            "step and sign units have no gradient, so min_gradient does not apply to them");
+            detail::require_finite_weights(net);
+        });
+        objective<Net, Loss, Executor> f{net, inputs, targets, loss, executor, limits.weight_decay};
+        std::optional<objective<Net, Loss, Executor>> held;
+        if (validated) {
+            held.emplace(net, limits.validation.inputs, limits.validation.targets, loss, executor, 0, "the validation");
+        }
+        return detail::run_loop(f, held ? &*held : nullptr, {net.data(), net.size()}, trainer, limits, executor);
+    } else {
+        return {};
+    }
+}
+
+// The options, the loss and the executor may each be left off.
+
+template <any_network Net, tensor X, tensor Y, trainer Trainer, executor Executor>
+report train(Net& net, const X& inputs, const Y& targets, const Trainer& trainer, const options& limits,
+             const Executor& executor) {
+    return train(net, inputs, targets, trainer, limits, squared_error{}, executor);
+}
+
+template <any_network Net, tensor X, tensor Y, trainer Trainer, class Next, executor... Last>
+    requires loss_function<Next> || executor<Next>
+report train(Net& net, const X& inputs, const Y& targets, const Trainer& trainer, const Next& next,
+             const Last&... last) {
+    return train(net, inputs, targets, trainer, options{}, next, last...);
+}
+
+} // namespace neurite
