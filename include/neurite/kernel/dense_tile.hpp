@@ -80,7 +80,7 @@ struct dense_tile {
         } else {
             add_up_lanes<V>(sums, inputs * units, gradient);
         }
-        add_up_lanes<V>(sums + weight_sums(), Biased ? units : 0, gradient + (inputs * units));
+        add_up_lanes<V>(sums + weight_sums(), Biased ? std::size_t{units} : 0, gradient + (inputs * units));
     }
 
     /// Each row's own gradient by the parameters, as a tile with a column for each parameter.

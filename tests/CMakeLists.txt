@@ -1,0 +1,46 @@
+neurite_require(doctest doctest-dev doctest)
+find_package(Threads REQUIRED)
+
+add_library(test_main OBJECT main.cpp)
+target_link_libraries(test_main PUBLIC neurite::neurite doctest::doctest Threads::Threads)
+target_compile_definitions(test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+
+# One precompiled header serves every file that has the common flags.
+file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+add_library(precompiled OBJECT ${CMAKE_CURRENT_BINARY_DIR}/empty.cpp)
+target_link_libraries(precompiled PRIVATE test_main)
+target_precompile_headers(precompiled PRIVATE support.hpp)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU") # It forgets, in a precompiled header, the pragmas of core/simd.hpp.
+  target_compile_options(test_main PUBLIC -Wno-uninitialized -Wno-maybe-uninitialized)
+endif()
+
+function(add_test_program name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE test_main)
+  add_test(NAME ${name} COMMAND ${name})
+endfunction()
+
+# A program for each folder of the library.
+foreach(folder core kernel data network train)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX /executors/)
+  add_test_program(${folder} ${sources})
+  target_precompile_headers(${folder} REUSE_FROM precompiled)
+endforeach()
+
+add_test_program(macros builds/macros_test.cpp core/random_test.cpp)
+add_test_program(fast_math builds/fast_math_test.cpp)
+target_compile_options(fast_math PRIVATE -O2 -ffast-math $<$<CXX_COMPILER_ID:Clang>:-Wno-nan-infinity-disabled>)
+target_link_options(fast_math PRIVATE -ffast-math)
+
+file(GLOB misuses CONFIGURE_DEPENDS misuse/*.cpp)
+foreach(source IN LISTS misuses)
+  cmake_path(GET source STEM name)
+  add_library(${name} OBJECT EXCLUDE_FROM_ALL ${source})
+  target_link_libraries(${name} PRIVATE test_main)
+  target_precompile_headers(${name} REUSE_FROM precompiled)
+  set_target_properties(${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  add_test(NAME misuse/${name} COMMAND ${CMAKE_COMMAND} -DBUILD=${CMAKE_BINARY_DIR} -DTARGET=${name} -DSOURCE=${source}
+                                       -P ${CMAKE_CURRENT_SOURCE_DIR}/misuse/check.cmake)
+  set_tests_properties(misuse/${name} PROPERTIES RESOURCE_LOCK build)
+endforeach()

@@ -1,0 +1,77 @@
+#include "../support.hpp"
+
+#include <cfenv>
+
+using test::flat;
+
+TEST_CASE("a learner makes the LMS step, and returns what it predicted beforehand") {
+    test::plane net{nn::init::zeros{}};
+    nn::learner filter{net, nn::lms{.rate = 0.25}};
+    CHECK(filter.update({1, 2}, 4)[0] == 0);
+    CHECK(flat(net) == std::vector<double>{1, 2, 1});
+    CHECK(filter.update(std::vector<double>{1, 0}, {6})[0] == 2);
+    CHECK(flat(net) == std::vector<double>{2, 2, 2});
+    CHECK(filter.updates() == 2);
+}
+
+TEST_CASE("with no rate, a learner is normalised LMS and follows a plant at any scale") {
+    for (const double size : {1.0, 1e4}) {
+        test::plane net{nn::init::zeros{}};
+        nn::learner filter{net, nn::lms{}};
+        nn::generator random;
+        for (int k = 0; k < 2000; ++k) {
+            const double a = size * random.normal();
+            const double b = size * random.normal();
+            filter.update({a, b}, (2 * a) - (3 * b));
+        }
+        CHECK(test::gap(flat(net.weights<0>()), {2, -3}) < 1e-6);
+    }
+}
+
+TEST_CASE("a learner finds a rate for backprop") {
+    const auto [x, t] = test::sine();
+    test::curve<double> net;
+    nn::learner online{net, nn::backprop{}};
+    nn::generator random;
+    for (int k = 0; k < 40000; ++k) {
+        const std::size_t row = random.below(41);
+        online.update({x(row, 0)}, t(row, 0));
+    }
+    CHECK(nn::rmse(net.predict(x), t) < 0.05);
+}
+
+TEST_CASE("a bad sample teaches nothing") {
+    test::plane net;
+    const auto before = flat(net);
+    nn::learner filter{net, nn::lms{.rate = 0.1}};
+    CHECK_REFUSED(filter.update({1, test::nan}, 1), "the sample holds a NaN");
+    CHECK_REFUSED(filter.update({1, 2}, test::infinity), "the target holds a NaN or an infinity");
+    CHECK_REFUSED(filter.update(std::vector<double>{1}, 1), "must have 2 values");
+    CHECK_REFUSED((nn::learner{net, nn::lms{.batch = 4}}), "its batch must be 1");
+    CHECK(flat(net) == before);
+}
+
+TEST_CASE("a learner that diverges says so, and leaves finite weights") {
+    test::plane net;
+    nn::learner filter{net, nn::lms{.rate = 1}};
+    const auto run = [&] {
+        for (int k = 0; k < 1000; ++k) {
+            filter.update({10, 10}, 1);
+        }
+    };
+    CHECK_REFUSED(run(), "diverged");
+    CHECK(nn::detail::first_non_finite(net.data(), net.size()) == net.size());
+}
+
+TEST_CASE("momentum with no gradient falls to exactly zero, and the floating-point mode is left alone") {
+    auto rule = nn::backprop{.momentum = 0.9}.rule<float>(1);
+    float w = rule.begin(0.1F)(0, 0.0F, 1.0F);
+    for (int step = 0; step < 2000; ++step) {
+        w = rule.begin(0.1F)(0, w, 0.0F);
+        REQUIRE(std::fpclassify(rule.velocity.values()[0]) != FP_SUBNORMAL);
+    }
+    CHECK(rule.velocity.values()[0] == 0);
+    CHECK(w == test::near(-1, 1e-5));
+    const volatile float least = std::numeric_limits<float>::min();
+    CHECK(std::fpclassify(least / 2) == FP_SUBNORMAL);
+}
