@@ -6,12 +6,14 @@
 #define NEURITE_INLINE __attribute__((always_inline)) inline
 #define NEURITE_LAMBDA __attribute__((always_inline))
 #define NEURITE_KERNEL __attribute__((noinline, flatten))
+#define NEURITE_PREFETCH(address) __builtin_prefetch(address)
 #define NEURITE_PRAGMA(text) _Pragma(#text)
 #define NEURITE_UNROLL_BY(count) NEURITE_PRAGMA(GCC unroll count)
 #else
 #define NEURITE_INLINE inline
 #define NEURITE_LAMBDA
 #define NEURITE_KERNEL inline
+#define NEURITE_PREFETCH(address)
 #define NEURITE_UNROLL_BY(count)
 #endif
 

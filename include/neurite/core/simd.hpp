@@ -206,17 +206,17 @@ NEURITE_INLINE V sum_each(square<V>& rows) {
     return rows[0];
 }
 
-/// The sum of the lanes.
-template <pack V>
+/// The sum of the lanes. xsimd's own changed its name, and uses x86's slow horizontal additions.
+template <pack V, std::size_t Group = lanes<V> / 2>
 NEURITE_INLINE element<V> sum(V value) {
-    if constexpr (!simd_vector<V>) {
-        return value;
+    if constexpr (Group > 0) {
+        return [&]<std::size_t... K>(std::index_sequence<K...>) NEURITE_LAMBDA {
+            return sum<V, Group / 2>(value + shuffle<(K ^ Group)...>(value, value));
+        }(std::make_index_sequence<lanes<V>>{});
     } else {
-#if XSIMD_VERSION_MAJOR >= 9
-        return xsimd::reduce_add(value);
-#else
-        return xsimd::hadd(value);
-#endif
+        std::array<element<V>, lanes<V>> each;
+        store<V>(each.data(), value);
+        return each[0];
     }
 }
 

@@ -51,9 +51,14 @@ struct dense_sample {
                 visit(i, simd::load<P>(x + i) * P(slope), std::true_type{});
             });
         } else {
-            simd::for_each_width<V>(units,
-                                    [&]<pack P>(std::type_identity<P>, std::size_t j, auto packs)
-                                        NEURITE_LAMBDA { backward_in<P, Propagate>(w, x, dz, dx, j, packs, visit); });
+            simd::for_each_width<V>(
+                units, [&]<pack P>(std::type_identity<P>, std::size_t j, auto packs) NEURITE_LAMBDA {
+                    // Only the widest packs and the scalars can come more than one at a time.
+                    constexpr std::size_t most = std::same_as<P, V> ? simd::registers<V> / 4 : (simd_vector<P> ? 1 : 3);
+                    detail::for_each_block<most>(packs, [&](auto count, std::size_t first) NEURITE_LAMBDA {
+                        backward_block<P, count, Propagate>(w, x, dz, dx, j + (first * lanes<P>), visit);
+                    });
+                });
         }
         if constexpr (Biased) {
             simd::for_each_pack<V>(units, [&]<pack P>(std::type_identity<P>, std::size_t j) NEURITE_LAMBDA {
@@ -119,39 +124,47 @@ private:
         }
     }
 
-    /// The weights of `packs` packs of units from j.
-    template <pack P, bool Propagate, extent Packs, class Visit>
-    NEURITE_INLINE void backward_in(const T* w, const T* x, const T* dz, T* dx, std::size_t j, Packs packs,
-                                    Visit visit) const {
+    /// The weights of some packs of units from j. It goes from the last input to the first, and so begins with what the
+    /// forward pass left in the cache and ends with what the next will want.
+    template <pack P, std::size_t Packs, bool Propagate, class Visit>
+    NEURITE_INLINE void backward_block(const T* w, const T* x, const T* dz, T* dx, std::size_t j, Visit visit) const {
+        std::array<P, Packs> slopes;
+        NEURITE_UNROLL
+        for (std::size_t p = 0; p < Packs; ++p) {
+            slopes[p] = simd::load<P>(dz + j + (p * lanes<P>));
+        }
         const auto one_input = [&](std::size_t i) NEURITE_LAMBDA {
             const P input(x[i]);
             P sum = simd::splat<P>(0);
-            NEURITE_UNROLL_BY(8)
-            for (std::size_t p = 0, end = packs; p < end; ++p) {
-                const std::size_t unit = j + (p * lanes<P>);
-                const P slope = simd::load<P>(dz + unit);
-                sum = simd::fma(simd::load<P>(w + (i * units) + unit), slope, sum);
-                visit((i * units) + unit, input * slope, std::true_type{});
+            NEURITE_UNROLL
+            for (std::size_t left = Packs; left > 0; --left) {
+                const std::size_t p = left - 1;
+                const std::size_t k = (i * units) + j + (p * lanes<P>);
+                sum =
+                    left == Packs ? simd::load<P>(w + k) * slopes[p] : simd::fma(simd::load<P>(w + k), slopes[p], sum);
+                visit(k, input * slopes[p], std::true_type{});
             }
             return sum;
         };
         const std::size_t count = inputs;
-        if constexpr (Propagate) {
-            NEURITE_ROLLED
-            for (std::size_t first = 0; first < count; first += lanes<P>) {
-                simd::square<P> sums;
-                NEURITE_ROLLED
-                for (std::size_t k = 0; k < lanes<P>; ++k) {
-                    sums[k] = first + k < inputs ? one_input(first + k) : simd::splat<P>(0);
-                }
-                const P total = simd::sum_each<P>(sums);
-                simd::store<P>(dx + first, j == 0 ? total : total + simd::load<P>(dx + first));
+        const std::size_t grouped = Propagate ? count / lanes<P> * lanes<P> : 0;
+        NEURITE_UNROLL_BY(8)
+        for (std::size_t i = count; i > grouped; --i) {
+            const P sum = one_input(i - 1);
+            if constexpr (Propagate) {
+                dx[i - 1] = j == 0 ? simd::sum(sum) : dx[i - 1] + simd::sum(sum);
             }
-        } else {
-            NEURITE_ROLLED
-            for (std::size_t i = 0; i < count; ++i) {
-                one_input(i);
+        }
+        NEURITE_ROLLED
+        for (std::size_t end = grouped; end > 0; end -= lanes<P>) {
+            const std::size_t first = end - lanes<P>;
+            simd::square<P> sums;
+            NEURITE_UNROLL_BY(4)
+            for (std::size_t k = lanes<P>; k > 0; --k) {
+                sums[k - 1] = one_input(first + k - 1);
             }
+            const P total = simd::sum_each<P>(sums);
+            simd::store<P>(dx + first, j == 0 ? total : total + simd::load<P>(dx + first));
         }
     }
 };

@@ -31,22 +31,24 @@ NEURITE_KERNEL void rows_to_tile(const element<V>* rows, Columns columns, Stride
         std::copy_n(rows, tile_rows, tile);
         return;
     }
-    NEURITE_ROLLED
-    for (std::size_t row = 0; row < tile_rows; row += lanes<V>) {
-        // The compiler drops the shuffles that only the columns past `count` need.
-        detail::for_each_block<lanes<V>>(columns, [&](auto count, std::size_t first) NEURITE_LAMBDA {
+    // The compiler drops the shuffles that only the columns past `count` need.
+    detail::for_each_block<lanes<V>>(columns, [&](auto count, std::size_t first) NEURITE_LAMBDA {
+        std::size_t at = first;
+        NEURITE_ROLLED
+        for (std::size_t row = 0; row < tile_rows; row += lanes<V>) {
             simd::square<V> square;
             NEURITE_UNROLL
             for (std::size_t k = 0; k < lanes<V>; ++k) {
-                square[k] = simd::load<V>(rows + ((row + k) * stride) + first);
+                square[k] = simd::load<V>(rows + at);
+                at += stride;
             }
             simd::transpose<V>(square);
             NEURITE_UNROLL
             for (std::size_t k = 0; k < decltype(count)::value; ++k) {
                 simd::store(tile + ((first + k) * tile_rows) + row, square[k]);
             }
-        });
-    }
+        }
+    });
 }
 
 /// Writes a tile as 64 rows that lie `stride` apart, and up to a vector of other values after the last column of each.

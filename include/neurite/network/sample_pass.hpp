@@ -46,6 +46,10 @@ public:
 
     template <bool KeepSlopes>
     NEURITE_INLINE void forward(const T* w, const T* x) const {
+        // A long sample is read too slowly for the processor to see a stream in it.
+        for (std::size_t k = padding, end = m_shape.inputs(); k < end; k += padding) {
+            NEURITE_PREFETCH(x + k);
+        }
         for_each_index<depth>([&](auto i) NEURITE_LAMBDA {
             using f = typename Architecture::template activation_at<i>;
             T* const y = at<i + 1>(outputs);

@@ -104,9 +104,12 @@ private:
         const auto shrink = static_cast<T>(decay());
         m_losses_met = 0;
         for (const std::size_t row : m_order) {
-            m_losses_met += static_cast<double>(m_row.measure(m_w.data(), m_x[row], m_t[row]));
             const T step = m_plan.normalised ? detail::normalise<T>(rate, m_row.power(m_x[row]) + shrink) : rate;
-            m_row.update(m_w.data(), m_x[row], m_rule.begin(step), shrink);
+            const auto decide = [&](T loss, values<T> /*outputs*/) {
+                m_losses_met += static_cast<double>(loss);
+                return m_rule.begin(step);
+            };
+            m_row.learn(m_w.data(), m_x[row], m_t[row], decide, shrink);
         }
     }
 

@@ -29,7 +29,8 @@ class learner {
 public:
     learner(Net& net, Trainer trainer, Loss loss = {})
         : m_net{&net}, m_trainer{std::move(trainer)}, m_plan{detail::checked_plan(m_trainer, true)},
-          m_rule{m_trainer.template rule<T>(net.size())}, m_row{net.shape(), std::move(loss)}, m_target{net.outputs()} {
+          m_rule{m_trainer.template rule<T>(net.size())}, m_row{net.shape(), std::move(loss)}, m_input{net.inputs()},
+          m_target{net.outputs()}, m_output{net.outputs()} {
         static_cast<void>(detail::require_trainable<Trainer, Net, Loss>());
         detail::require(m_plan.batch == 1, "a learner steps after every sample, so its batch must be 1");
         detail::require_finite_weights(net);
@@ -49,7 +50,7 @@ public:
                 detail::require(m_net->widths() == shape.widths(),
                                 "the network's widths have changed under its learner");
             }
-            return learn(detail::read_sample(x, shape.inputs(), m_row.pass().input(), "a sample"),
+            return learn(detail::read_sample(x, shape.inputs(), m_input.data(), "a sample"),
                          detail::read_sample(target, shape.outputs(), m_target.data(), "a target"));
         }
     }
@@ -71,21 +72,25 @@ public:
 
 private:
     std::span<const T> learn(const T* x, const T* t) {
-        const std::size_t outputs = m_row.shape().outputs();
         const T power = m_row.power(x);
-        const T loss = m_row.measure(m_net->data(), x, t);
-        if (!detail::is_finite(power + loss)) [[unlikely]] {
-            refuse(x, t);
-        }
-        const detail::rows_view<T> targets{t, 1, outputs};
-        detail::require_targets(m_row.loss(), targets);
-        if constexpr (requires { Trainer::template require_targets<Net>(targets); }) {
-            Trainer::template require_targets<Net>(targets);
-        }
-        ++m_updates;
-        const auto rate = static_cast<T>(m_trainer.schedule(m_plan.rate ? *m_plan.rate : safe_rate(power), m_updates));
-        m_row.update(m_net->data(), x, m_rule.begin(m_plan.normalised ? detail::normalise(rate, power) : rate), T(0.0));
-        return {m_row.pass().output(), outputs};
+        m_row.learn(m_net->data(), x, t, [&](T loss, values<T> y) {
+            if (!detail::is_finite(power + loss)) [[unlikely]] {
+                refuse(x, t);
+            }
+            const detail::rows_view<T> targets{t, 1, y.size()};
+            detail::require_targets(m_row.loss(), targets);
+            if constexpr (requires { Trainer::template require_targets<Net>(targets); }) {
+                Trainer::template require_targets<Net>(targets);
+            }
+            for (std::size_t k = 0; k < y.size(); ++k) {
+                m_output[k] = y[k];
+            }
+            ++m_updates;
+            const double chosen = m_plan.rate ? *m_plan.rate : safe_rate(power);
+            const auto rate = static_cast<T>(m_trainer.schedule(chosen, m_updates));
+            return m_rule.begin(m_plan.normalised ? detail::normalise(rate, power) : rate);
+        });
+        return m_output;
     }
 
     /// From the samples of late, or from this one if it is larger.
@@ -96,7 +101,7 @@ private:
         return m_trainer.safe_rate({bound, bound, m_row.hidden_units(), 1, static_cast<double>(all_rows)});
     }
 
-    [[noreturn]] void refuse(const T* x, const T* t) const {
+    [[noreturn, gnu::noinline]] void refuse(const T* x, const T* t) const {
         const auto finite = [](const T* values, std::size_t n) { return detail::first_non_finite(values, n) == n; };
         detail::require(finite(x, m_net->inputs()), "the sample holds a NaN or an infinity");
         detail::require(finite(t, m_net->outputs()), "the target holds a NaN or an infinity");
@@ -108,7 +113,9 @@ private:
     rule_plan m_plan;
     decltype(std::declval<Trainer>().template rule<T>(0)) m_rule;
     detail::row_step<typename Net::architecture, Loss> m_row;
+    detail::buffer<T> m_input;
     detail::buffer<T> m_target;
+    detail::buffer<T> m_output;
     std::size_t m_updates = 0;
     double m_mean_power = 0;
 };

@@ -121,7 +121,6 @@ public:
 
     [[nodiscard]] const Architecture& shape() const { return m_shape; }
     [[nodiscard]] const Loss& loss() const { return m_loss; }
-    pass_type pass() { return {m_shape, m_memory.data()}; }
 
     /// |x|², a bias counting as an input of 1.
     [[nodiscard]] NEURITE_INLINE T power(const T* x) const {
@@ -133,21 +132,27 @@ public:
         return static_cast<double>(m_shape.template units_below<Architecture::depth>() - m_shape.inputs());
     }
 
-    /// Goes forward, and returns the row's loss. The parameters are followed by `padding` elements.
-    NEURITE_KERNEL T measure(const T* w, const T* x, const T* t) {
-        const pass_type row = pass();
-        row.template forward<true>(w, x);
-        const std::size_t n = m_shape.outputs();
-        return m_loss.evaluate(values<T>{row.output(), n}, values<T>{t, n}, results<T>{row.output_gradient(), n});
-    }
-
-    /// After `measure`, moves the parameters. `decay` times each weight is added to its gradient.
-    template <class Move>
-    NEURITE_KERNEL void update(T* w, const T* x, Move move, T decay) {
-        pass().template backward<false>(w, x, [=]<pack V>(std::size_t k, V g, auto is_weight) NEURITE_LAMBDA {
-            const V old = simd::load<V>(w + k);
-            simd::store<V>(w + k, move(k, old, is_weight ? simd::fma(V(decay), old, g) : g));
-        });
+    /// Goes forward, asks `decide(loss, outputs)` for a move, and applies that to the parameters, which are followed by
+    /// `padding` elements. If there is a `decay`, that times each weight is added to its gradient.
+    template <class Decide, std::same_as<T>... Decay>
+    NEURITE_KERNEL void learn(T* w, const T* x, const T* t, Decide decide, Decay... decay) {
+        const auto step = [&](pass_type row) NEURITE_LAMBDA {
+            row.template forward<true>(w, x);
+            const std::size_t n = m_shape.outputs();
+            const values<T> y{row.output(), n};
+            const auto move = decide(m_loss.evaluate(y, values<T>{t, n}, results<T>{row.output_gradient(), n}), y);
+            row.template backward<false>(
+                w, x, [=]<pack V>(std::size_t k, V g, [[maybe_unused]] auto is_weight) NEURITE_LAMBDA {
+                    const V old = simd::load<V>(w + k);
+                    ((g = is_weight ? simd::fma(V(decay), old, g) : g), ...);
+                    simd::store<V>(w + k, move(k, old, g));
+                });
+        };
+        if constexpr (Architecture::is_static) { // On the stack, a small network's values stay in registers.
+            with_sample_pass<true>(m_shape, step);
+        } else {
+            step({m_shape, m_memory.data()});
+        }
     }
 
 private:

@@ -1,0 +1,26 @@
+neurite_require(benchmark libbenchmark-dev benchmark)
+neurite_require(Eigen3 libeigen3-dev eigen)
+find_library(floatfann floatfann REQUIRED)
+find_library(doublefann doublefann REQUIRED)
+
+add_library(timed INTERFACE)
+target_link_libraries(timed INTERFACE neurite::neurite benchmark::benchmark Eigen3::Eigen)
+target_compile_definitions(timed INTERFACE NDEBUG)
+# GCC 12 warns falsely inside Eigen, and inside the AVX-512 intrinsics that Eigen includes.
+target_compile_options(timed INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized -Wno-uninitialized
+                                       -Wno-aggressive-loop-optimizations>)
+
+# The contest of the kernels, with one scalar and one set of flags for all that is compiled.
+function(add_speed name scalar)
+  add_executable(${name} speed/main.cpp speed/eigen.cpp speed/fann.cpp speed/neurite_static.cpp
+                         speed/neurite_dynamic.cpp)
+  target_link_libraries(${name} PRIVATE timed ${${scalar}fann})
+  target_compile_definitions(${name} PRIVATE CONTEST_SCALAR=${scalar} "CONTEST_FANN_HEADER=<${scalar}fann.h>")
+  target_compile_options(${name} PRIVATE ${ARGN})
+endfunction()
+
+add_speed(speed float -O3 -march=native)
+add_speed(speed_double double -O3 -march=native)
+add_speed(speed_o2 float -O2 -march=native)
+add_speed(speed_portable float -O3)
+set_target_properties(speed_double speed_o2 speed_portable PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
