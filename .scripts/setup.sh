@@ -46,9 +46,3 @@ build() {
     shift
     cmake --build "$root/build/$preset" --parallel "$jobs" --target "${@:-all}"
 } >&2 </dev/null
-
-# on_two_ranks COMMAND...: starts it with MPI on this machine alone. Open MPI refuses root unless it is told.
-on_two_ranks() {
-    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_btl=^tcp,openib,uct,ofi OMPI_MCA_pml=ob1 \
-        mpirun --oversubscribe -n 2 "$@"
-}

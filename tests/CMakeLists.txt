@@ -20,13 +20,30 @@ function(add_test_program name)
   add_test(NAME ${name} COMMAND ${name})
 endfunction()
 
-# A program for each folder of the library.
-foreach(folder core kernel data network train)
+# A program for each folder of the library, compiled as one file since its tests share most of their instantiations.
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+foreach(folder train network kernel classic data core outside)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   list(FILTER sources EXCLUDE REGEX /executors/)
   add_test_program(${folder} ${sources})
   target_precompile_headers(${folder} REUSE_FROM precompiled)
+  set_target_properties(${folder} PROPERTIES UNITY_BUILD ON)
 endforeach()
+set_source_files_properties(train/allocations.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_tests_properties(outside PROPERTIES LABELS outside)
+
+if(TARGET OpenMP::OpenMP_CXX)
+  add_test_program(openmp train/executors/openmp_test.cpp)
+  target_link_libraries(openmp PRIVATE neurite::openmp)
+endif()
+
+option(NEURITE_TEST_MPI "Test the MPI executor, on two ranks" OFF)
+if(NEURITE_TEST_MPI)
+  add_executable(mpi train/executors/mpi_test.cpp)
+  target_link_libraries(mpi PRIVATE neurite::mpi doctest::doctest)
+  add_test(NAME mpi COMMAND ${PROJECT_SOURCE_DIR}/.scripts/on_two_ranks $<TARGET_FILE:mpi>)
+  set_tests_properties(mpi PROPERTIES TIMEOUT 120 PROCESSORS 2)
+endif()
 
 add_test_program(macros builds/macros_test.cpp core/random_test.cpp)
 add_test_program(fast_math builds/fast_math_test.cpp)

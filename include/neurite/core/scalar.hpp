@@ -43,6 +43,17 @@ inline bool is_finite(const T& x) {
     return (bits & exponent) != exponent;
 }
 
+/// A NaN that -ffast-math cannot see, and so cannot assume away.
+inline double not_a_number() {
+    const volatile std::uint64_t bits = 0x7ff8'0000'0000'0000;
+    return std::bit_cast<double>(std::uint64_t{bits});
+}
+
+inline bool is_nan(double x) {
+    const volatile auto bits = std::bit_cast<std::uint64_t>(x);
+    return (bits << 1U) > 0xffe0'0000'0000'0000;
+}
+
 /// The index of the first element that is NaN or infinite, or `size`.
 template <scalar T>
 std::size_t first_non_finite(const T* values, std::size_t size) {

@@ -126,6 +126,11 @@ struct rows_view {
     }
 };
 
+template <scalar T>
+rows_view<T> view(const matrix<T>& all) {
+    return {all.data(), all.shape()[0], all.shape()[1]};
+}
+
 /// The rows and columns of an expression. One dimension is one column.
 template <tensor E>
 std::array<std::size_t, 2> shape_of(const E& e, std::string_view name) {
@@ -209,6 +214,16 @@ using real_of = std::conditional_t<std::integral<typename E::value_type>, double
 
 inline void require_same_rows(std::size_t inputs, std::size_t targets) {
     require(inputs == targets, "there are ", inputs, " rows of inputs, but ", targets, " of targets");
+}
+
+/// Some rows of inputs, each with its targets, of these widths and all finite.
+template <scalar T>
+void require_examples(const rows_view<T>& x, std::size_t inputs, const rows_view<T>& t, std::size_t outputs) {
+    x.require_columns(inputs, "the inputs");
+    t.require_columns(outputs, "the targets");
+    require_same_rows(x.count, t.count);
+    x.require_usable("the inputs");
+    t.require_usable("the targets");
 }
 
 } // namespace detail

@@ -153,7 +153,7 @@ template <class Architecture>
 struct has_gradient {
     static constexpr bool value = Architecture::is_differentiable;
     static_assert(value, "neurite: step and sign units have no gradient, so train one layer of them with "
-                         "nn::perceptron_rule and two with nn::madaline, or use act::tanh or act::sigmoid");
+                         "nn::perceptron_rule and two with nn::madaline_1 or nn::madaline_2, or use act::tanh");
 };
 
 /// An activation's slope. The perceptron rule passes the error through a step unchanged.

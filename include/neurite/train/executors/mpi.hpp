@@ -8,7 +8,7 @@
 #include <span>
 
 #if !__has_include(<mpi.h>)
-#error "neurite: link the CMake target neurite::mpi, or compile with mpicxx"
+#error "neurite: install MPI (libopenmpi-dev, or openmpi from conda-forge) and link the CMake target neurite::mpi"
 #endif
 
 #include <mpi.h>

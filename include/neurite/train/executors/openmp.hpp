@@ -8,7 +8,7 @@
 #include <span>
 
 #ifndef _OPENMP
-#error "neurite: link the CMake target neurite::openmp, or compile with -fopenmp"
+#error "neurite: link the CMake target neurite::openmp or compile with -fopenmp; Clang needs libomp-dev for it"
 #endif
 
 #include <omp.h>

@@ -38,13 +38,13 @@ struct perceptron_rule {
     static constexpr void refuse() {
         static_assert(accepts<Net, Loss>,
                       "neurite: the perceptron rule trains one dense layer of act::step or act::sign "
-                      "units, so use nn::madaline or nn::backprop for more layers or other units");
+                      "units, so use nn::madaline_2 or nn::backprop for more layers or other units");
     }
 
     /// A target that no unit can give would keep the rule going for ever.
-    template <perceptron Net>
+    template <any_network Net>
     static void require_targets(const detail::rows_view<typename Net::value_type>& targets) {
-        const double low = Net::architecture::template activation_at<0>::value(-1.0);
+        const double low = Net::architecture::template activation_at<Net::depth - 1>::value(-1.0);
         for (std::size_t k = 0; k < targets.size(); ++k) {
             const auto target = static_cast<double>(targets.data[k]);
             detail::require(target == low || target == 1, "these units give ", low, " or 1, but the target in row ",

@@ -1,0 +1,147 @@
+#pragma once
+
+// JᵀJ, where J has the derivatives of a sum of squares' errors by its parameters.
+
+#include <neurite/core/blas.hpp>
+#include <neurite/core/buffer.hpp>
+#include <neurite/kernel/tile.hpp>
+#include <neurite/kernel/vector.hpp>
+#include <neurite/network/tile_pass.hpp>
+#include <neurite/train/objective.hpp>
+#include <neurite/train/trainer.hpp>
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <span>
+#include <utility>
+#include <vector>
+
+namespace neurite {
+
+/// The mean of the squares of some errors of your own. `f(w, e, j)` sets the errors e at w, and j to their derivatives
+/// by w, with a row for each error.
+template <machine_float T, std::invocable<std::span<const T>, std::span<T>, matrix<T>&> F>
+class residuals {
+public:
+    using value_type = T;
+
+    residuals(std::size_t errors, std::span<const T> start, F f)
+        : m_f{std::move(f)}, m_e{errors}, m_j{detail::make_matrix<T>(errors, start.size())}, m_turned{m_j.size()} {
+        detail::require(errors > 0, "there must be at least one residual");
+        m_j.fill(0);
+    }
+
+    [[nodiscard]] std::size_t errors() const { return m_e.size(); }
+
+    double value(std::span<const T> w) {
+        detail::require(w.size() * errors() == m_turned.size(), "these residuals are of ", m_turned.size() / errors(),
+                        " parameters, but there are ", w.size());
+        m_f(w, std::span<T>{m_e}, m_j);
+        detail::require(m_j.shape()[0] == errors() && m_j.shape()[1] == w.size(),
+                        "the derivatives must keep their shape");
+        return kernel::dot(m_e, m_e) / static_cast<double>(errors());
+    }
+
+    double gradient(std::span<const T> w, std::span<T> g) {
+        const double mean = value(w);
+        for (std::size_t k = 0; k < g.size(); ++k) {
+            T* const column = m_turned.data() + (k * errors());
+            for (std::size_t row = 0; row < errors(); ++row) {
+                column[row] = m_j(row, k);
+            }
+            g[k] = static_cast<T>(2 * kernel::dot(column, m_e.data(), errors()) / static_cast<double>(errors()));
+        }
+        return mean;
+    }
+
+    /// Adds JᵀJ to a.
+    void add_gram(std::span<const T> w, std::span<T> spare, std::span<T> a) {
+        gradient(w, spare);
+        blas::add_gram(a.data(), w.size(), m_turned.data(), errors(), errors());
+    }
+
+private:
+    F m_f;
+    detail::buffer<T> m_e;
+    matrix<T> m_j;
+    detail::buffer<T> m_turned;
+};
+
+template <kernel::vector W, class F>
+residuals(std::size_t, const W&, F) -> residuals<kernel::scalar_of<W>, F>;
+
+namespace detail {
+
+/// Sets a to half the Gauss-Newton Hessian of `errors()` times an objective.
+template <objective_function F>
+class gauss_newton {
+    using T = typename F::value_type;
+
+public:
+    gauss_newton(F& f, std::size_t size) : m_f{f}, m_spare{size} {}
+
+    [[nodiscard]] double errors() const { return static_cast<double>(m_f.errors()); }
+
+    void operator()(std::span<const T> w, std::span<T> a) {
+        kernel::clear(a);
+        m_f.add_gram(w, m_spare, a);
+    }
+
+private:
+    F& m_f;
+    buffer<T> m_spare;
+};
+
+/// A network's J is made a tile and an output at a time, so the memory does not grow with the rows.
+template <objective_function F>
+    requires network_objective<F>
+class gauss_newton<F> {
+    using T = typename F::value_type;
+    static constexpr std::size_t rows = kernel::tile_rows;
+
+public:
+    gauss_newton(F& f, std::size_t size) : m_f{f} {
+        while (m_workers.size() < f.workers()) {
+            m_workers.push_back({{f.shape(), pass_kind::jacobian}, buffer<T>{size * rows}, buffer<T>{size * size}});
+        }
+    }
+
+    [[nodiscard]] double errors() const { return static_cast<double>(m_f.rows() * m_f.shape().outputs()); }
+
+    void operator()(std::span<const T> w, std::span<T> a) {
+        const std::size_t outputs = m_f.shape().outputs();
+        const auto add_tile = [&](std::size_t k, const T* x, const T* /*t*/, std::size_t count) {
+            auto& [pass, j, sum] = m_workers[k];
+            pass.template forward<true>(w.data(), x);
+            for (std::size_t output = 0; output < outputs; ++output) {
+                std::fill_n(pass.output_gradient(), outputs * rows, T{0});
+                std::fill_n(pass.output_gradient() + (output * rows), rows, T{1});
+                pass.row_gradients(w.data(), x, j.data());
+                blas::add_gram(sum.data(), w.size(), j.data(), count, rows);
+            }
+        };
+        kernel::clear(a);
+        m_f.for_each_tile([&](std::size_t k) { kernel::clear(m_workers[k].sum); }, add_tile,
+                          [&](std::size_t k) { kernel::add(a, a, 1, m_workers[k].sum); });
+        m_f.executor().sum(a);
+        m_f.shape().for_each_weight_run([&](std::size_t first, std::size_t count) {
+            for (std::size_t k = first; k < first + count; ++k) {
+                a[k * (w.size() + 1)] += static_cast<T>(errors() * m_f.weight_decay());
+            }
+        });
+    }
+
+private:
+    struct worker {
+        typename F::pass_type pass;
+        buffer<T> j;
+        buffer<T> sum;
+    };
+
+    F& m_f;
+    std::vector<worker> m_workers;
+};
+
+} // namespace detail
+} // namespace neurite

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <neurite/core/linear_solve.hpp>
+#include <neurite/core/tensor.hpp>
+#include <neurite/network/network.hpp>
+
+#include <algorithm>
+#include <concepts>
+#include <functional>
+#include <limits>
+
+namespace neurite {
+
+/// Sets a linear network to the weights of least mean squared error, plus `weight_decay` times the sum of their
+/// squares. It solves in double, by the singular value decomposition, so columns may repeat or outnumber the rows.
+template <any_network Net, tensor X, tensor Y>
+void least_squares(Net& net, const X& inputs, const Y& targets, double weight_decay = 0) {
+    static_assert(linear_network<Net>,
+                  "neurite: least_squares solves one linear dense layer, so use nn::train for any other network");
+    using T = typename Net::value_type;
+    const detail::rows<double> x{inputs, "the inputs"};
+    const detail::rows<double> t{targets, "the targets"};
+    detail::require_examples(x, net.inputs(), t, net.outputs());
+    detail::require_non_negative(weight_decay, "weight_decay");
+    constexpr bool single = std::same_as<T, float> || std::same_as<typename X::value_type, float>;
+    const detail::linear_problem kind{.biased = Net::architecture::template layer_at<0>::biased,
+                                      .ridge = weight_decay * static_cast<double>(t.size()),
+                                      .rounding = single ? std::numeric_limits<float>::epsilon()
+                                                         : std::numeric_limits<double>::epsilon()};
+    auto w = detail::solve_linear(x, t, kind);
+    if (!single && weight_decay == 0) { // Solving again for what is left wins back the last digits.
+        const auto left = detail::linear_residuals(x, t, w);
+        const auto more = detail::solve_linear(x, detail::view(left), kind);
+        std::transform(w.data(), w.data() + w.size(), more.data(), w.data(), std::plus{});
+    }
+    const detail::rows<T> solution{w, "the weights"};
+    detail::require(detail::first_non_finite(solution.data, solution.size()) == solution.size(),
+                    "the solution overflows the network's scalar: scale the data");
+    std::copy_n(solution.data, solution.size(), net.data());
+}
+
+} // namespace neurite

@@ -1,0 +1,75 @@
+// It runs on two ranks. A hang fails by the test's time limit.
+
+#define DOCTEST_CONFIG_IMPLEMENT
+#include "../../support.hpp"
+
+#include <neurite/mpi.hpp>
+
+namespace {
+
+using net_t = test::any_shallow<double>;
+
+bool is_first() {
+    int rank = 0;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    return rank == 0;
+}
+
+/// The first rank has the rows before the cut, and the second the others.
+test::rows share(const test::rows& all, std::size_t cut) {
+    return xt::view(all, xt::range(is_first() ? 0 : cut, is_first() ? cut : all.shape()[0]));
+}
+
+} // namespace
+
+TEST_CASE("ranks with any shares end with one process's weights") {
+    const test::rows x = test::random_rows(300, 2, 1);
+    const test::rows t = xt::sin(2 * x);
+    const auto check = [&](const auto& trainer) {
+        net_t alone{nn::widths{2, 4, 2}};
+        nn::train(alone, x, t, trainer, {.epochs = 4, .weight_decay = 1e-3, .validation = {x, t}});
+        for (const std::size_t cut : {0U, 1U, 150U, 300U}) {
+            net_t net{alone.widths(), nn::seed{is_first() ? 1U : 2U}};
+            nn::train(net, share(x, cut), share(t, cut), trainer,
+                      {.epochs = 4, .weight_decay = 1e-3, .validation = {share(x, 300 - cut), share(t, 300 - cut)}},
+                      nn::mpi{});
+            CHECK(test::gap(test::flat(net), test::flat(alone)) < 1e-7);
+            auto of_first = test::flat(net);
+            nn::mpi{}.share(std::span{of_first});
+            CHECK(test::flat(net) == of_first);
+        }
+    };
+    check(nn::scaled_conjugate_gradient{});
+    check(nn::lbfgs{});
+    check(nn::rprop{});
+    check(nn::levenberg_marquardt{.bayesian = true, .refinements = 2});
+    check(nn::backprop{.batch = nn::all_rows});
+}
+
+TEST_CASE("bad data or a stop on one rank ends both") {
+    const test::problem task = test::sine();
+    net_t net{nn::widths{1, 5, 1}};
+    const auto train = [&](const test::rows& x, const nn::options& limits) {
+        return nn::train(net, x, task.t, nn::lbfgs{}, limits, nn::mpi{});
+    };
+    test::rows bad = task.x;
+    bad(3, 0) = is_first() ? 0 : test::nan;
+    CHECK_REFUSED(train(bad, {}), is_first() ? "another process" : "row 3");
+    CHECK_REFUSED(train(task.x, {.goal = is_first() ? test::nan : 0}), is_first() ? "goal" : "another process");
+    CHECK_REFUSED(nn::train(net, task.x, task.t, nn::backprop{}, nn::mpi{}), "nn::all_rows");
+
+    const auto report =
+        train(task.x, {.callback = [](const nn::progress& now) { return is_first() || now.epoch < 3; }});
+    CHECK(report.reason == nn::stop::callback);
+    CHECK(report.epochs == 3);
+    CHECK(train(task.x, {.epochs = is_first() ? 2U : 9U}).epochs == 2);
+    const auto throws = [](const nn::progress& /*now*/) { nn::detail::require(is_first(), "enough"); };
+    CHECK_REFUSED(train(task.x, {.callback = throws}), is_first() ? "another process" : "enough");
+}
+
+int main(int count, char** arguments) {
+    MPI_Init(&count, &arguments);
+    const int status = doctest::Context{count, arguments}.run();
+    MPI_Finalize();
+    return status;
+}

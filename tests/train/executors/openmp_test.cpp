@@ -1,0 +1,32 @@
+#include "../../support.hpp"
+
+#include <neurite/openmp.hpp>
+
+TEST_CASE("no number of threads changes a bit") {
+    const test::rows x = test::random_rows(9001, 6, 1);
+    const test::rows t = xt::sin(3 * xt::view(x, xt::all(), xt::range(0, 2)));
+    const test::any_shallow<float> start{nn::widths{6, 12, 2}};
+    REQUIRE(nn::objective{start, x, t, nn::squared_error{}, nn::openmp{3}}.workers() == 3);
+    const auto check = [&](const auto& trainer) {
+        auto alone = start;
+        const auto expected = nn::train(alone, x, t, trainer, {.epochs = 2}).history;
+        CHECK(expected.back() != expected.front());
+        for (const std::size_t threads : {1U, 2U, 3U, 7U}) {
+            auto net = start;
+            CHECK(nn::train(net, x, t, trainer, {.epochs = 2}, nn::openmp{threads}).history == expected);
+            CHECK(test::flat(net) == test::flat(alone));
+            CHECK(net.predict(x, nn::openmp{threads}) == alone.predict(x));
+        }
+    };
+    check(nn::scaled_conjugate_gradient{});
+    check(nn::lbfgs{});
+    check(nn::rprop{});
+    check(nn::levenberg_marquardt{.refinements = 2});
+    check(nn::adam{.batch = nn::all_rows});
+}
+
+TEST_CASE("small data stay on one thread") {
+    const auto [x, t] = test::sine();
+    const test::any_shallow<float> net{nn::widths{1, 5, 1}};
+    CHECK(nn::objective{net, x, t, nn::squared_error{}, nn::openmp{8}}.workers() == 1);
+}
