@@ -127,7 +127,7 @@ struct rows_view {
 };
 
 template <scalar T>
-rows_view<T> view(const matrix<T>& all) {
+rows_view<T> rows_of(const matrix<T>& all) {
     return {all.data(), all.shape()[0], all.shape()[1]};
 }
 

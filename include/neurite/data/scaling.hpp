@@ -29,6 +29,14 @@ struct column_scale {
     }
     [[nodiscard]] double invert(double y) const { return origin + ((y - base) / span * spread); }
 
+    static void fields(auto& self, auto visit) {
+        visit("origin", self.origin);
+        visit("spread", self.spread);
+        visit("base", self.base);
+        visit("span", self.span);
+    }
+    void check() const { detail::require(span != 0, "a column's span must not be zero"); }
+
     friend bool operator==(const column_scale&, const column_scale&) = default;
 };
 
@@ -94,6 +102,9 @@ public:
     void invert_in_place(S& y) const {
         map_in_place(y, &column_scale::invert);
     }
+
+    static constexpr const char* kind = "scaling";
+    static void fields(auto& self, auto visit) { visit("columns", self.m_columns); }
 
     friend bool operator==(const scaling&, const scaling&) = default;
 

@@ -8,7 +8,8 @@
 
 namespace neurite {
 
-/// A function of a unit's sum: `value(x)`, for any pack.
+/// A function of a unit's sum: `value(x)`, for any pack. To be saved it needs a `name`. To be exported it needs `c_value`
+/// and `c_slope`: C expressions in x and y, where $ ends the name of a function of <math.h> and becomes f for floats.
 template <class A>
 concept activation = requires(double x) {
     { A::value(x) } -> std::same_as<double>;
@@ -24,6 +25,9 @@ namespace act {
 
 /// 1 if x ≥ 0, else 0.
 struct step {
+    static constexpr const char* name = "step";
+    static constexpr const char* c_value = "x < 0 ? 0 : 1";
+
     template <pack V>
     NEURITE_INLINE static V value(V x) {
         const V zero = math::splat<V>(0);
@@ -33,6 +37,9 @@ struct step {
 
 /// 1 if x ≥ 0, else -1.
 struct sign {
+    static constexpr const char* name = "sign";
+    static constexpr const char* c_value = "x < 0 ? -1 : 1";
+
     template <pack V>
     NEURITE_INLINE static V value(V x) {
         return math::fma(step::value(x), math::splat<V>(2), math::splat<V>(-1));
@@ -41,6 +48,10 @@ struct sign {
 
 /// x, clamped to [-1, 1].
 struct saturating {
+    static constexpr const char* name = "saturating";
+    static constexpr const char* c_value = "x < -1 ? -1 : x > 1 ? 1 : x";
+    static constexpr const char* c_slope = "x < -1 || x > 1 ? 0 : 1";
+
     template <pack V>
     NEURITE_INLINE static V value(V x) {
         return math::clamp(x, -1, 1);
@@ -52,6 +63,10 @@ struct saturating {
 };
 
 struct tanh {
+    static constexpr const char* name = "tanh";
+    static constexpr const char* c_value = "tanh$(x)";
+    static constexpr const char* c_slope = "1 - y * y";
+
     template <pack V>
     NEURITE_INLINE static V value(V x) {
         return math::tanh(x);
@@ -64,6 +79,10 @@ struct tanh {
 
 /// 1 / (1 + exp(-x)).
 struct sigmoid {
+    static constexpr const char* name = "sigmoid";
+    static constexpr const char* c_value = "1 / (1 + exp$(-x))";
+    static constexpr const char* c_slope = "y * (1 - y)";
+
     template <pack V>
     NEURITE_INLINE static V value(V x) {
         return math::sigmoid(x);
@@ -76,6 +95,10 @@ struct sigmoid {
 
 /// exp(-x²).
 struct gaussian {
+    static constexpr const char* name = "gaussian";
+    static constexpr const char* c_value = "exp$(-x * x)";
+    static constexpr const char* c_slope = "-2 * x * y";
+
     template <pack V>
     NEURITE_INLINE static V value(V x) {
         return math::exp_of_negative<V>(-(x * x));
@@ -87,6 +110,10 @@ struct gaussian {
 };
 
 struct linear {
+    static constexpr const char* name = "linear";
+    static constexpr const char* c_value = "x";
+    static constexpr const char* c_slope = "1";
+
     template <pack V>
     NEURITE_INLINE static V value(V x) {
         return x;
@@ -99,6 +126,10 @@ struct linear {
 
 /// max(x, 0). Its slope at 0 is 0.
 struct relu {
+    static constexpr const char* name = "relu";
+    static constexpr const char* c_value = "x < 0 ? 0 : x";
+    static constexpr const char* c_slope = "x > 0 ? 1 : 0";
+
     template <pack V>
     NEURITE_INLINE static V value(V x) {
         return math::at_least(x, math::splat<V>(0));

@@ -27,6 +27,10 @@ struct dense {
     static constexpr bool biased = std::same_as<Bias, with_bias>;
     static constexpr std::size_t weights_per_unit(std::size_t inputs) { return inputs; }
 
+    static constexpr const char* name = "dense";
+    static constexpr const char* c_sum = "for (i = 0; i < inputs; ++i) z += w[i * units] * in[i];";
+    static constexpr const char* c_tangent = "for (i = 0; i < inputs; ++i) dz += w[i * units] * d_in[i];";
+
     template <pack V, detail::extent In, detail::extent Out>
     using tile_kernel = kernel::dense_tile<V, In, Out, biased>;
     template <pack V, detail::extent In, detail::extent Out>

@@ -69,6 +69,8 @@ concept defined_by_kernels = requires {
     typename L::template sample_kernel<double, std::size_t, std::size_t>;
 };
 
+/// To be saved a layer needs a `name`. To be exported it needs C statements for one unit, whose weight k is
+/// `w[k * units]`: `c_sum` adds to z from `in[i]`, and `c_tangent` adds to dz from the inputs' changes `d_in[i]`.
 template <class L>
 concept layer = activation<typename L::activation> && requires(std::size_t inputs) {
     { L::units } -> std::convertible_to<std::size_t>;

@@ -4,6 +4,7 @@
 #include <neurite/core/compiler.hpp>
 #include <neurite/core/executor.hpp>
 #include <neurite/core/extent.hpp>
+#include <neurite/core/fields.hpp>
 #include <neurite/core/random.hpp>
 #include <neurite/core/tensor.hpp>
 #include <neurite/core/view.hpp>
@@ -84,6 +85,9 @@ public:
                       "neurite: convert only between networks with the same layers, activations, biases and widths");
         std::transform(other.data(), other.data() + size(), data(), [](const U& w) { return static_cast<T>(w); });
     }
+
+    /// The smallest network of the type.
+    explicit network(unloaded /*tag*/) : network{neurite::widths<depth + 1>{least_widths()}, init::zeros{}} {}
 
     [[nodiscard]] std::size_t inputs() const { return m_shape.inputs(); }
     [[nodiscard]] std::size_t outputs() const { return m_shape.outputs(); }
@@ -193,6 +197,12 @@ private:
             architecture::is_static,
             "neurite: a network with nn::dynamic widths needs them all, as in net_t net{nn::widths{8, 16, 1}}");
         draw(initialise, start);
+    }
+
+    static std::array<std::size_t, depth + 1> least_widths() {
+        auto least = architecture::declared;
+        std::replace(least.begin(), least.end(), dynamic, std::size_t{1});
+        return least;
     }
 
     template <std::size_t Count>

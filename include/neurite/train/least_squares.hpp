@@ -30,7 +30,7 @@ void least_squares(Net& net, const X& inputs, const Y& targets, double weight_de
     auto w = detail::solve_linear(x, t, kind);
     if (!single && weight_decay == 0) { // Solving again for what is left wins back the last digits.
         const auto left = detail::linear_residuals(x, t, w);
-        const auto more = detail::solve_linear(x, detail::view(left), kind);
+        const auto more = detail::solve_linear(x, detail::rows_of(left), kind);
         std::transform(w.data(), w.data() + w.size(), more.data(), w.data(), std::plus{});
     }
     const detail::rows<T> solution{w, "the weights"};

@@ -1,0 +1,227 @@
+#pragma once
+
+// The recipe. Networks train on each fold under a weight decay that is relaxed stage by stage, each stage starting from
+// the last. Those of the stage that did best on the held-out rows then go on to train on all the rows.
+
+#include <neurite/core/random.hpp>
+#include <neurite/model/dataset.hpp>
+#include <neurite/model/ensemble.hpp>
+#include <neurite/model/folds.hpp>
+#include <neurite/model/importance.hpp>
+#include <neurite/model/prune.hpp>
+#include <neurite/train/least_squares.hpp>
+#include <neurite/train/train.hpp>
+#include <neurite/train/trainers/lbfgs.hpp>
+#include <neurite/train/trainers/levenberg_marquardt.hpp>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cmath>
+#include <concepts>
+#include <cstddef>
+#include <numeric>
+#include <span>
+#include <vector>
+
+namespace neurite {
+
+/// As the trainer of `fit`: L-BFGS, and Levenberg-Marquardt where the data prove to be clean.
+struct automatic {
+    static constexpr const char* name = "L-BFGS";
+};
+
+namespace detail {
+
+/// Below this decay the data have no noise to speak of, and only a second-order trainer gets any further.
+inline constexpr double clean_decay = 2e-3;
+
+/// Trains on the sum of the rows' losses plus `decay` times the squared weights, so that a decay suits any number of rows.
+template <any_network Net, scalar T, trainer Trainer>
+report train_decayed(Net& net, const matrix<T>& x, const matrix<T>& t, bool classifies, const Trainer& trainer, double decay, std::size_t epochs) {
+    const auto errors = static_cast<double>(classifies ? t.shape()[0] : t.size());
+    const options limits{.epochs = epochs, .weight_decay = decay / errors};
+    if constexpr (std::same_as<Trainer, automatic>) {
+        if constexpr (linear_network<Net>) {
+            if (!classifies) {
+                least_squares(net, x, t, limits.weight_decay);
+                return train(net, x, t, lbfgs{}, {.epochs = 0});
+            }
+        } else if (const auto size = static_cast<double>(net.size()); !classifies && decay < clean_decay && size * size * errors < 3e8) {
+            return train(net, x, t, levenberg_marquardt{}, {.epochs = epochs / 4, .weight_decay = limits.weight_decay});
+        }
+        return train_decayed(net, x, t, classifies, lbfgs{}, decay, epochs);
+    } else {
+        if constexpr (can_train<Trainer, Net, softmax_cross_entropy>) {
+            if (classifies) {
+                return train(net, x, t, trainer, limits, softmax_cross_entropy{});
+            }
+        }
+        require(!classifies, Trainer::name, " cannot train on classes: leave the trainer to fit, or use nn::lbfgs");
+        return train(net, x, t, trainer, limits);
+    }
+}
+
+template <any_network Net, trainer Trainer>
+class recipe_search {
+    using T = typename Net::value_type;
+
+public:
+    /// The networks of every fold, at one decay and size.
+    struct stage {
+        double decay = 0;
+        std::vector<std::vector<member<Net>>> folds;
+        /// The squared errors of each fold's held-out rows.
+        std::vector<double> errors{};
+    };
+
+    std::vector<encoded_split<T>> splits;
+    std::vector<stage> stages;
+
+    recipe_search(const dataset& data, const fold_plan& plan, const Trainer& trainer, const fit_options& options)
+        : m_data{data}, m_trainer{trainer}, m_options{options} {
+        for (const fold& each : plan.folds) {
+            splits.emplace_back(data, each.training, each.held, tames);
+        }
+    }
+
+    /// Relaxes the decay until the error has risen twice.
+    void relax() {
+        stage now{0, std::vector<std::vector<member<Net>>>(splits.size())};
+        generator random{m_options.seed};
+        for (auto& members : now.folds) {
+            while (members.size() < members_per_fold()) {
+                members.emplace_back(fresh(random.bits()));
+            }
+        }
+        for (now.decay = TUNE("TOP",10); !splits.empty(); now.decay /= now.decay > 5 * clean_decay ? TUNE("RATIO",3) : 30) {
+            advance(now, std::size_t(TUNE("EP",100)), true);
+            const bool spent = now.decay < 1e-9 || stages.size() > best() + TUNE("PAT",2);
+            if (!tell(spent) || spent) {
+                break;
+            }
+        }
+    }
+
+    /// Replaces the stages by ones that start from the best, and lose a unit each.
+    std::vector<pruning_step> shrink() requires resizable_network<Net> {
+        stage now = stages[best()];
+        stages.clear();
+        for (auto& members : now.folds) {
+            members.resize(1, members.front());
+        }
+        std::vector<pruning_step> path;
+        for (std::size_t units = hidden_units(); units > 0; --units) {
+            for (std::size_t k = 0; k < splits.size() && units < hidden_units(); ++k) {
+                now.folds[k][0].net = without_idlest_unit(now.folds[k][0].net, splits[k].x);
+            }
+            advance(now, 100, false);
+            std::vector<double> losses;
+            for (std::size_t k = 0; k < splits.size(); ++k) {
+                const matrix<T> y = now.folds[k][0].net.predict(splits[k].held_x);
+                classifies() ? append_losses(losses, softmax_cross_entropy{}, y, splits[k].held_t) : append_losses(losses, squared_error{}, y, splits[k].held_t);
+            }
+            path.push_back(step_from(units, std::move(losses)));
+        }
+        return path;
+    }
+
+    /// The stage with the least error, leaving out that of one fold if it is named.
+    [[nodiscard]] std::size_t best(std::size_t unseen = dynamic) const {
+        const auto error = [&](const stage& each) {
+            double sum = 0;
+            for (std::size_t k = 0; k < each.errors.size(); ++k) {
+                sum += k == unseen ? 0 : each.errors[k];
+            }
+            return sum;
+        };
+        return static_cast<std::size_t>(std::ranges::min_element(stages, {}, error) - stages.begin());
+    }
+
+    /// The members as one network: all of them where the type allows, and otherwise the one that fits its rows best.
+    static Net joined(std::span<const member<Net>> members, bool all = true) {
+        if constexpr (resizable_network<Net>) {
+            if (all) {
+                return merged(members);
+            }
+        }
+        return std::ranges::min_element(members, {}, [](const member<Net>& each) { return each.history.back(); })->net;
+    }
+
+    /// The members of a stage, trained on all the rows. With no stage, there is one under a token decay.
+    std::vector<member<Net>> finish(const encoded_split<T>& all, const stage* from) {
+        std::vector<member<Net>> members;
+        for (std::size_t k = 0; from != nullptr && k < from->folds.size(); ++k) {
+            members.insert(members.end(), from->folds[k].begin(), from->folds[k].end());
+        }
+        if (from == nullptr) {
+            members.emplace_back(fresh(m_options.seed));
+        }
+        for (member<Net>& each : members) {
+            learn(each, all, from != nullptr ? from->decay*TUNE("FIN",1) : 1e-9, std::size_t(TUNE("EPF",200)));
+        }
+        return members;
+    }
+
+    static constexpr bool tames = !linear_network<Net>;
+
+private:
+    [[nodiscard]] bool classifies() const { return m_data.targets.classifies(); }
+    [[nodiscard]] std::size_t members_per_fold() const { return resizable_network<Net> && m_data.rows.size() <= 5000 ? std::size_t(TUNE("MEM",1)) : 1; }
+    [[nodiscard]] std::size_t hidden_units() const { return m_data.rows.size() <= 2000 ? std::size_t(TUNE("H",16)) : 32; }
+
+    [[nodiscard]] Net fresh(seed start) const {
+        auto each = Net::architecture::declared;
+        each.front() = width_of(m_data.inputs);
+        each.back() = m_data.targets.width();
+        std::ranges::replace(each, dynamic, hidden_units());
+        return Net{widths<Net::depth + 1>{each}, start};
+    }
+
+    void learn(member<Net>& pupil, const encoded_split<T>& rows, double decay, std::size_t epochs) const {
+        pupil.learn(rows.x, [&](Net& net, const matrix<T>& x) {
+            const report done = train_decayed(net, x, rows.t, classifies(), m_trainer, decay, epochs);
+            require(done.reason != stop::diverged || done.best_epoch > 0 || std::same_as<Trainer, automatic>, "training diverged: lower the trainer's rate");
+            return done;
+        });
+    }
+
+    void advance(stage& now, std::size_t epochs, bool shake) {
+        now.errors.clear();
+        for (std::size_t k = 0; k < splits.size(); ++k) {
+            for (member<Net>& each : now.folds[k]) {
+                if (shake && !stages.empty() && now.decay > clean_decay) {
+                    each.judge_inputs();
+                    const Net noise = fresh(m_random.bits());
+                    std::span w{each.net.data(), each.net.size()};
+                    kernel::add(w, w, TUNE("SHAKE",0.1), std::span{noise.data(), noise.size()});
+                }
+                learn(each, splits[k], now.decay, epochs);
+            }
+            now.errors.push_back(squared_errors(m_data.targets, joined(now.folds[k]).predict(splits[k].held_x), splits[k].held_t));
+        }
+        stages.push_back(now);
+    }
+
+    /// Tells the callback of the latest stage, and returns whether to go on.
+    [[nodiscard]] bool tell(bool last) const {
+        double count = 0;
+        double loss = 0;
+        for (std::size_t k = 0; k < splits.size(); ++k) {
+            count += static_cast<double>(classifies() ? splits[k].held_t.shape()[0] : splits[k].held_t.size());
+            loss += stages.back().folds[k][0].history.back() / static_cast<double>(splits.size());
+        }
+        const double error = std::accumulate(stages.back().errors.begin(), stages.back().errors.end(), 0.0);
+        const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - m_began;
+        return m_options.callback({stages.size(), 13, loss, error / count, taken.count(), last ? std::optional{stop::validation} : std::nullopt});
+    }
+
+    const dataset& m_data;
+    const Trainer& m_trainer;
+    const fit_options& m_options;
+    generator m_random{m_options.seed.value + 1};
+    std::chrono::steady_clock::time_point m_began = std::chrono::steady_clock::now();
+};
+
+} // namespace detail
+} // namespace neurite

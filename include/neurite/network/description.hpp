@@ -1,0 +1,81 @@
+#pragma once
+
+// What networks and their policies are called, in files and in programs.
+
+#include <neurite/core/error.hpp>
+#include <neurite/core/extent.hpp>
+#include <neurite/core/text.hpp>
+#include <neurite/network/activations.hpp>
+#include <neurite/network/network.hpp>
+
+#include <concepts>
+#include <cstddef>
+#include <string>
+
+namespace neurite {
+namespace detail {
+
+template <scalar T>
+constexpr const char* scalar_name() {
+    static_assert(machine_float<T>, "neurite: files hold floats and doubles, so convert the network to one of those");
+    return std::same_as<T, float> ? "float" : "double";
+}
+
+template <class Policy>
+std::string policy_name() {
+    static_assert(requires { Policy::name; }, "neurite: give your activation or layer a static `name`, to be saved under");
+    return Policy::name;
+}
+
+/// An activation as a plain one and a gain.
+template <activation A>
+struct described {
+    using plain = A;
+    static constexpr double gain = 1;
+
+    static std::string name() { return policy_name<A>(); }
+    static std::string spelling() {
+        const bool ours = is_one_of(name(), {"step", "sign", "saturating", "tanh", "sigmoid", "gaussian", "linear", "relu"});
+        return (ours ? "nn::act::" : "") + name();
+    }
+};
+
+template <activation F, act::number G>
+struct described<act::gain<F, G>> {
+    using plain = typename described<F>::plain;
+    static constexpr double gain = G.value * described<F>::gain;
+
+    static std::string name() { return text(described<F>::name(), " with gain ", G.value); }
+    static std::string spelling() { return text("nn::act::gain<", described<F>::spelling(), ", ", G.value, ">"); }
+};
+
+/// As in 8-5-1, with n for a width that is dynamic.
+template <class Widths>
+std::string widths_text(const Widths& all) {
+    std::string out;
+    for (const std::size_t width : all) {
+        out += text(out.empty() ? "" : "-", width == dynamic ? "n" : text(width));
+    }
+    return out;
+}
+
+} // namespace detail
+
+/// The type with this network's widths, to paste into a program that has `namespace nn = neurite`.
+template <any_network Net>
+std::string static_type(const Net& net) {
+    std::string out = detail::text("nn::network<", detail::scalar_name<typename Net::value_type>(), ", nn::input<", net.inputs(), ">");
+    detail::for_each_index<Net::depth>([&](auto i) {
+        using L = typename Net::architecture::template layer_at<i>;
+        const std::string name = detail::policy_name<L>();
+        const bool unbiased = dense_layer<L> && !L::biased;
+        out += detail::text(", ", detail::is_one_of(name, {"dense", "rbf"}) ? "nn::" : "", name, "<", net.widths()[i + 1]);
+        if (name != "rbf" && (unbiased || !std::same_as<typename L::activation, act::linear>)) {
+            out += ", " + detail::described<typename L::activation>::spelling();
+        }
+        out += unbiased ? ", nn::no_bias>" : ">";
+    });
+    return out + ">";
+}
+
+} // namespace neurite
