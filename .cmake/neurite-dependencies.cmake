@@ -24,12 +24,13 @@ neurite_need(BLAS libopenblas-dev openblas)
 neurite_need(LAPACK libopenblas-dev openblas)
 neurite_need(xtensor-blas libxtensor-blas-dev xtensor-blas)
 neurite_need(FastFloat libfast-float-dev fast_float)
+neurite_need(nlohmann_json nlohmann-json3-dev nlohmann_json)
 
 if(NOT neurite_missing AND NOT TARGET neurite::dependencies)
   add_library(neurite::dependencies INTERFACE IMPORTED GLOBAL)
   # xtensor-blas's own target links neither BLAS nor LAPACK.
   target_link_libraries(neurite::dependencies INTERFACE xtensor xsimd xtensor-blas LAPACK::LAPACK BLAS::BLAS
-                                                        FastFloat::fast_float)
+                                                        FastFloat::fast_float nlohmann_json::nlohmann_json)
   if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^19"
      AND xtensor_VERSION VERSION_LESS 0.26)
     target_compile_options(neurite::dependencies INTERFACE -fno-relaxed-template-template-args -Wno-deprecated)

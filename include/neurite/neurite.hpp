@@ -11,6 +11,7 @@
 #include <neurite/data/split.hpp>
 #include <neurite/network/losses.hpp>
 #include <neurite/network/network.hpp>
+#include <neurite/network/rbf.hpp>
 #include <neurite/train/gradient_check.hpp>
 #include <neurite/train/learner.hpp>
 #include <neurite/train/least_squares.hpp>

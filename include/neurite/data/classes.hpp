@@ -32,6 +32,27 @@ matrix<T> one_hot(const E& labels, std::size_t classes) {
 
 namespace detail {
 
+/// With as many classes as the labels show.
+template <scalar T, tensor E>
+matrix<T> one_hot_of_all(const E& labels) {
+    const rows<double> given{labels, "the labels"};
+    given.require_usable("the labels");
+    const double last = *std::max_element(given.data, given.data + given.size());
+    require(last < 1000, "labels must be below 1000, but one is ", last, ": number the classes from 0");
+    return one_hot<T>(given.as_tensor(), static_cast<std::size_t>(std::max<double>(last, 0)) + 1);
+}
+
+/// The column of each row's largest number.
+template <scalar T>
+xt::xtensor<std::size_t, 1> likeliest(const matrix<T>& p) {
+    auto labels = make_tensor<xt::xtensor<std::size_t, 1>>(p.shape()[0]);
+    for (std::size_t row = 0; row < labels.size(); ++row) {
+        const T* const first = &p(row, 0);
+        labels(row) = static_cast<std::size_t>(std::max_element(first, first + p.shape()[1]) - first);
+    }
+    return labels;
+}
+
 template <scalar T>
 void softmax_in_place(std::span<T> z) {
     const T top = *std::max_element(z.begin(), z.end());

@@ -44,6 +44,11 @@ struct input_column {
     [[nodiscard]] std::size_t width() const { return categorical() ? categories.size() + (pooled ? 1 : 0) : 1; }
     [[nodiscard]] double tamed(double x) const { return bend > 0 ? std::asinh((x - pivot) / bend) : x; }
 
+    /// What input k of the column is called: its name, or "name=category".
+    [[nodiscard]] std::string input_name(std::size_t k) const {
+        return categorical() ? name + "=" + (k < categories.size() ? categories[k] : "(other)") : name;
+    }
+
     /// Whether a prediction can be made from a raw value.
     [[nodiscard]] bool accepts(double x) const {
         if (!detail::is_finite(x)) {

@@ -8,12 +8,14 @@
 #include <neurite/core/text.hpp>
 #include <neurite/core/xtensor_npy.hpp>
 
+#include <algorithm>
 #include <charconv>
 #include <cstddef>
 #include <filesystem>
 #include <sstream>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace neurite {
 namespace detail {
@@ -61,12 +63,17 @@ inline xt::xarray<double> load_npy(const std::filesystem::path& path) {
     });
 }
 
+/// xtensor spells a shape in the global locale, which may group digits, so it is handed the shape as text.
 template <tensor E>
+    requires machine_float<typename E::value_type>
 void save_npy(const E& values, const std::filesystem::path& path) {
     const xt::xarray<typename E::value_type, xt::layout_type::row_major> plain = values;
     std::ostringstream stream;
-    stream.imbue(std::locale::classic());
-    detail::replace_file(path, xt::dump_npy(plain));
+    std::vector<std::string> shape(plain.dimension());
+    std::ranges::transform(plain.shape(), shape.begin(), [](std::size_t extent) { return detail::text(extent); });
+    xt::detail::write_header(stream, xt::detail::build_typestring<typename E::value_type>(), false, shape);
+    stream.write(reinterpret_cast<const char*>(plain.data()), static_cast<std::streamsize>(plain.size() * sizeof(*plain.data())));
+    detail::replace_file(path, stream.str());
 }
 
 } // namespace neurite

@@ -145,7 +145,7 @@ private:
         for (std::size_t k = 0; k < m_columns.size(); ++k) {
             const input_column& each = m_columns[k];
             for (std::size_t c = each.categorical() ? 1 : 0; c < each.width(); ++c) {
-                m_terms.push_back({each.categorical() ? each.name + "=" + (c < each.categories.size() ? each.categories[c] : "(other)") : each.name, k, c});
+                m_terms.push_back({each.input_name(c), k, c});
             }
         }
     }

@@ -213,8 +213,8 @@ private:
 
     [[nodiscard]] std::vector<std::string> labels_of(const matrix<double>& p) const {
         std::vector<std::string> labels;
-        for (const double* row = p.data(); row != p.data() + p.size(); row += outputs()) {
-            labels.push_back(classes()[static_cast<std::size_t>(std::max_element(row, row + outputs()) - row)]);
+        for (const std::size_t label : detail::likeliest(p)) {
+            labels.push_back(classes()[label]);
         }
         return labels;
     }

@@ -96,7 +96,11 @@ public:
     void forward(const T* w, const T* x, T* z, Finish finish) const {
         using V = simd::widest<T>;
         std::fill_n(z, round_up<simd::lanes<V>>(m_layer.units), T(0.0));
-        m_layer.forward(w, x, z);
+        if constexpr (requires { Layer::forward_one(w, x, m_layer.inputs, m_layer.units, z); }) {
+            Layer::forward_one(w, x, m_layer.inputs, m_layer.units, z);
+        } else {
+            m_layer.forward(w, x, z);
+        }
         for (std::size_t j = 0; j < m_layer.units; j += simd::lanes<V>) {
             finish(j, simd::load<V>(z + j));
         }
