@@ -1,15 +1,11 @@
 // The strength of concrete from its mix: an 8-5-1 network beside a linear model.
 
+#include <neurite/data/csv/read.hpp>
 #include <neurite/neurite.hpp>
-
-#include <fast_float/fast_float.h>
 
 #include <chrono>
 #include <cstdio>
-#include <fstream>
 #include <span>
-#include <string>
-#include <vector>
 
 namespace nn = neurite;
 namespace act = neurite::act;
@@ -18,20 +14,6 @@ using net_t = nn::network<float, nn::input<8>, nn::dense<5, act::tanh>, nn::dens
 using linear_t = nn::network<float, nn::input<8>, nn::dense<1>>;
 
 namespace {
-
-nn::matrix<float> read_table() {
-    std::ifstream file{EXAMPLE_DATA "/concrete.csv"};
-    std::vector<float> cells;
-    std::string line;
-    std::getline(file, line);
-    while (std::getline(file, line)) {
-        const char* const end = line.data() + line.size();
-        for (const char* at = line.data(); at < end; ++at) {
-            at = fast_float::from_chars(at, end, cells.emplace_back()).ptr;
-        }
-    }
-    return xt::adapt(cells, std::array<std::size_t, 2>{cells.size() / 9, 9});
-}
 
 /// The time of one call of the network, over many passes through some rows.
 double nanoseconds_for_one(const net_t& net, const nn::matrix<float>& rows) {
@@ -50,7 +32,7 @@ double nanoseconds_for_one(const net_t& net, const nn::matrix<float>& rows) {
 } // namespace
 
 int main() {
-    const auto table = read_table();
+    const nn::matrix<float> table = nn::read_csv(EXAMPLE_DATA "/concrete.csv").numbers();
     const auto data = nn::split(xt::view(table, xt::all(), xt::range(0, 8)), xt::view(table, xt::all(), 8), 0.25);
 
     // The scaling is learned from the training rows alone, like everything else.

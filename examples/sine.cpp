@@ -1,5 +1,6 @@
 // One period of a sine, fitted from the same start by backprop and by scaled conjugate gradient.
 
+#include <neurite/io/plot_training.hpp>
 #include <neurite/neurite.hpp>
 
 #include <cstdio>
@@ -19,8 +20,11 @@ int main() {
         const auto report = nn::train(net, x, y, trainer, {.epochs = 100000, .goal = 1e-4});
         std::printf("%-28s %6zu epochs, %7.3f ms, loss %.2g; sin(π/2) is about %.3f\n", name, report.epochs,
                     1e3 * report.seconds, report.loss, net({0.5})[0]);
+        return report;
     };
     fit("backprop, row by row", nn::backprop{});
     fit("backprop, full batch", nn::backprop{.rate = 0.1, .momentum = 0.9, .batch = nn::all_rows});
-    fit("scaled conjugate gradient", nn::scaled_conjugate_gradient{});
+    const auto last = fit("scaled conjugate gradient", nn::scaled_conjugate_gradient{});
+    nn::save(nn::plot_training(last, 1e-4), "sine.svg");
+    std::puts("Wrote sine.svg.");
 }

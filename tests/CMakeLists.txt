@@ -3,7 +3,8 @@ find_package(Threads REQUIRED)
 
 add_library(test_main OBJECT main.cpp)
 target_link_libraries(test_main PUBLIC neurite::neurite doctest::doctest Threads::Threads)
-target_compile_definitions(test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+target_compile_definitions(test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS
+                           "TESTS=\"${CMAKE_CURRENT_SOURCE_DIR}\"" "COMPILER=\"${CMAKE_CXX_COMPILER}\"")
 
 # One precompiled header serves every file that has the common flags.
 file(CONFIGURE OUTPUT empty.cpp CONTENT "")
@@ -22,9 +23,13 @@ endfunction()
 
 # A program for each folder of the library, compiled as one file since its tests share most of their instantiations.
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
-foreach(folder train network kernel classic data core outside)
+foreach(folder model train network kernel classic data core outside)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   list(FILTER sources EXCLUDE REGEX /executors/)
+  if(folder STREQUAL model) # The files and plots are mostly those of models.
+    file(GLOB_RECURSE more CONFIGURE_DEPENDS io/*.cpp)
+    list(APPEND sources ${more})
+  endif()
   add_test_program(${folder} ${sources})
   target_precompile_headers(${folder} REUSE_FROM precompiled)
   set_target_properties(${folder} PROPERTIES UNITY_BUILD ON)
@@ -49,6 +54,15 @@ add_test_program(macros builds/macros_test.cpp core/random_test.cpp)
 add_test_program(fast_math builds/fast_math_test.cpp)
 target_compile_options(fast_math PRIVATE -O2 -ffast-math $<$<CXX_COMPILER_ID:Clang>:-Wno-nan-infinity-disabled>)
 target_link_options(fast_math PRIVATE -ffast-math)
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  foreach(parser csv files)
+    add_executable(fuzz_${parser} EXCLUDE_FROM_ALL fuzz/${parser}.cpp)
+    target_link_libraries(fuzz_${parser} PRIVATE neurite::neurite)
+    target_compile_options(fuzz_${parser} PRIVATE -fsanitize=fuzzer)
+    target_link_options(fuzz_${parser} PRIVATE -fsanitize=fuzzer)
+  endforeach()
+endif()
 
 file(GLOB misuses CONFIGURE_DEPENDS misuse/*.cpp)
 foreach(source IN LISTS misuses)

@@ -2,6 +2,8 @@
 
 #include "../support.hpp"
 
+#include <neurite/data/csv/read.hpp>
+
 #include <bit>
 #include <cstdint>
 
@@ -36,6 +38,13 @@ TEST_CASE_TEMPLATE("bounded functions keep their values and limits", T, float, d
     check_limits<act::tanh, T>(0.76159415595576, -1, 1);
     check_limits<act::sigmoid, T>(0.73105857863000, 0, 1);
     check_limits<act::gaussian, T>(0.36787944117144, 0, 0);
+}
+
+TEST_CASE("part of a cell is still not read as a number, and a gap is still a gap") {
+    CHECK_REFUSED(nn::parse_csv("a\n1\n1.5kg\n2\n"), "line 3");
+    CHECK_REFUSED(nn::parse_csv("a\n1\n1e999\n2\n"), "line 3");
+    const nn::table read = nn::parse_csv("\xef\xbb\xbf" "1.5\nNA\n2\n");
+    CHECK((read["1"].numbers[0] == 1.5 && read["1"].missing(1) && !read["1"].missing(2)));
 }
 
 TEST_CASE("NaN data and divergence are still caught") {

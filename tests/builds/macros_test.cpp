@@ -10,7 +10,9 @@
 #define far
 #define small char
 
-#include <neurite/neurite.hpp>
+#include <neurite/classic.hpp>
+#include <neurite/fit.hpp>
+#include <neurite/io.hpp>
 
 using namespace neurite; // NOLINT(google-build-using-namespace)
 

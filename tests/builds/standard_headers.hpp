@@ -9,7 +9,9 @@
 #include <chrono>
 #include <cmath>
 #include <complex>
+#include <deque>
 #include <filesystem>
+#include <forward_list>
 #include <fstream>
 #include <functional>
 #include <iostream>
@@ -22,11 +24,13 @@
 #include <optional>
 #include <random>
 #include <ranges>
+#include <regex>
 #include <set>
 #include <span>
 #include <sstream>
 #include <string>
 #include <tuple>
 #include <unordered_map>
+#include <valarray>
 #include <variant>
 #include <vector>

@@ -117,11 +117,20 @@ NEURITE_INLINE V load(const element<V>* from) {
 /// Loads a pack from numbers that may be of a narrower type.
 template <simd_vector V, machine_float T>
 NEURITE_INLINE V widen(const T* from) {
-    std::array<element<V>, lanes<V>> widened;
-    for (std::size_t k = 0; k < lanes<V>; ++k) {
-        widened[k] = from[k];
+#if XSIMD_WITH_AVX512F // GCC would convert in halves, and stall on joining them in memory.
+    if constexpr (sizeof(V) == 64 && sizeof(T) < sizeof(element<V>)) {
+        return _mm512_cvtps_pd(_mm256_loadu_ps(from));
     }
-    return load<V>(widened.data());
+#endif
+    if constexpr (std::same_as<T, element<V>>) {
+        return load<V>(from);
+    } else {
+        std::array<element<V>, lanes<V>> widened;
+        for (std::size_t k = 0; k < lanes<V>; ++k) {
+            widened[k] = from[k];
+        }
+        return load<V>(widened.data());
+    }
 }
 
 template <pack V>

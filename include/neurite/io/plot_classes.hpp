@@ -82,12 +82,12 @@ struct boundary_options {
 
 /// Whatever has a `predict` of rows: a network, a model, a GRNN or a PNN.
 template <class P>
-concept predictor = requires(const P& p, const matrix<double>& x) {
+concept batch_predictor = requires(const P& p, const matrix<double>& x) {
     { p.predict(x) } -> tensor;
 };
 
 /// The class that is given to each place in the plane of two inputs, under the rows. Targets are one-hot, or one column.
-template <predictor Predictor, tensor X, tensor Y>
+template <batch_predictor Predictor, tensor X, tensor Y>
 plot plot_boundary(const Predictor& fitted, const X& inputs, const Y& targets, const boundary_options& options = {}) {
     namespace svg = detail::svg;
     constexpr std::size_t cells = 90;

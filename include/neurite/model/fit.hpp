@@ -40,7 +40,7 @@ matrix<double> linear_predictions(const dataset& data, const fold& rows) {
     const encoded_split<T> split{data, rows.training, rows.held, false};
     network<T, input<dynamic>, dense<dynamic>> net{widths{split.x.shape()[1], split.t.shape()[1]}, init::zeros{}};
     const bool steadied = data.targets.classifies() || rows.training.size() < 2 * net.inputs();
-    train_decayed(net, split.x, split.t, data.targets.classifies(), automatic{}, steadied ? 0.5 : 0, 300);
+    train_decayed(net, split.x, split.t, data.targets.classifies(), automatic{}, {steadied ? 0.5 : 0, 300});
     return split.targets.decode(net.predict(split.held_x));
 }
 
@@ -133,7 +133,7 @@ model<Net> fit_dataset(const dataset& data, const table& source, const fit_optio
     record.history = members.front().history;
     note_findings(record, all.inputs, source);
     record.notes.push_back(text(members.size(), " networks of ", widths_text(members.front().net.widths().values), " were trained by ", Trainer::name,
-                                stage != nullptr ? text(" under a weight decay of ", digits(stage->decay / static_cast<double>(data.rows.size()), 2)) : "",
+                                stage != nullptr ? text(" under a weight decay of ", digits(stage->how.decay / static_cast<double>(data.rows.size()), 2)) : "",
                                 net.size() > members.front().net.size() ? ", and averaged into one" : ", and the best was kept"));
     if (!record.pruning.empty()) {
         record.notes.push_back(text("Pruning went from ", record.pruning.front().units, " hidden units down to 1, and chose ", net.widths()[1]));

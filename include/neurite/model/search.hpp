@@ -33,24 +33,28 @@ struct automatic {
 
 namespace detail {
 
-/// Below this decay the data have no noise to speak of, and only a second-order trainer gets any further.
-inline constexpr double clean_decay = 2e-3;
+/// How to train in one stage. `decay` times the squared weights is added to the sum of the rows' losses, so that a decay
+/// suits any number of rows. On `clean` data only a second-order trainer gets any further.
+struct regimen {
+    double decay = 0;
+    std::size_t epochs = 0;
+    bool clean = false;
+};
 
-/// Trains on the sum of the rows' losses plus `decay` times the squared weights, so that a decay suits any number of rows.
 template <any_network Net, scalar T, trainer Trainer>
-report train_decayed(Net& net, const matrix<T>& x, const matrix<T>& t, bool classifies, const Trainer& trainer, double decay, std::size_t epochs) {
+report train_decayed(Net& net, const matrix<T>& x, const matrix<T>& t, bool classifies, const Trainer& trainer, regimen how) {
     const auto errors = static_cast<double>(classifies ? t.shape()[0] : t.size());
-    const options limits{.epochs = epochs, .weight_decay = decay / errors};
+    const options limits{.epochs = how.epochs, .weight_decay = how.decay / errors};
     if constexpr (std::same_as<Trainer, automatic>) {
         if constexpr (linear_network<Net>) {
             if (!classifies) {
                 least_squares(net, x, t, limits.weight_decay);
                 return train(net, x, t, lbfgs{}, {.epochs = 0});
             }
-        } else if (const auto size = static_cast<double>(net.size()); !classifies && decay < clean_decay && size * size * errors < 3e8) {
-            return train(net, x, t, levenberg_marquardt{}, {.epochs = epochs / 4, .weight_decay = limits.weight_decay});
+        } else if (const auto size = static_cast<double>(net.size()); how.clean && !classifies && size * size * errors < 3e8) {
+            return train(net, x, t, levenberg_marquardt{}, {.epochs = how.epochs / 5, .weight_decay = limits.weight_decay});
         }
-        return train_decayed(net, x, t, classifies, lbfgs{}, decay, epochs);
+        return train_decayed(net, x, t, classifies, lbfgs{}, how);
     } else {
         if constexpr (can_train<Trainer, Net, softmax_cross_entropy>) {
             if (classifies) {
@@ -69,7 +73,7 @@ class recipe_search {
 public:
     /// The networks of every fold, at one decay and size.
     struct stage {
-        double decay = 0;
+        regimen how;
         std::vector<std::vector<member<Net>>> folds;
         /// The squared errors of each fold's held-out rows.
         std::vector<double> errors{};
@@ -87,18 +91,23 @@ public:
 
     /// Relaxes the decay until the error has risen twice.
     void relax() {
-        stage now{0, std::vector<std::vector<member<Net>>>(splits.size())};
+        stage now{{classifies() ? TUNE("TOPC",3) : TUNE("TOP",9), std::size_t(TUNE("EP",50))}, std::vector<std::vector<member<Net>>>(splits.size())};
         generator random{m_options.seed};
         for (auto& members : now.folds) {
             while (members.size() < members_per_fold()) {
                 members.emplace_back(fresh(random.bits()));
             }
         }
-        for (now.decay = TUNE("TOP",10); !splits.empty(); now.decay /= now.decay > 5 * clean_decay ? TUNE("RATIO",3) : 30) {
-            advance(now, std::size_t(TUNE("EP",100)), true);
-            const bool spent = now.decay < 1e-9 || stages.size() > best() + TUNE("PAT",2);
+        while (!splits.empty()) {
+            advance(now, true);
+            const bool spent = stages.size() == most_stages || stages.size() > best() + TUNE("PAT",2);
             if (!tell(spent) || spent) {
                 break;
+            }
+            if (!classifies() && now.how.decay < 0.02 && held_loss() < 0.003) {
+                now.how = {now.how.decay / 40, 200, true};
+            } else {
+                now.how.decay /= 3;
             }
         }
     }
@@ -107,6 +116,7 @@ public:
     std::vector<pruning_step> shrink() requires resizable_network<Net> {
         stage now = stages[best()];
         stages.clear();
+        now.how.epochs = std::max<std::size_t>(now.how.epochs, 100);
         for (auto& members : now.folds) {
             members.resize(1, members.front());
         }
@@ -115,7 +125,7 @@ public:
             for (std::size_t k = 0; k < splits.size() && units < hidden_units(); ++k) {
                 now.folds[k][0].net = without_idlest_unit(now.folds[k][0].net, splits[k].x);
             }
-            advance(now, 100, false);
+            advance(now, false);
             std::vector<double> losses;
             for (std::size_t k = 0; k < splits.size(); ++k) {
                 const matrix<T> y = now.folds[k][0].net.predict(splits[k].held_x);
@@ -158,7 +168,7 @@ public:
             members.emplace_back(fresh(m_options.seed));
         }
         for (member<Net>& each : members) {
-            learn(each, all, from != nullptr ? from->decay*TUNE("FIN",1) : 1e-9, std::size_t(TUNE("EPF",200)));
+            learn(each, all, from != nullptr ? from->how : regimen{1e-9, 200, true});
         }
         return members;
     }
@@ -166,8 +176,10 @@ public:
     static constexpr bool tames = !linear_network<Net>;
 
 private:
+    static constexpr std::size_t most_stages = 12;
+
     [[nodiscard]] bool classifies() const { return m_data.targets.classifies(); }
-    [[nodiscard]] std::size_t members_per_fold() const { return resizable_network<Net> && m_data.rows.size() <= 5000 ? std::size_t(TUNE("MEM",1)) : 1; }
+    [[nodiscard]] std::size_t members_per_fold() const { return resizable_network<Net> ? (m_data.rows.size() <= TUNE("SMALL",2000) ? std::size_t(TUNE("MEM",3)) : m_data.rows.size() <= 5000 ? 2 : 1) : 1; }
     [[nodiscard]] std::size_t hidden_units() const { return m_data.rows.size() <= 2000 ? std::size_t(TUNE("H",16)) : 32; }
 
     [[nodiscard]] Net fresh(seed start) const {
@@ -178,48 +190,50 @@ private:
         return Net{widths<Net::depth + 1>{each}, start};
     }
 
-    void learn(member<Net>& pupil, const encoded_split<T>& rows, double decay, std::size_t epochs) const {
+    void learn(member<Net>& pupil, const encoded_split<T>& rows, regimen how) const {
         pupil.learn(rows.x, [&](Net& net, const matrix<T>& x) {
-            const report done = train_decayed(net, x, rows.t, classifies(), m_trainer, decay, epochs);
+            const report done = train_decayed(net, x, rows.t, classifies(), m_trainer, how);
             require(done.reason != stop::diverged || done.best_epoch > 0 || std::same_as<Trainer, automatic>, "training diverged: lower the trainer's rate");
             return done;
         });
     }
 
-    void advance(stage& now, std::size_t epochs, bool shake) {
+    void advance(stage& now, bool judges) {
         now.errors.clear();
         for (std::size_t k = 0; k < splits.size(); ++k) {
             for (member<Net>& each : now.folds[k]) {
-                if (shake && !stages.empty() && now.decay > clean_decay) {
+                if (judges && !stages.empty() && !now.how.clean) {
                     each.judge_inputs();
-                    const Net noise = fresh(m_random.bits());
-                    std::span w{each.net.data(), each.net.size()};
-                    kernel::add(w, w, TUNE("SHAKE",0.1), std::span{noise.data(), noise.size()});
                 }
-                learn(each, splits[k], now.decay, epochs);
+                learn(each, splits[k], now.how);
             }
             now.errors.push_back(squared_errors(m_data.targets, joined(now.folds[k]).predict(splits[k].held_x), splits[k].held_t));
         }
         stages.push_back(now);
     }
 
+    /// The latest stage's mean squared error, in standard units or in probabilities.
+    [[nodiscard]] double held_loss() const {
+        double count = 0;
+        for (const encoded_split<T>& each : splits) {
+            count += static_cast<double>(classifies() ? each.held_t.shape()[0] : each.held_t.size());
+        }
+        return std::accumulate(stages.back().errors.begin(), stages.back().errors.end(), 0.0) / count;
+    }
+
     /// Tells the callback of the latest stage, and returns whether to go on.
     [[nodiscard]] bool tell(bool last) const {
-        double count = 0;
         double loss = 0;
         for (std::size_t k = 0; k < splits.size(); ++k) {
-            count += static_cast<double>(classifies() ? splits[k].held_t.shape()[0] : splits[k].held_t.size());
             loss += stages.back().folds[k][0].history.back() / static_cast<double>(splits.size());
         }
-        const double error = std::accumulate(stages.back().errors.begin(), stages.back().errors.end(), 0.0);
         const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - m_began;
-        return m_options.callback({stages.size(), 13, loss, error / count, taken.count(), last ? std::optional{stop::validation} : std::nullopt});
+        return m_options.callback({stages.size(), most_stages, loss, held_loss(), taken.count(), last ? std::optional{stop::validation} : std::nullopt});
     }
 
     const dataset& m_data;
     const Trainer& m_trainer;
     const fit_options& m_options;
-    generator m_random{m_options.seed.value + 1};
     std::chrono::steady_clock::time_point m_began = std::chrono::steady_clock::now();
 };
 

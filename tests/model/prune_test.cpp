@@ -1,0 +1,43 @@
+#include "tables.hpp"
+
+TEST_CASE("sixteen units come down to at most five on data from three, and lose under 5%") {
+    using net_t = nn::shallow_network<>;
+    int good = 0;
+    for (std::uint64_t start = 1; start <= 10; ++start) {
+        net_t teacher{nn::widths{3, 3, 1}, nn::init::uniform{-2, 2}, start};
+        nn::generator random{start};
+        const auto draw = [&](std::size_t count) {
+            test::problem made{test::random_rows(count, 3, random.bits()), {}};
+            made.t = teacher.predict(made.x);
+            std::ranges::for_each(made.t, [&](double& t) { t += 0.1 * random.normal(); });
+            return made;
+        };
+        const auto [x, t] = draw(320);
+        const auto held = draw(320);
+        const auto fresh = draw(2000);
+        const nn::options limits{.epochs = 150, .weight_decay = 1e-5, .validation = {held.x, held.t}};
+        net_t large{nn::widths{3, 16, 1}, start};
+        const auto [small, path] = nn::prune(large, x, t, nn::lbfgs{}, limits);
+        nn::train(large, x, t, nn::lbfgs{}, limits);
+        CHECK(path.size() == 16);
+        good += small.widths()[1] <= 5 && nn::rmse(small.predict(fresh.x), fresh.t) <= 1.05 * nn::rmse(large.predict(fresh.x), fresh.t) ? 1 : 0;
+    }
+    CHECK(good >= 9);
+}
+
+TEST_CASE("a unit that repeats another is folded into it at no loss") {
+    nn::shallow_network<> net{nn::widths{1, 3, 1}};
+    net.weights<0>() = {{1}, {-1}, {3}};
+    net.biases<0>() = {0.5F, -0.5F, -1};
+    const nn::matrix<float> x = test::random_rows(50, 1, 1);
+    CHECK(test::gap(test::flat(nn::detail::without_idlest_unit(net, x).predict(x)), test::flat(net.predict(x))) < 1e-4);
+    CHECK_REFUSED(nn::prune(net, x, x, nn::lbfgs{}, {}), "validation rows");
+}
+
+TEST_CASE("fit prunes on request, and names the smaller type") {
+    const auto model = nn::fit(test::colours(120, 1), "y", {.prune = true});
+    const auto fresh = test::colours(500, 2);
+    CHECK(model.net().widths()[1] <= 5);
+    CHECK(test::has(model.summary(), nn::detail::text("nn::dense<", model.net().widths()[1], ", nn::act::tanh>")));
+    CHECK(nn::rmse(model.predict(fresh), fresh.numbers({"y"})) < 0.08);
+}
