@@ -22,7 +22,8 @@ int main() {
         net.biases()(a) = 2 - (0.03 * hours(a / n, a % n));
     }
     const auto rest = net.settle();
-    std::printf("The energy fell from %.3f to %.3f in %zu steps.\n", rest.report.history[0], rest.report.loss, rest.report.epochs);
+    std::printf("The energy fell from %.3f to %.3f in %zu steps.\n", rest.report.history[0], rest.report.loss,
+                rest.report.epochs);
 
     std::array<std::size_t, n> job{};
     for (std::size_t worker = 0; worker < n; ++worker) {

@@ -10,7 +10,9 @@ namespace nn = neurite;
 int main() {
     const nn::matrix<double> x{{-1, -1}, {-1, 1}, {1, -1}, {1, 1}};
     const nn::matrix<double> t{{-1}, {1}, {1}, {-1}};
-    const auto show = [](const char* name, const nn::matrix<double>& y) { std::printf("%-24s %+.2f %+.2f %+.2f %+.2f\n", name, y(0, 0), y(1, 0), y(2, 0), y(3, 0)); };
+    const auto show = [](const char* name, const nn::matrix<double>& y) {
+        std::printf("%-24s %+.2f %+.2f %+.2f %+.2f\n", name, y(0, 0), y(1, 0), y(2, 0), y(3, 0));
+    };
     show("targets", t);
 
     nn::madaline<double, 2, 3> first;

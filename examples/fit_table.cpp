@@ -26,15 +26,20 @@ struct request {
 void describe(CLI::App& app, request& asked) {
     auto* const training = app.add_option("TRAIN.csv", asked.training, "The rows to learn from");
     app.add_option("--load", asked.load, "A saved model, in place of TRAIN.csv")->excludes(training);
-    const auto names = [&](const char* flag, std::vector<std::string>& into, const char* help) { return app.add_option(flag, into, help)->allow_extra_args(false)->needs(training); };
+    const auto names = [&](const char* flag, std::vector<std::string>& into, const char* help) {
+        return app.add_option(flag, into, help)->allow_extra_args(false)->needs(training);
+    };
     training->needs(names("--target", asked.targets, "The column to predict, or A,B"));
     names("--ignore", asked.fitting.ignore, "Columns to leave out: A,B");
     names("--keep", asked.fitting.keep, "Columns to use, whatever they look like");
     names("--text", asked.texts, "Columns to read as categories, though they hold numbers");
     app.add_flag("--classify", asked.fitting.classify, "Take a target of numbers as labels")->needs(training);
-    app.add_flag("--prune", asked.fitting.prune, "Shrink the network to the fewest units that do as well")->needs(training);
+    app.add_flag("--prune", asked.fitting.prune, "Shrink the network to the fewest units that do as well")
+        ->needs(training);
     app.add_flag("--series,!--no-series", asked.fitting.series, "Whether the rows run in time")->needs(training);
-    app.add_option("--seed", asked.fitting.seed.value, "Where the random numbers start")->check(CLI::NonNegativeNumber)->needs(training);
+    app.add_option("--seed", asked.fitting.seed.value, "Where the random numbers start")
+        ->check(CLI::NonNegativeNumber)
+        ->needs(training);
     app.add_flag("--header,!--no-header", asked.reading.header, "Whether the files name their columns");
     app.add_option("--separator", asked.reading.separator, "What parts the cells")->type_name("CHAR");
     app.add_option("--decimal", asked.reading.decimal_mark, "The decimal mark, . or ,")->type_name("CHAR");
@@ -51,7 +56,8 @@ void check_paths(const request& asked) {
     std::vector<std::string> taken{asked.training, asked.predict, asked.load};
     for (const std::string& output : {asked.save, asked.header, asked.report}) {
         for (const std::string& other : taken) {
-            if (!output.empty() && !other.empty() && fs::weakly_canonical(fs::absolute(output)) == fs::weakly_canonical(fs::absolute(other))) {
+            if (!output.empty() && !other.empty() &&
+                fs::weakly_canonical(fs::absolute(output)) == fs::weakly_canonical(fs::absolute(other))) {
                 throw nn::error{output + " is named twice, and would be overwritten"};
             }
         }
@@ -76,7 +82,7 @@ std::vector<std::string> split_names(const std::vector<std::string>& given) {
 }
 
 nn::model<> fitted(request asked) {
-    for (auto* names : { &asked.texts, &asked.fitting.ignore, &asked.fitting.keep}) {
+    for (auto* names : {&asked.texts, &asked.fitting.ignore, &asked.fitting.keep}) {
         *names = split_names(*names);
     }
     for (const auto* names : {&asked.texts, &asked.fitting.ignore}) { // Whatever an ignored column holds is no error.
@@ -84,9 +90,12 @@ nn::model<> fitted(request asked) {
             asked.reading.types[name] = nn::column_type::text;
         }
     }
-    asked.fitting.callback = [](const nn::progress& now) { std::cerr << "Stage " << now.epoch << ": held-out loss " << now.validation_loss.value_or(0) << '\n'; };
+    asked.fitting.callback = [](const nn::progress& now) {
+        std::cerr << "Stage " << now.epoch << ": held-out loss " << now.validation_loss.value_or(0) << '\n';
+    };
     const nn::table table = nn::read_csv(asked.training, asked.reading);
-    const bool whole = std::ranges::count(table.names(), asked.targets.front()) > 0; // A column may be named "mass, kg".
+    const bool whole =
+        std::ranges::count(table.names(), asked.targets.front()) > 0; // A column may be named "mass, kg".
     return nn::fit(table, whole ? asked.targets : split_names(asked.targets), asked.fitting);
 }
 
@@ -101,7 +110,8 @@ void name_rows_out_of_range(const nn::model<>& model, const nn::table& rows) {
             }
         }
         if (!names.empty() && ++count <= 100) {
-            std::cerr << "Row " << row + 1 << " (" << rows.place(row) << ") is outside the training range of " << nn::detail::listed(names) << ".\n";
+            std::cerr << "Row " << row + 1 << " (" << rows.place(row) << ") is outside the training range of "
+                      << nn::detail::listed(names) << ".\n";
         }
     }
     if (count > 100) {
@@ -127,7 +137,8 @@ void serve(const request& asked) {
     }
     if (!asked.predict.empty()) {
         const nn::table rows = nn::read_csv(asked.predict, model.reading(asked.reading));
-        const std::string answer = nn::detail::about_file(asked.predict, [&] { return nn::to_csv(model.predictions(rows)); });
+        const std::string answer =
+            nn::detail::about_file(asked.predict, [&] { return nn::to_csv(model.predictions(rows)); });
         name_rows_out_of_range(model, rows);
         if (!(std::cout << answer << std::flush)) {
             throw nn::error{"the predictions could not be written"};

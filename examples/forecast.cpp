@@ -52,8 +52,13 @@ void compare(const nn::matrix<double>& raw) {
             }
             return nn::rmse(scale.invert(guesses), xt::view(raw, xt::range(known + steps - 1, length)));
         };
-        const auto by = [&](const auto& next) { return error([&](std::size_t now) { return nn::forecast(next, xt::view(series, xt::range(now - taps, now)), steps)(steps - 1, 0); }); };
-        std::printf("%11zu %10.4g %10.4g %11.4g\n", steps, by(net), by(linear), error([&](std::size_t now) { return series(now - 1, 0); }));
+        const auto by = [&](const auto& next) {
+            return error([&](std::size_t now) {
+                return nn::forecast(next, xt::view(series, xt::range(now - taps, now)), steps)(steps - 1, 0);
+            });
+        };
+        std::printf("%11zu %10.4g %10.4g %11.4g\n", steps, by(net), by(linear),
+                    error([&](std::size_t now) { return series(now - 1, 0); }));
     }
 
     const std::size_t shown = std::min<std::size_t>(length - known, 80);

@@ -29,7 +29,8 @@ int main() {
     const auto [places, heights] = survey(150, 1);
     const auto fresh = survey(2000, 2);
     const auto show = [&](const char* name, const auto& net, std::size_t centres) {
-        std::printf("%-26s %3zu centres, RMSE between the points %.4f\n", name, centres, nn::rmse(net.predict(fresh[0]), fresh[1]));
+        std::printf("%-26s %3zu centres, RMSE between the points %.4f\n", name, centres,
+                    nn::rmse(net.predict(fresh[0]), fresh[1]));
     };
 
     const auto exact = nn::fit_rbf(places, heights, nn::exact_interpolation{});

@@ -25,7 +25,8 @@ void show(const char* title, const nn::matrix<double>& patterns) {
     std::printf("%s\n", title);
     for (std::size_t y = 0; y < side; ++y) {
         for (std::size_t k = 0; k < letters * side; ++k) {
-            std::printf("%s%c", k % side == 0 ? "   " : "", patterns(k / side, (y * side) + (k % side)) > 0 ? '#' : '.');
+            std::printf("%s%c", k % side == 0 ? "   " : "",
+                        patterns(k / side, (y * side) + (k % side)) > 0 ? '#' : '.');
         }
         std::printf("\n");
     }

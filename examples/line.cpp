@@ -24,6 +24,7 @@ int main() {
     for (const double rate : {0.9 * bound, 1.1 * bound}) {
         line_t net{nn::init::zeros{}};
         const auto report = nn::train(net, x, y, nn::lms{.rate = rate, .batch = nn::all_rows});
-        std::printf("LMS at rate %.4f, where %.4f is the bound: y = %.3f x + %.3f (stopped: %s)\n", rate, bound, net.weights<0>()(0, 0), net.biases<0>()(0), std::string{to_string(report.reason)}.c_str());
+        std::printf("LMS at rate %.4f, where %.4f is the bound: y = %.3f x + %.3f (stopped: %s)\n", rate, bound,
+                    net.weights<0>()(0, 0), net.biases<0>()(0), std::string{to_string(report.reason)}.c_str());
     }
 }

@@ -16,7 +16,8 @@ int main() {
 
     nn::kohonen_map<float, 8, nn::hexagonal> map{9, 12};
     nn::train(map, mixes, nn::batch_map{.last_radius = 0.8});
-    std::printf("Quantisation error %.3f, topographic error %.3f. The mean strength at each unit, in MPa:\n", map.quantisation_error(mixes), map.topographic_error(mixes));
+    std::printf("Quantisation error %.3f, topographic error %.3f. The mean strength at each unit, in MPa:\n",
+                map.quantisation_error(mixes), map.topographic_error(mixes));
 
     const auto units = map.best_units(mixes);
     const auto hits = map.hits(mixes);

@@ -29,5 +29,6 @@ int main() {
         }
         std::printf("Second %d: the noise is down by %.1f dB\n", second, 10 * std::log10(before / after));
     }
-    std::printf("The path was 0.9, -0.5 and 0.2; it found %.2f, %.2f and %.2f.\n", path.data()[1], path.data()[2], path.data()[5]);
+    std::printf("The path was 0.9, -0.5 and 0.2; it found %.2f, %.2f and %.2f.\n", path.data()[1], path.data()[2],
+                path.data()[5]);
 }

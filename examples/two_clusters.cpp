@@ -20,7 +20,8 @@ int main() {
         const double* const w = net.data();
         std::array margins{1e9, 1e9};
         for (std::size_t row = 0; row < 10; ++row) {
-            const double distance = std::abs((w[0] * points(row, 0)) + (w[1] * points(row, 1)) + w[2] - cut) / std::hypot(w[0], w[1]);
+            const double distance =
+                std::abs((w[0] * points(row, 0)) + (w[1] * points(row, 1)) + w[2] - cut) / std::hypot(w[0], w[1]);
             margins.at(row / 5) = std::min(margins.at(row / 5), distance);
         }
         nn::save(nn::plot_boundary(net, points, cluster, {.title = name}), name + ".svg");

@@ -18,7 +18,8 @@ using net_t = nn::network<double, nn::input<nn::dynamic>, nn::dense<nn::dynamic,
 
 void read_off(const nn::linear_model& model, const char* term, const char* who) {
     const nn::coefficient& effect = model[term];
-    std::printf("All else equal, %s earn %.2f ± %.2f dollars an hour more, which chance %s explain.\n", who, effect.estimate, effect.standard_error, std::abs(effect.t()) > 2 ? "cannot" : "could");
+    std::printf("All else equal, %s earn %.2f ± %.2f dollars an hour more, which chance %s explain.\n", who,
+                effect.estimate, effect.standard_error, std::abs(effect.t()) > 2 ? "cannot" : "could");
 }
 
 /// The model's terms as numbers: its numeric columns, and 1 or 0 for each "column=category".
@@ -48,22 +49,26 @@ void compare(const nn::data_split<double>& data, std::size_t count) {
     std::printf("\n== With %zu training rows\n", count);
 
     std::set<std::pair<double, std::string>> ranking;
-    const auto score = [&](const std::string& name, const auto& net) { ranking.emplace(nn::rmse(out.invert(net.predict(in.apply(data.held_inputs))), data.held_targets), name); };
+    const auto score = [&](const std::string& name, const auto& net) {
+        ranking.emplace(nn::rmse(out.invert(net.predict(in.apply(data.held_inputs))), data.held_targets), name);
+    };
 
     nn::network<double, nn::input<nn::dynamic>, nn::dense<1>> linear{nn::widths{width, 1}};
     nn::least_squares(linear, x, t);
     score("the linear model", linear);
 
     const auto part = nn::split(x, t, 0.25);
-    const auto pruned = nn::prune(net_t{nn::widths{width, 16, 1}}, part.inputs, part.targets, nn::scaled_conjugate_gradient{},
-                                  {.epochs = 200, .weight_decay = 1e-4, .validation = {part.held_inputs, part.held_targets}});
+    const auto pruned =
+        nn::prune(net_t{nn::widths{width, 16, 1}}, part.inputs, part.targets, nn::scaled_conjugate_gradient{},
+                  {.epochs = 200, .weight_decay = 1e-4, .validation = {part.held_inputs, part.held_targets}});
     score("16 units pruned to " + std::to_string(pruned.net.widths()[1]), pruned.net);
     nn::save(nn::plot_pruning(pruned.path, pruned.net.widths()[1]), "wages_pruning.svg");
 
     const auto train_five = [&](const std::string& name, const auto& trainer, const nn::epoch_callback& progress) {
         net_t net{nn::widths{width, 5, 1}};
         const auto report = nn::train(net, x, t, trainer, {.epochs = 3000, .goal = 0.002, .callback = progress});
-        std::printf("%s: loss %.4f after %zu epochs, so the goal of 0.002 is %s.\n", name.c_str(), report.loss, report.epochs, report.reason == nn::stop::goal ? "reached" : "out of reach");
+        std::printf("%s: loss %.4f after %zu epochs, so the goal of 0.002 is %s.\n", name.c_str(), report.loss,
+                    report.epochs, report.reason == nn::stop::goal ? "reached" : "out of reach");
         score("5 units by " + name, net);
         nn::save(nn::plot_training(report, 0.002), "wages_" + name + ".svg");
     };
@@ -75,7 +80,8 @@ void compare(const nn::data_split<double>& data, std::size_t count) {
     }
     const auto by_line = std::ranges::find(ranking, "the linear model", &std::pair<double, std::string>::second);
     std::printf("The best is %s. %s\n", ranking.begin()->second.c_str(),
-                ranking.begin()->first < 0.97 * by_line->first ? "A network is worth having here." : "No network beats the linear model by even 3%.");
+                ranking.begin()->first < 0.97 * by_line->first ? "A network is worth having here."
+                                                               : "No network beats the linear model by even 3%.");
 }
 
 } // namespace
@@ -92,7 +98,8 @@ int main() {
     const nn::linear_model chosen{workers, "wage", {.ignore = age, .stepwise = true}};
     std::printf("\n== Stepwise\n%s", chosen.summary().c_str());
     for (const std::size_t row : chosen.outliers()) {
-        std::printf("The worker on %s, at %.2f dollars an hour, is an outlier.\n", workers.place(row).c_str(), workers["wage"].numbers[row]);
+        std::printf("The worker on %s, at %.2f dollars an hour, is an outlier.\n", workers.place(row).c_str(),
+                    workers["wage"].numbers[row]);
     }
 
     const nn::table usual = workers.without_rows(chosen.outliers());

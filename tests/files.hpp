@@ -26,7 +26,9 @@ public:
     }
 
     std::filesystem::path operator/(const std::string& name) const { return m_path / name; }
-    [[nodiscard]] std::ptrdiff_t files() const { return std::distance(std::filesystem::directory_iterator{m_path}, {}); }
+    [[nodiscard]] std::ptrdiff_t files() const {
+        return std::distance(std::filesystem::directory_iterator{m_path}, {});
+    }
 
     [[nodiscard]] std::filesystem::path with(const std::string& name, const std::string& bytes) const {
         std::ofstream{m_path / name, std::ios::binary} << bytes;
@@ -34,15 +36,18 @@ public:
     }
 
 private:
-    std::filesystem::path m_path = std::filesystem::temp_directory_path() / nn::detail::text("neurite-", std::random_device{}());
+    std::filesystem::path m_path =
+        std::filesystem::temp_directory_path() / nn::detail::text("neurite-", std::random_device{}());
 };
 
-inline std::string bytes_of(const std::filesystem::path& path) { return nn::detail::read_file(path, std::size_t{1} << 28U); }
+inline std::string bytes_of(const std::filesystem::path& path) {
+    return nn::detail::read_file(path, std::size_t{1} << 28U);
+}
 
 inline bool has(std::string_view all, std::string_view part) { return all.find(part) != std::string_view::npos; }
 
-/// Makes the global locale one with a decimal comma and grouped digits, while it lives. C's locale follows if the machine
-/// has a German one.
+/// Makes the global locale one with a decimal comma and grouped digits, while it lives. C's locale follows if the
+/// machine has a German one.
 class comma_locale {
 public:
     comma_locale() { static_cast<void>(std::setlocale(LC_ALL, "de_DE.UTF-8")); } // NOLINT(concurrency-mt-unsafe)

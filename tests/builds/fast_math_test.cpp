@@ -43,7 +43,8 @@ TEST_CASE_TEMPLATE("bounded functions keep their values and limits", T, float, d
 TEST_CASE("part of a cell is still not read as a number, and a gap is still a gap") {
     CHECK_REFUSED(nn::parse_csv("a\n1\n1.5kg\n2\n"), "line 3");
     CHECK_REFUSED(nn::parse_csv("a\n1\n1e999\n2\n"), "line 3");
-    const nn::table read = nn::parse_csv("\xef\xbb\xbf" "1.5\nNA\n2\n");
+    const nn::table read = nn::parse_csv("\xef\xbb\xbf"
+                                         "1.5\nNA\n2\n");
     CHECK((read["1"].numbers[0] == 1.5 && read["1"].missing(1) && !read["1"].missing(2)));
 }
 

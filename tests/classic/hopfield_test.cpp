@@ -19,7 +19,8 @@ double bits_lost(std::size_t count) {
         net.store(patterns, nn::hebbian{});
         for (std::size_t k = 0; k < 10; ++k) {
             const auto state = net.recall(xt::view(patterns, k)).state;
-            wrong += std::transform_reduce(state.begin(), state.end(), &patterns(k, 0), 0.0, std::plus<double>{}, std::not_equal_to{});
+            wrong += std::transform_reduce(state.begin(), state.end(), &patterns(k, 0), 0.0, std::plus<double>{},
+                                           std::not_equal_to{});
         }
     }
     return wrong / (30 * 500);
@@ -43,7 +44,8 @@ TEST_CASE("recall reports a cycle or a fixed point") {
     }
     CHECK(std::abs(firsts) < 16);
     CHECK(net.recall({-1, -1}, {}, {.sweeps = 1}).end == nn::recall_end::sweeps);
-    CHECK(net.recall({-1, -1}, {}, {.callback = [](const nn::progress&) { return false; }}).end == nn::recall_end::callback);
+    CHECK(net.recall({-1, -1}, {}, {.callback = [](const nn::progress&) { return false; }}).end ==
+          nn::recall_end::callback);
     CHECK_REFUSED(net.recall({0, 1}), "+1 and -1");
     CHECK_REFUSED(net.store(test::rows{{1, 1, 1}}), "2 columns");
 }
@@ -82,7 +84,8 @@ TEST_CASE("on random symmetric networks the energy never rises") {
         nn::hopfield<> net{17};
         net.weights() = w;
         net.thresholds() = test::random_rows(17, 1, start + 50);
-        const auto found = net.recall(test::flat(random_signs(1, 17, start)), nn::asynchronous{.shuffle = start % 2 == 0});
+        const auto found =
+            net.recall(test::flat(random_signs(1, 17, start)), nn::asynchronous{.shuffle = start % 2 == 0});
         CHECK(found.end == nn::recall_end::fixed_point);
         CHECK(std::ranges::is_sorted(found.energies, std::greater{}));
 
@@ -123,12 +126,15 @@ TEST_CASE("a continuous network finds the assignment that brute force does") {
         }
         const auto v = net.settle().outputs;
         auto order = nn::detail::indices(n);
-        const auto total = [&] { return cost(0, order[0]) + cost(1, order[1]) + cost(2, order[2]) + cost(3, order[3]); };
+        const auto total = [&] {
+            return cost(0, order[0]) + cost(1, order[1]) + cost(2, order[2]) + cost(3, order[3]);
+        };
         auto best = std::pair{total(), order};
         while (std::ranges::next_permutation(order).found) {
             best = std::min(best, std::pair{total(), order});
         }
-        best_found += std::ranges::all_of(order, [&](std::size_t row) { return v((row * n) + best.second[row]) > 0.5; }) ? 1 : 0;
+        best_found +=
+            std::ranges::all_of(order, [&](std::size_t row) { return v((row * n) + best.second[row]) > 0.5; }) ? 1 : 0;
     }
     CHECK(best_found >= 9);
 }

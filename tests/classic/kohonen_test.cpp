@@ -38,7 +38,8 @@ TEST_CASE("both rules take the steps of their formulas, from the weights that th
         return test::flat(map.weights());
     };
     CHECK(test::gap(after(nn::online_map{.radius = 1, .rate = 0.5}, down({2})), {1, 10 - (4 * h)}) < 1e-12);
-    CHECK(test::gap(after(nn::batch_map{.radius = 1}, down({2, 8})), {(2 + (8 * h)) / (1 + h), (8 + (2 * h)) / (1 + h)}) < 1e-12);
+    CHECK(test::gap(after(nn::batch_map{.radius = 1}, down({2, 8})),
+                    {(2 + (8 * h)) / (1 + h), (8 + (2 * h)) / (1 + h)}) < 1e-12);
     const auto x = test::random_rows(9, 1, 1);
     CHECK(after(nn::online_map{}, x, 1) != after(nn::online_map{}, x, 2));
     CHECK(after(nn::online_map{.shuffle = false}, x, 1) == after(nn::online_map{.shuffle = false}, x, 2));

@@ -25,14 +25,16 @@ double error_on_hills(const Predictor& fitted) {
 TEST_CASE("a radial unit gives a half at its spread, and has right gradients") {
     nn::rbf_network<> net{nn::widths{2, 1, 1}};
     net.parameters() = {1, 1, 0.2, 1, 0};
-    CHECK(test::gap({net({4, 5})[0], net.predict(test::rows{{1, 11}})(0, 0), net({1e200, 0})[0]}, {0.5, 0.0625, 0}) < 1e-15);
+    CHECK(test::gap({net({4, 5})[0], net.predict(test::rows{{1, 11}})(0, 0), net({1e200, 0})[0]}, {0.5, 0.0625, 0}) <
+          1e-15);
     const nn::network<double, nn::input<2>, nn::dense<3>, nn::rbf<19>, nn::dense<1>> deep;
     CHECK(nn::check_gradient(deep, hills(70, 1).x, hills(70, 1).t).error < 1e-7);
 }
 
 TEST_CASE("exact interpolation passes through every target, and is good between them") {
     const test::rows two{{1, 10}, {2, 20}};
-    CHECK(test::gap(test::flat(nn::fit_rbf(down({0, 1}), two, nn::exact_interpolation{}).net.predict(down({0, 1}))), test::flat(two)) < 1e-9);
+    CHECK(test::gap(test::flat(nn::fit_rbf(down({0, 1}), two, nn::exact_interpolation{}).net.predict(down({0, 1}))),
+                    test::flat(two)) < 1e-9);
     const auto [x, t] = hills(100, 1);
     const auto fitted = nn::fit_rbf(x, t, nn::exact_interpolation{});
     CHECK(fitted.report.loss < 1e-14);
@@ -40,7 +42,9 @@ TEST_CASE("exact interpolation passes through every target, and is good between 
     CHECK(nn::fit_rbf<nn::rbf_network<float>>(x, t, nn::exact_interpolation{}).report.loss < 1e-8);
     CHECK(nn::fit_rbf(down({0, 0, 1}), down({1, 3, 5}), nn::exact_interpolation{}).net({0})[0] == test::near(2));
     // Φ = [1 + λ, ½; ½, 1 + λ], so w = ∓1 / (λ + ½) and the output at 0 is -½ / (λ + ½).
-    CHECK(nn::fit_rbf(down({0, 1}), down({-1, 1}), nn::exact_interpolation{}, {.spread = 1, .ridge = 1.5}).net({0})[0] == test::near(-0.25));
+    CHECK(
+        nn::fit_rbf(down({0, 1}), down({-1, 1}), nn::exact_interpolation{}, {.spread = 1, .ridge = 1.5}).net({0})[0] ==
+        test::near(-0.25));
 }
 
 TEST_CASE("k-means centres find the clusters, survive degenerate rows, and can be refined") {
@@ -61,12 +65,16 @@ TEST_CASE("growth takes the centre that made the data first, and stops at its go
     const auto [x, t] = hills(120, 1);
     nn::rbf_network<> source{nn::widths{2, 1, 1}};
     source.parameters() = {x(7, 0), x(7, 1), 2, 3, 1};
-    CHECK(test::gap(test::flat(nn::fit_rbf(x, source.predict(x), nn::orthogonal_growth{.goal = 1e-10}, {.spread = 0.5}).net), test::flat(source)) < 1e-9);
+    CHECK(test::gap(
+              test::flat(nn::fit_rbf(x, source.predict(x), nn::orthogonal_growth{.goal = 1e-10}, {.spread = 0.5}).net),
+              test::flat(source)) < 1e-9);
     const auto grown = nn::fit_rbf(x, t, nn::orthogonal_growth{.goal = 1e-4});
     CHECK(grown.report.reason == nn::stop::goal);
     CHECK(grown.report.loss == doctest::Approx(grown.report.history.back()).epsilon(1e-3).scale(0));
     CHECK(grown.report.history[grown.report.epochs - 1] > 1e-4);
-    const auto size = [&, x = x, t = t](const nn::orthogonal_growth& policy) { return nn::fit_rbf(x, t, policy, {.spread = 0.5}).net.widths()[1]; };
+    const auto size = [&, x = x, t = t](const nn::orthogonal_growth& policy) {
+        return nn::fit_rbf(x, t, policy, {.spread = 0.5}).net.widths()[1];
+    };
     CHECK(size({.goal = 0, .most = 4}) == 4);
     CHECK(size({.goal = 0, .candidates = 3}) == 3);
     CHECK(size({.goal = 0, .callback = [](const nn::progress& now) { return now.epoch < 2; }}) == 2);

@@ -38,7 +38,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t siz
         for (const auto& curve : nn::response_curves(model, 3)) {
             shown += nn::plot_response(curve).svg;
         }
-        shown += nn::detail::held_out_plots(model.record(), model.target_columns()) + nn::plot_importance(model.record().importance).svg + nn::plot_pruning(model.record().pruning, 1).svg;
+        shown += nn::detail::held_out_plots(model.record(), model.target_columns()) +
+                 nn::plot_importance(model.record().importance).svg + nn::plot_pruning(model.record().pruning, 1).svg;
         static_cast<void>(model.jacobian(ones(model.inputs())));
     });
     open_as<nn::rbf_network<>>(text, [&](const auto& net) { static_cast<void>(net(ones(net.inputs()))); });

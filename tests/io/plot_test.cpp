@@ -35,7 +35,8 @@ TEST_CASE("a boundary parts the plane where the network does") {
     test::plane net{nn::init::zeros{}};
     net.weights<0>() = {{1, 0}};
     const std::string svg = nn::plot_boundary(net, test::rows{{0, 0}, {1, 1}}, test::down({0, 1})).svg;
-    CHECK(nn::detail::replaced(svg, "opacity=\"0.2\"", "opacity=\"0.2\"+").size() - svg.size() == 2 * 90); // Two boxes in each row.
+    CHECK(nn::detail::replaced(svg, "opacity=\"0.2\"", "opacity=\"0.2\"+").size() - svg.size() ==
+          2 * 90); // Two boxes in each row.
 }
 
 TEST_CASE("a report is one page in which names stay text") {
@@ -45,7 +46,8 @@ TEST_CASE("a report is one page in which names stay text") {
     CHECK(has(page, "&lt;script&gt;"));
     CHECK_FALSE(has(page, "<script"));
     nn::save_report(test::colour_model(), folder / "r.html");
-    for (const char* title : {"Predicted against observed", "Residuals", "Importance", "Response to colour", "Network 4-", "Training"}) {
+    for (const char* title :
+         {"Predicted against observed", "Residuals", "Importance", "Response to colour", "Network 4-", "Training"}) {
         CHECK_MESSAGE(has(test::bytes_of(folder / "r.html"), std::string{"<title>"} + title), title);
     }
 }

@@ -12,7 +12,8 @@ TEST_CASE("fit comes near the noise, and its estimate is the error that new rows
     CHECK(error < 0.065);
     CHECK(model.record().errors[0].network.typical == doctest::Approx(error).epsilon(0.3).scale(0));
     CHECK(model.record().errors[0].linear.typical > 2 * error);
-    for (const char* said : {"'row' is left out: it counts", "'tag' is left out", "'colour' is one-hot", "nn::input<4>", "linear model"}) {
+    for (const char* said :
+         {"'row' is left out: it counts", "'tag' is left out", "'colour' is one-hot", "nn::input<4>", "linear model"}) {
         CHECK_MESSAGE(has(model.summary(), said), said);
     }
 }
@@ -20,7 +21,8 @@ TEST_CASE("fit comes near the noise, and its estimate is the error that new rows
 TEST_CASE("a prediction is never a quiet guess") {
     const auto& model = test::colour_model();
     const auto predict = [&](const char* csv) { return model.predict(nn::parse_csv(csv, model.reading()))(0, 0); };
-    CHECK(predict("COLOUR,idle,extra,A\nRed,0,x,0.5\n") == test::near(model({0.5, 0, model.code("colour", "red")})[0], 1e-5));
+    CHECK(predict("COLOUR,idle,extra,A\nRed,0,x,0.5\n") ==
+          test::near(model({0.5, 0, model.code("colour", "red")})[0], 1e-5));
     CHECK_REFUSED(predict("a,colour\n0,red\n"), "'idle'");
     CHECK_REFUSED(predict("a,idle,colour\n0,0,green\n"), "'green' was not seen");
     CHECK_REFUSED(predict("a,idle,colour\n0,0,red\nNA,0,red\n"), "line 3, column 'a': the value is missing");
@@ -33,7 +35,8 @@ TEST_CASE("a prediction is never a quiet guess") {
 
 TEST_CASE("a model's Jacobian is in raw units") {
     const auto& model = test::colour_model();
-    CHECK(model.jacobian({0.3, 0, 1})(0, 0) == test::near((model({0.31, 0, 1})[0] - model({0.29, 0, 1})[0]) / 0.02, 1e-3));
+    CHECK(model.jacobian({0.3, 0, 1})(0, 0) ==
+          test::near((model({0.31, 0, 1})[0] - model({0.29, 0, 1})[0]) / 0.02, 1e-3));
 }
 
 TEST_CASE("classes get labels and probabilities, from gaps and rare categories too") {
@@ -41,7 +44,9 @@ TEST_CASE("classes get labels and probabilities, from gaps and rare categories t
     nn::table table;
     table.add_numbers("side", list_of(60, [&](std::size_t k) { return x[k] > 0 ? 7.0 : 3.0; }));
     x[5] = test::nan;
-    table.add_numbers("x", x).add_texts("shop", list_of(60, [](std::size_t k) { return std::string{k == 0 ? "rare" : std::array{"a", "b"}.at(k % 2)}; }));
+    table.add_numbers("x", x).add_texts("shop", list_of(60, [](std::size_t k) {
+                                            return std::string{k == 0 ? "rare" : std::array{"a", "b"}.at(k % 2)};
+                                        }));
     const auto model = nn::fit(table, "side", {.classify = true});
     const auto rows = nn::parse_csv("x,shop\n-0.7,a\n0.7,new\nNA,b\n");
     CHECK(model.classes() == std::vector<std::string>{"3", "7"});
@@ -72,13 +77,15 @@ TEST_CASE("duplicate rows do not flatter the estimate") {
     const auto x = test::noise(20, 1);
     const auto y = test::noise(20, 2);
     nn::table table;
-    table.add_numbers("x", list_of(60, [&](std::size_t k) { return x[k % 20]; })).add_numbers("y", list_of(60, [&](std::size_t k) { return y[k % 20]; }));
+    table.add_numbers("x", list_of(60, [&](std::size_t k) { return x[k % 20]; }))
+        .add_numbers("y", list_of(60, [&](std::size_t k) { return y[k % 20]; }));
     CHECK(nn::fit(table, "y").record().errors[0].network.typical > 0.4); // Noise of 0.58 cannot be predicted.
 }
 
 TEST_CASE("a series in time is tested on later rows") {
     nn::table table;
-    table.add({"day", nn::column_type::date, list_of(40, [](std::size_t k) { return 19000.0 + static_cast<double>(k); })});
+    table.add(
+        {"day", nn::column_type::date, list_of(40, [](std::size_t k) { return 19000.0 + static_cast<double>(k); })});
     table.add_numbers("x", test::noise(40, 1)).add_numbers("y", test::noise(40, 2));
     const auto record = nn::fit(table, "y").record();
     CHECK(has(record.method, "'day'"));
@@ -87,8 +94,9 @@ TEST_CASE("a series in time is tested on later rows") {
 
 TEST_CASE("a type K thermocouple is fitted to within 0.01% of its range") {
     const auto millivolts = [](double t) { // The ITS-90 reference function, from NIST Monograph 175.
-        return nn::math::polynomial(t, -0.176004136860e-1, 0.389212049750e-1, 0.185587700320e-4, -0.994575928740e-7, 0.318409457190e-9, -0.560728448890e-12,
-                                    0.560750590590e-15, -0.320207200030e-18, 0.971511471520e-22, -0.121047212750e-25) +
+        return nn::math::polynomial(t, -0.176004136860e-1, 0.389212049750e-1, 0.185587700320e-4, -0.994575928740e-7,
+                                    0.318409457190e-9, -0.560728448890e-12, 0.560750590590e-15, -0.320207200030e-18,
+                                    0.971511471520e-22, -0.121047212750e-25) +
                (0.1185976 * std::exp(-0.1183432e-3 * std::pow(t - 126.9686, 2)));
     };
     REQUIRE(millivolts(500) == test::near(20.644, 1e-4));
@@ -104,7 +112,8 @@ TEST_CASE("a static type and a trainer of the user's are used, and the scaling i
     const auto model = nn::fit<test::line>(test::down({100, 200, 300}), test::down({1000, 2000, 3000}), nn::lbfgs{});
     CHECK(model({250})[0] == test::near(2500, 1e-5));
     CHECK(nn::from_json<nn::model<test::line>>(nn::to_json(model))({250})[0] == model({250})[0]);
-    CHECK_REFUSED(nn::fit<test::line>(test::colours(20, 1), "y", nn::lbfgs{}), "the network has 1 inputs, but the columns encode to 4");
+    CHECK_REFUSED(nn::fit<test::line>(test::colours(20, 1), "y", nn::lbfgs{}),
+                  "the network has 1 inputs, but the columns encode to 4");
 }
 
 TEST_CASE("one row, or a constant target, gives that value") {

@@ -3,9 +3,12 @@
 TEST_CASE("Friedman's five real inputs rank above his five idle ones") {
     const test::rows x = (test::random_rows(200, 10, 1) + 1) / 2;
     const auto y = test::list_of(200, [&](std::size_t k) {
-        return (10 * std::sin(std::numbers::pi * x(k, 0) * x(k, 1))) + (20 * std::pow(x(k, 2) - 0.5, 2)) + (10 * x(k, 3)) + (5 * x(k, 4));
+        return (10 * std::sin(std::numbers::pi * x(k, 0) * x(k, 1))) + (20 * std::pow(x(k, 2) - 0.5, 2)) +
+               (10 * x(k, 3)) + (5 * x(k, 4));
     });
-    const auto shares = nn::fit(x, xt::adapt(y), {.callback = [](const nn::progress& now) { return now.epoch < 4; }}).record().importance;
+    const auto shares = nn::fit(x, xt::adapt(y), {.callback = [](const nn::progress& now) { return now.epoch < 4; }})
+                            .record()
+                            .importance;
     const auto size = test::list_of(10, [&](std::size_t k) { return shares[k].share; });
     CHECK(*std::min_element(size.begin(), size.begin() + 5) > *std::max_element(size.begin() + 5, size.end()));
     CHECK(std::ranges::min(size) >= 0);

@@ -20,7 +20,10 @@ TEST_CASE("sixteen units come down to at most five on data from three, and lose 
         const auto [small, path] = nn::prune(large, x, t, nn::lbfgs{}, limits);
         nn::train(large, x, t, nn::lbfgs{}, limits);
         CHECK(path.size() == 16);
-        good += small.widths()[1] <= 5 && nn::rmse(small.predict(fresh.x), fresh.t) <= 1.05 * nn::rmse(large.predict(fresh.x), fresh.t) ? 1 : 0;
+        good += small.widths()[1] <= 5 &&
+                        nn::rmse(small.predict(fresh.x), fresh.t) <= 1.05 * nn::rmse(large.predict(fresh.x), fresh.t)
+                    ? 1
+                    : 0;
     }
     CHECK(good >= 9);
 }

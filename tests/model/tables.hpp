@@ -23,8 +23,12 @@ inline nn::table colours(std::size_t count, std::uint64_t start) {
     made.add_numbers("row", list_of(count, [](std::size_t k) { return static_cast<double>(k + 1); }));
     made.add_texts("tag", list_of(count, [](std::size_t k) { return nn::detail::text("T", k * 7); }));
     made.add_numbers("a", a).add_numbers("idle", noise(count, start + 50));
-    made.add_texts("colour", list_of(count, [](std::size_t k) { return std::string{std::array{"red", "Blue", "RED", "blue", "red"}.at(k % 5)}; }));
-    return made.add_numbers("y", list_of(count, [&](std::size_t k) { return std::sin(2 * a[k]) + (k % 5 % 2 == 0 ? 1 : 0) + (0.05 * random.normal()); }));
+    made.add_texts("colour", list_of(count, [](std::size_t k) {
+                       return std::string{std::array{"red", "Blue", "RED", "blue", "red"}.at(k % 5)};
+                   }));
+    return made.add_numbers("y", list_of(count, [&](std::size_t k) {
+                                return std::sin(2 * a[k]) + (k % 5 % 2 == 0 ? 1 : 0) + (0.05 * random.normal());
+                            }));
 }
 
 /// Fitted once, for all the tests that only read it.

@@ -44,7 +44,8 @@ TEST_CASE("the raw cells are those of both public suites") {
             if (++seen; name.starts_with("bad-")) {
                 CHECK_THROWS_AS(raw_cells(entry.path(), false), nn::error);
             } else {
-                const auto expected = nlohmann::json::parse(test::bytes_of(entry.path().parent_path() / "../json" / (name + ".json")));
+                const auto expected =
+                    nlohmann::json::parse(test::bytes_of(entry.path().parent_path() / "../json" / (name + ".json")));
                 CHECK(raw_cells(entry.path(), expected.empty() || expected[0].is_object()) == expected);
             }
         }
@@ -59,21 +60,21 @@ TEST_CASE("every table and series has the shape, types, gaps and sum that pandas
         double sum;
     };
     for (const known& each : std::vector<known>{
-{"series/monthly-sunspots.csv", 2820, 2, 1, 0, 144570},
-{"series/santafe-laser.txt", 10093, 1, 1, 0, 603880},
-{"series/sunspot.year.csv", 289, 3, 3, 0, 588870.3},
-{"tables/Auto.csv", 397, 9, 8, 5, 1345451.9},
-{"tables/CPS85.csv", 534, 12, 5, 0, 183801.85},
-{"tables/Wage.csv", 3000, 12, 5, 0, 663143808.54},
-{"tables/concrete.csv", 1030, 9, 9, 0, 2497753.6},
-{"tables/crx.data", 690, 16, 6, 67, 854450.89},
-{"tables/friedman.csv", 1000, 11, 11, 0, 4.61925706876},
-{"tables/iris-uci-noheader.csv", 150, 5, 4, 0, 2078.2},
-{"tables/iris.csv", 150, 6, 5, 0, 13403.7},
-{"tables/penguins.csv", 344, 8, 5, 19, 2217362},
-{"tables/penguins_raw.csv", 344, 17, 7, 336, 1542703.85346},
-{"tables/winequality-red.csv", 1599, 12, 12, 0, 152084.78194},
-{"tables/winequality-white.csv", 4898, 12, 12, 0, 1021906.31409},
+             {"series/monthly-sunspots.csv", 2820, 2, 1, 0, 144570},
+             {"series/santafe-laser.txt", 10093, 1, 1, 0, 603880},
+             {"series/sunspot.year.csv", 289, 3, 3, 0, 588870.3},
+             {"tables/Auto.csv", 397, 9, 8, 5, 1345451.9},
+             {"tables/CPS85.csv", 534, 12, 5, 0, 183801.85},
+             {"tables/Wage.csv", 3000, 12, 5, 0, 663143808.54},
+             {"tables/concrete.csv", 1030, 9, 9, 0, 2497753.6},
+             {"tables/crx.data", 690, 16, 6, 67, 854450.89},
+             {"tables/friedman.csv", 1000, 11, 11, 0, 4.61925706876},
+             {"tables/iris-uci-noheader.csv", 150, 5, 4, 0, 2078.2},
+             {"tables/iris.csv", 150, 6, 5, 0, 13403.7},
+             {"tables/penguins.csv", 344, 8, 5, 19, 2217362},
+             {"tables/penguins_raw.csv", 344, 17, 7, 336, 1542703.85346},
+             {"tables/winequality-red.csv", 1599, 12, 12, 0, 152084.78194},
+             {"tables/winequality-white.csv", 4898, 12, 12, 0, 1021906.31409},
          }) {
         CAPTURE(std::string{each.file});
         const auto table = nn::read_csv(test::outside(each.file));
@@ -85,7 +86,8 @@ TEST_CASE("every table and series has the shape, types, gaps and sum that pandas
                 found.sum += column.type == nn::column_type::number && !column.missing(row) ? column.numbers[row] : 0;
             }
         }
-        CHECK(std::array{found.rows, found.columns, found.numeric, found.missing} == std::array{each.rows, each.columns, each.numeric, each.missing});
+        CHECK(std::array{found.rows, found.columns, found.numeric, found.missing} ==
+              std::array{each.rows, each.columns, each.numeric, each.missing});
         CHECK(found.sum == test::near(each.sum));
     }
 }

@@ -23,9 +23,11 @@ namespace neurite::detail {
 template <machine_float T>
 void require_measurable(const rows_view<T>& x) {
     x.require_usable("the inputs");
-    const auto largest = static_cast<double>(std::abs(*std::ranges::max_element(x.data, x.data + x.size(), {}, [](T v) { return std::abs(v); })));
+    const auto largest = static_cast<double>(
+        std::abs(*std::ranges::max_element(x.data, x.data + x.size(), {}, [](T v) { return std::abs(v); })));
     const double most = std::sqrt(static_cast<double>((std::numeric_limits<T>::max)())) / 1e4;
-    require(largest == 0 || (largest < most && largest > 1 / most), "the inputs' size of ", largest, " is too extreme to square: scale them");
+    require(largest == 0 || (largest < most && largest > 1 / most), "the inputs' size of ", largest,
+            " is too extreme to square: scale them");
 }
 
 template <machine_float T, std::size_t Inputs>
@@ -38,8 +40,9 @@ public:
     /// All at the origin.
     codebook(std::size_t count, std::size_t width) {
         require(width != dynamic, "with nn::dynamic inputs, their number must be given");
-        require(count >= 1 && count <= max_points && width >= 1 && width <= (std::size_t{1} << 30U) / count, "there may be from 1 to ", max_points,
-                " units with 2^30 weights in all, but ", count, " of ", width, " inputs were asked for");
+        require(count >= 1 && count <= max_points && width >= 1 && width <= (std::size_t{1} << 30U) / count,
+                "there may be from 1 to ", max_points, " units with 2^30 weights in all, but ", count, " of ", width,
+                " inputs were asked for");
         m_values = make_matrix<T>(width, count);
         m_values.fill(0);
         check();
@@ -84,7 +87,8 @@ public:
 
     [[nodiscard]] kernel::nearest_point nearest(const T* x) const {
         const auto found = kernel::nearest(m_values.data(), count(), inputs(), x);
-        require(found.squared_distance < (std::numeric_limits<T>::max)(), "a sample is too far from every unit to be measured, or the weights are not finite");
+        require(found.squared_distance < (std::numeric_limits<T>::max)(),
+                "a sample is too far from every unit to be measured, or the weights are not finite");
         return found;
     }
 
@@ -101,7 +105,9 @@ public:
         return nearest(at).index;
     }
 
-    void distances(const T* x, T* squares) const { kernel::squared_distances(m_values.data(), count(), inputs(), x, squares); }
+    void distances(const T* x, T* squares) const {
+        kernel::squared_distances(m_values.data(), count(), inputs(), x, squares);
+    }
 
     void require_fits(const rows_view<T>& x) const {
         x.require_columns(inputs(), "the inputs");
@@ -112,7 +118,8 @@ public:
 
     void check() const {
         require(m_values.size() > 0, "there must be at least one unit");
-        require(inputs() == m_values.shape()[0], "the type has ", Inputs, " inputs, but ", m_values.shape()[0], " were given");
+        require(inputs() == m_values.shape()[0], "the type has ", Inputs, " inputs, but ", m_values.shape()[0],
+                " were given");
     }
 
 private:

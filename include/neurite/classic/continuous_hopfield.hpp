@@ -13,8 +13,8 @@
 #include <cmath>
 #include <concepts>
 #include <cstddef>
-#include <numeric>
 #include <numbers>
+#include <numeric>
 #include <span>
 #include <string>
 #include <vector>
@@ -22,7 +22,9 @@
 namespace neurite {
 namespace detail {
 
-inline double integral_of(act::tanh /*f*/, double u) { return std::abs(u) + std::log1p(std::exp(-2 * std::abs(u))) - std::numbers::ln2; }
+inline double integral_of(act::tanh /*f*/, double u) {
+    return std::abs(u) + std::log1p(std::exp(-2 * std::abs(u))) - std::numbers::ln2;
+}
 inline double integral_of(act::sigmoid /*f*/, double u) { return (u / 2) + integral_of(act::tanh{}, u / 2); }
 inline double integral_of(act::saturating /*f*/, double u) { return std::abs(u) < 1 ? u * u / 2 : std::abs(u) - 0.5; }
 
@@ -55,7 +57,9 @@ struct equilibrium {
 template <machine_float T = double, std::size_t Units = dynamic, rising_activation F = act::tanh>
 class continuous_hopfield {
 public:
-    explicit continuous_hopfield(std::size_t units = Units, double tau = 1) : m_couplings{units}, m_tau{tau} { check(); }
+    explicit continuous_hopfield(std::size_t units = Units, double tau = 1) : m_couplings{units}, m_tau{tau} {
+        check();
+    }
     explicit continuous_hopfield(unloaded /*tag*/) {}
 
     [[nodiscard]] std::size_t units() const { return m_couplings.units(); }
@@ -101,7 +105,8 @@ public:
     static void fields(auto& self, auto visit) {
         std::string name = detail::described<F>::name();
         visit("activation", name);
-        detail::require(name == detail::described<F>::name(), "expected the activation ", detail::described<F>::name(), ", but found ", detail::cited(name));
+        detail::require(name == detail::described<F>::name(), "expected the activation ", detail::described<F>::name(),
+                        ", but found ", detail::cited(name));
         visit("tau", self.m_tau);
         visit("couplings", self.m_couplings);
     }
@@ -127,7 +132,9 @@ private:
             for (std::size_t j = 0; j < i; ++j) {
                 const T a = m_couplings.from(i)[j];
                 const T b = m_couplings.from(j)[i];
-                detail::require(std::abs(a - b) <= 100 * std::numeric_limits<T>::epsilon() * std::abs(a), "the weights must be symmetric to have an energy, but (", j, ", ", i, ") is ", a, " and (", i, ", ", j, ") is ", b);
+                detail::require(std::abs(a - b) <= 100 * std::numeric_limits<T>::epsilon() * std::abs(a),
+                                "the weights must be symmetric to have an energy, but (", j, ", ", i, ") is ", a,
+                                " and (", i, ", ", j, ") is ", b);
             }
         }
     }
@@ -139,7 +146,8 @@ private:
             const double field = std::transform_reduce(made.v.begin(), made.v.end(), m_couplings.from(i).begin(), 0.0);
             const double bias = m_couplings.offsets()[i];
             made.velocity[i] = field + bias - (u[i] / m_tau);
-            made.energy += (((u[i] * made.v[i]) - detail::integral_of(F{}, u[i])) / m_tau) - (made.v[i] * ((field / 2) + bias));
+            made.energy +=
+                (((u[i] * made.v[i]) - detail::integral_of(F{}, u[i])) / m_tau) - (made.v[i] * ((field / 2) + bias));
             made.rounding += 1e-15 * (((1 + std::abs(u[i])) / m_tau) + std::abs(field) + std::abs(bias));
         }
         return made;

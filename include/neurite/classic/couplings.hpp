@@ -22,7 +22,8 @@ public:
 
     explicit couplings(std::size_t count) {
         require(count != dynamic, "with nn::dynamic units, their number must be given");
-        require(count >= 1 && count <= max_units, "a Hopfield network may have from 1 to ", max_units, " units, but ", count, " were asked for");
+        require(count >= 1 && count <= max_units, "a Hopfield network may have from 1 to ", max_units, " units, but ",
+                count, " were asked for");
         m_from = make_matrix<T>(count, count);
         m_from.fill(0);
         m_offsets.resize(count);
@@ -49,7 +50,8 @@ public:
 
     void require_finite() const {
         rows_of(m_from).require_finite("the weights");
-        require(first_non_finite(m_offsets.data(), units()) == units(), "the thresholds or biases hold a NaN or an infinity");
+        require(first_non_finite(m_offsets.data(), units()) == units(),
+                "the thresholds or biases hold a NaN or an infinity");
     }
 
     static void fields(auto& self, auto visit) {
@@ -59,7 +61,8 @@ public:
 
     void check() const {
         require(Units == dynamic || Units == units(), "the type has ", Units, " units, but ", units(), " were given");
-        require(units() > 0 && m_from.shape()[0] == units() && m_from.shape()[1] == units(), "the weights must be units × units");
+        require(units() > 0 && m_from.shape()[0] == units() && m_from.shape()[1] == units(),
+                "the weights must be units × units");
     }
 
 private:

@@ -25,8 +25,8 @@ report run_epochs(const options& limits, double loss, Step step, Keep... keep) {
         done.supersedes = sizeof...(Keep) == 0;
         loss = done.value.value_or(loss);
         if (judge.next({loss, loss, {}}, done)) {
-(keep(), ...);
-}
+            (keep(), ...);
+        }
         judge.call_back();
     }
     return std::move(judge).finish();

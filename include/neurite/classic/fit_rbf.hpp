@@ -20,7 +20,8 @@
 
 namespace neurite {
 
-template <machine_float T = double, std::size_t Inputs = dynamic, std::size_t Centres = dynamic, std::size_t Outputs = dynamic>
+template <machine_float T = double, std::size_t Inputs = dynamic, std::size_t Centres = dynamic,
+          std::size_t Outputs = dynamic>
 using rbf_network = network<T, input<Inputs>, rbf<Centres>, dense<Outputs>>;
 
 struct rbf_options {
@@ -48,7 +49,8 @@ double selection_spread(const rbf_problem& given, const codebook<double, dynamic
     const auto rows = some_rows(given.x.count, std::max<std::size_t>(2000, 4 * candidates.count()), start);
     const matrix<double> x = take_rows(given.x, rows);
     const matrix<double> t = take_rows(given.t, rows);
-    const auto [gap, extent] = spacing_of(candidates.count() > 1 ? candidates : codebook<double, dynamic>{given.x, rows});
+    const auto [gap, extent] =
+        spacing_of(candidates.count() > 1 ? candidates : codebook<double, dynamic>{given.x, rows});
     return best_spread(gap, 2 * extent, [&](double spread) {
         centre_selection trial{{rows_of(x), rows_of(t), given.ridge, given.rounding}, candidates, spread};
         return cost(trial, rows.size());
@@ -59,9 +61,11 @@ double selection_spread(const rbf_problem& given, const codebook<double, dynamic
 
 /// A centre on each distinct row, so that the network passes through every target. MATLAB's `newrbe`.
 struct exact_interpolation {
-    [[nodiscard]] static detail::rbf_solution solve(const detail::rbf_problem& given, std::size_t /*declared*/, const rbf_options& options, report& done) {
-        detail::require(given.x.count <= rbf_options::max_centres, "exact interpolation of ", given.x.count, " rows needs a matrix of that size squared, and the limit is ",
-                        rbf_options::max_centres, " rows: use nn::k_means or nn::orthogonal_growth");
+    [[nodiscard]] static detail::rbf_solution solve(const detail::rbf_problem& given, std::size_t /*declared*/,
+                                                    const rbf_options& options, report& done) {
+        detail::require(given.x.count <= rbf_options::max_centres, "exact interpolation of ", given.x.count,
+                        " rows needs a matrix of that size squared, and the limit is ", rbf_options::max_centres,
+                        " rows: use nn::k_means or nn::orthogonal_growth");
         done.reason = stop::converged;
         return detail::interpolate(given, options.spread, options.seed);
     }
@@ -72,11 +76,14 @@ struct k_means {
     /// If it is absent, the network's static width, or else twice the root of the rows.
     std::optional<std::size_t> centres{};
 
-    [[nodiscard]] detail::rbf_solution solve(const detail::rbf_problem& given, std::size_t declared, const rbf_options& options, report& done) const {
-        const auto usual = std::min<std::size_t>({static_cast<std::size_t>(2 * std::sqrt(given.x.count)), given.x.count, 300});
+    [[nodiscard]] detail::rbf_solution solve(const detail::rbf_problem& given, std::size_t declared,
+                                             const rbf_options& options, report& done) const {
+        const auto usual =
+            std::min<std::size_t>({static_cast<std::size_t>(2 * std::sqrt(given.x.count)), given.x.count, 300});
         const std::size_t count = centres.value_or(declared == dynamic ? usual : declared);
-        detail::require(count >= 1 && count <= given.x.count && count <= rbf_options::max_centres, "there may be from 1 to ", rbf_options::max_centres,
-                        " centres, and no more than the ", given.x.count, " rows, but ", count, " were asked for");
+        detail::require(count >= 1 && count <= given.x.count && count <= rbf_options::max_centres,
+                        "there may be from 1 to ", rbf_options::max_centres, " centres, and no more than the ",
+                        given.x.count, " rows, but ", count, " were asked for");
         generator random{options.seed};
         const auto points = detail::k_means_of(given.x, count, random);
         const auto take_all = [](detail::centre_selection& all, std::size_t /*rows*/) {
@@ -84,7 +91,9 @@ struct k_means {
             }
             return all.loss();
         };
-        detail::centre_selection all{given, points, options.spread ? *options.spread : detail::selection_spread(given, points, options.seed, take_all)};
+        detail::centre_selection all{given, points,
+                                     options.spread ? *options.spread
+                                                    : detail::selection_spread(given, points, options.seed, take_all)};
         take_all(all, 0);
         done.reason = stop::converged;
         return all.solution(all.chosen(), count);
@@ -100,23 +109,34 @@ struct orthogonal_growth {
     std::size_t candidates = 1000;
     epoch_callback callback{};
 
-    [[nodiscard]] detail::rbf_solution solve(const detail::rbf_problem& given, std::size_t declared, const rbf_options& options, report& done) const {
-        detail::require(most >= 1 && candidates >= 1 && std::max<std::size_t>(most, candidates) <= rbf_options::max_centres,
+    [[nodiscard]] detail::rbf_solution solve(const detail::rbf_problem& given, std::size_t declared,
+                                             const rbf_options& options, report& done) const {
+        detail::require(most >= 1 && candidates >= 1 &&
+                            std::max<std::size_t>(most, candidates) <= rbf_options::max_centres,
                         "`most` and `candidates` must each be from 1 to ", rbf_options::max_centres);
         neurite::options limits{.epochs = std::min<std::size_t>(most, declared), .goal = goal};
         limits.check();
-        const auto pool = [&](std::size_t count) { return detail::codebook<double, dynamic>{given.x, detail::some_rows(given.x.count, count, options.seed)}; };
+        const auto pool = [&](std::size_t count) {
+            return detail::codebook<double, dynamic>{given.x, detail::some_rows(given.x.count, count, options.seed)};
+        };
         const auto cost = [&](detail::centre_selection& trial, std::size_t rows) {
             const report tried = grow(trial, limits);
             const std::size_t size = size_to_keep(tried, trial.chosen(), rows);
-            return tried.reason == stop::goal ? static_cast<double>(size) - 1e12 : (goal ? std::log(trial.loss() + 1e-300) : detail::schwarz(tried.history[size], size, rows));
+            return tried.reason == stop::goal
+                       ? static_cast<double>(size) - 1e12
+                       : (goal ? std::log(trial.loss() + 1e-300) : detail::schwarz(tried.history[size], size, rows));
         };
         const auto points = pool(candidates);
-        detail::centre_selection all{given, points, options.spread ? *options.spread : detail::selection_spread(given, pool(std::min<std::size_t>(candidates, 400)), options.seed, cost)};
+        detail::centre_selection all{
+            given, points,
+            options.spread
+                ? *options.spread
+                : detail::selection_spread(given, pool(std::min<std::size_t>(candidates, 400)), options.seed, cost)};
         limits.callback = callback;
         done = grow(all, limits);
         done.best_epoch = size_to_keep(done, all.chosen(), given.x.count);
-        return all.solution(done.best_epoch, declared == dynamic ? std::max<std::size_t>(done.best_epoch, 1) : declared);
+        return all.solution(done.best_epoch,
+                            declared == dynamic ? std::max<std::size_t>(done.best_epoch, 1) : declared);
     }
 
 private:
@@ -129,14 +149,17 @@ private:
 
     [[nodiscard]] std::size_t size_to_keep(const report& done, std::size_t chosen, std::size_t rows) const {
         const auto sizes = detail::indices(chosen + 1);
-        return goal ? chosen : *std::ranges::min_element(sizes, {}, [&](std::size_t k) { return detail::schwarz(done.history[k], k, rows); });
+        return goal ? chosen : *std::ranges::min_element(sizes, {}, [&](std::size_t k) {
+            return detail::schwarz(done.history[k], k, rows);
+        });
     }
 };
 
 template <class P>
-concept centre_policy = requires(const P policy, const detail::rbf_problem& given, const rbf_options& options, report& done) {
-    { policy.solve(given, std::size_t{}, options, done) } -> std::same_as<detail::rbf_solution>;
-};
+concept centre_policy =
+    requires(const P policy, const detail::rbf_problem& given, const rbf_options& options, report& done) {
+        { policy.solve(given, std::size_t{}, options, done) } -> std::same_as<detail::rbf_solution>;
+    };
 
 template <any_network Net>
 struct fitted_rbf {
@@ -149,12 +172,14 @@ struct fitted_rbf {
 template <any_network Net = rbf_network<>, tensor X, tensor Y, centre_policy Policy = orthogonal_growth>
 fitted_rbf<Net> fit_rbf(const X& inputs, const Y& targets, const Policy& policy = {}, const rbf_options& options = {}) {
     using T = typename Net::value_type;
-    static_assert(detail::same_layers<typename Net::architecture, rbf_network<>::architecture>, "neurite: fit_rbf makes an nn::rbf_network, so ask for one of those");
+    static_assert(detail::same_layers<typename Net::architecture, rbf_network<>::architecture>,
+                  "neurite: fit_rbf makes an nn::rbf_network, so ask for one of those");
     const auto began = std::chrono::steady_clock::now();
     const detail::rows<double> x{inputs, "the inputs"};
     const detail::rows<double> t{targets, "the targets"};
     constexpr auto declared = Net::architecture::declared;
-    detail::require_examples(x, declared[0] == dynamic ? x.columns : declared[0], t, declared[2] == dynamic ? t.columns : declared[2]);
+    detail::require_examples(x, declared[0] == dynamic ? x.columns : declared[0], t,
+                             declared[2] == dynamic ? t.columns : declared[2]);
     const auto rounded = detail::to_matrix<T>(x.as_tensor(), "the inputs");
     detail::require_measurable(detail::rows_of(rounded));
     detail::require_positive(options.spread.value_or(1), "the spread");
@@ -162,12 +187,14 @@ fitted_rbf<Net> fit_rbf(const X& inputs, const Y& targets, const Policy& policy 
     const blas::one_thread calm;
     report done;
     const detail::rows<double> seen{rounded, "the inputs"}; // As the network will see them.
-    const detail::rbf_solution found = policy.solve({seen, t, options.ridge, std::numeric_limits<T>::epsilon()}, declared[1], options, done);
+    const detail::rbf_solution found =
+        policy.solve({seen, t, options.ridge, std::numeric_limits<T>::epsilon()}, declared[1], options, done);
     const std::size_t count = found.centres.count();
     Net net{widths{x.columns, count, t.columns}, init::zeros{}};
     const auto narrowed = [](double w) { return static_cast<T>(w); };
     T* const biases = std::ranges::transform(found.centres.all(), net.data(), narrowed).out;
-    std::transform(found.weights.data(), found.weights.data() + found.weights.size(), std::fill_n(biases, count, narrowed(1 / found.spread)), narrowed);
+    std::transform(found.weights.data(), found.weights.data() + found.weights.size(),
+                   std::fill_n(biases, count, narrowed(1 / found.spread)), narrowed);
     done.loss = std::pow(rmse(net.predict(rounded), t.as_tensor()), 2);
     done.seconds = std::chrono::duration<double>{std::chrono::steady_clock::now() - began}.count();
     return {std::move(net), found.spread, std::move(done)};

@@ -35,7 +35,9 @@ public:
         const auto [gap, extent] = detail::spacing_of(m_rows);
         m_reach = extent / std::sqrt(static_cast<double>(std::numeric_limits<T>::epsilon()));
         const auto tried = detail::some_rows(x.count, std::clamp<std::size_t>(2'000'000 / x.count, 200, 1000), start);
-        m_spread = spread ? *spread : (x.count == 1 ? 1 : detail::best_spread(gap / 4, extent, [&](double trial) { return left_out_error(x, t, tried, trial); }));
+        m_spread = spread ? *spread : (x.count == 1 ? 1 : detail::best_spread(gap / 4, extent, [&](double trial) {
+            return left_out_error(x, t, tried, trial);
+        }));
     }
 
     explicit grnn(unloaded /*tag*/) {}
@@ -79,10 +81,14 @@ public:
         visit("by_output", self.m_targets);
     }
 
-    void check() const { detail::require(m_spread > 0 && m_reach > 0 && m_targets.shape()[1] == m_rows.count(), "a GRNN needs a positive spread and reach, and targets for each row"); }
+    void check() const {
+        detail::require(m_spread > 0 && m_reach > 0 && m_targets.shape()[1] == m_rows.count(),
+                        "a GRNN needs a positive spread and reach, and targets for each row");
+    }
 
 private:
-    /// From further than `m_reach`, rounding would make all rows equally near, so a sample comes in along its direction.
+    /// From further than `m_reach`, rounding would make all rows equally near, so a sample comes in along its
+    /// direction.
     void draw_in(std::span<T> x) const {
         double furthest = 0;
         for (std::size_t i = 0; i < x.size(); ++i) {
@@ -103,7 +109,8 @@ private:
         }
     }
 
-    double left_out_error(const detail::rows_view<T>& x, const detail::rows_view<T>& t, const std::vector<std::size_t>& rows, double spread) const {
+    double left_out_error(const detail::rows_view<T>& x, const detail::rows_view<T>& t,
+                          const std::vector<std::size_t>& rows, double spread) const {
         std::vector<T> votes(x.count);
         std::vector<T> y(outputs());
         double sum = 0;

@@ -1,6 +1,7 @@
 #pragma once
 
-// The discrete network of Hopfield (1982). A unit takes the sign of its field, W s - θ, and keeps its state if that is 0.
+// The discrete network of Hopfield (1982). A unit takes the sign of its field, W s - θ, and keeps its state if that is
+// 0.
 
 #include <neurite/classic/couplings.hpp>
 #include <neurite/core/blas.hpp>
@@ -32,13 +33,15 @@ struct hebbian {
     }
 };
 
-/// W projects onto the patterns' span (Personnaz, Guyon and Dreyfus 1985), so each is a fixed point however alike they are.
+/// W projects onto the patterns' span (Personnaz, Guyon and Dreyfus 1985), so each is a fixed point however alike they
+/// are.
 struct projection {
     static detail::buffer<double> weights(const detail::rows_view<double>& patterns) {
         const std::size_t n = patterns.columns;
         detail::buffer<double> axes = hebbian::weights(patterns);
         const detail::buffer<double> sizes = blas::eigen(axes.data(), n);
-        const auto idle = static_cast<std::size_t>(std::ranges::upper_bound(sizes, 1e-11 * sizes[n - 1]) - sizes.begin());
+        const auto idle =
+            static_cast<std::size_t>(std::ranges::upper_bound(sizes, 1e-11 * sizes[n - 1]) - sizes.begin());
         return hebbian::weights({&axes[idle * n], n - idle, n});
     }
 };
@@ -112,7 +115,8 @@ public:
         for (std::size_t i = 0; i < units(); ++i) {
             for (std::size_t j = i; j < units(); ++j) { // What is only rounding would decide a unit that has no field.
                 const double weight = w[(i * units()) + j];
-                m_couplings.from(i)[j] = m_couplings.from(j)[i] = i == j || std::abs(weight) < 1e-12 ? 0 : static_cast<T>(weight);
+                m_couplings.from(i)[j] = m_couplings.from(j)[i] =
+                    i == j || std::abs(weight) < 1e-12 ? 0 : static_cast<T>(weight);
             }
         }
     }
@@ -152,9 +156,12 @@ public:
                 made.period = made.sweeps - before->second;
                 made.end = made.period == 1 ? recall_end::fixed_point : recall_end::cycle;
             }
-            const auto reason = made.period > 0 ? std::optional{stop::converged} : (made.sweeps == limits.sweeps ? std::optional{stop::epochs} : std::nullopt);
+            const auto reason = made.period > 0
+                                    ? std::optional{stop::converged}
+                                    : (made.sweeps == limits.sweeps ? std::optional{stop::epochs} : std::nullopt);
             const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - began;
-            if (!limits.callback({made.sweeps, limits.sweeps, made.energies.back(), {}, taken.count(), reason}) && !reason) {
+            if (!limits.callback({made.sweeps, limits.sweeps, made.energies.back(), {}, taken.count(), reason}) &&
+                !reason) {
                 made.end = recall_end::callback;
             }
         }
@@ -162,7 +169,8 @@ public:
         return made;
     }
     template <std::size_t N, update_order Order = asynchronous>
-    [[nodiscard]] recollection<T> recall(const T (&cue)[N], const Order& how = {}, const recall_options& limits = {}) const {
+    [[nodiscard]] recollection<T> recall(const T (&cue)[N], const Order& how = {},
+                                         const recall_options& limits = {}) const {
         return recall(std::span{cue}, how, limits);
     }
 
@@ -183,9 +191,11 @@ private:
             return false;
         }
 
-        void operator()(const detail::couplings<T, Units>& w, std::vector<T>& s, std::vector<T>& field, const std::vector<T>& noise) {
+        void operator()(const detail::couplings<T, Units>& w, std::vector<T>& s, std::vector<T>& field,
+                        const std::vector<T>& noise) {
             if constexpr (std::same_as<Order, asynchronous>) {
-                generator{how.seed.value ^ random.bits()}.shuffle(std::span{order}.first(how.shuffle ? order.size() : 0));
+                generator{how.seed.value ^ random.bits()}.shuffle(
+                    std::span{order}.first(how.shuffle ? order.size() : 0));
             }
             for (const std::size_t i : order) {
                 if (field[i] * s[i] < -noise[i]) {
@@ -201,7 +211,8 @@ private:
     template <class Number>
     static void require_signs(std::span<const Number> all) {
         for (const Number value : all) {
-            detail::require(std::abs(value) == 1, "states and patterns must be of +1 and -1, but one holds ", value, "; for 0 and 1, use 2x - 1");
+            detail::require(std::abs(value) == 1, "states and patterns must be of +1 and -1, but one holds ", value,
+                            "; for 0 and 1, use 2x - 1");
         }
     }
 
@@ -218,7 +229,9 @@ private:
     [[nodiscard]] std::vector<T> rounding_of_fields() const {
         std::vector<T> sizes(units());
         for (std::size_t j = 0; j < units(); ++j) {
-            std::ranges::transform(sizes, m_couplings.from(j), sizes.begin(), [](T sum, T w) { return sum + (2 * std::numeric_limits<T>::epsilon() * std::abs(w)); });
+            std::ranges::transform(sizes, m_couplings.from(j), sizes.begin(), [](T sum, T w) {
+                return sum + (2 * std::numeric_limits<T>::epsilon() * std::abs(w));
+            });
         }
         return sizes;
     }

@@ -20,7 +20,8 @@ struct cell_sums {
     double distance = 0;      ///< the mean, from a row to its point
 
     template <machine_float T, std::size_t Inputs>
-    cell_sums(const codebook<T, Inputs>& points, const rows_view<T>& x) : origin{x[0], x[1]}, counts(points.count()), sums(points.count() * x.columns) {
+    cell_sums(const codebook<T, Inputs>& points, const rows_view<T>& x)
+        : origin{x[0], x[1]}, counts(points.count()), sums(points.count() * x.columns) {
         for (std::size_t row = 0; row < x.count; ++row) {
             const auto [j, square] = points.nearest(x[row]);
             distance += std::sqrt(square) / static_cast<double>(x.count);
@@ -45,8 +46,8 @@ struct cell_sums {
     }
 };
 
-/// k-means++ (Arthur and Vassilvitskii 2007): each centre is a row drawn in proportion to its squared distance from those
-/// before, and then Lloyd's iterations. Where the rows have too few values, centres repeat.
+/// k-means++ (Arthur and Vassilvitskii 2007): each centre is a row drawn in proportion to its squared distance from
+/// those before, and then Lloyd's iterations. Where the rows have too few values, centres repeat.
 template <machine_float T>
 codebook<T, dynamic> k_means_of(const rows_view<T>& x, std::size_t count, generator& random) {
     codebook<T, dynamic> centres{count, x.columns};

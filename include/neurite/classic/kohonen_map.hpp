@@ -35,14 +35,17 @@ concept map_grid = requires(map_cell cell) {
 /// Each unit has four neighbours.
 struct rectangular {
     static constexpr const char* name = "rectangular";
-    static std::array<double, 2> position(map_cell at) { return {static_cast<double>(at.column), static_cast<double>(at.row)}; }
+    static std::array<double, 2> position(map_cell at) {
+        return {static_cast<double>(at.column), static_cast<double>(at.row)};
+    }
 };
 
 /// Each unit has six. The odd rows lie half a step to the right.
 struct hexagonal {
     static constexpr const char* name = "hexagonal";
     static std::array<double, 2> position(map_cell at) {
-        return {static_cast<double>(at.column) + (at.row % 2 == 0 ? 0 : 0.5), static_cast<double>(at.row) * std::numbers::sqrt3 / 2};
+        return {static_cast<double>(at.column) + (at.row % 2 == 0 ? 0 : 0.5),
+                static_cast<double>(at.row) * std::numbers::sqrt3 / 2};
     }
 };
 
@@ -54,7 +57,8 @@ public:
 
     /// Its weights are zero, and training starts such a map on the data's principal components.
     kohonen_map(std::size_t rows, std::size_t columns, std::size_t inputs = Inputs) : m_columns{columns} {
-        detail::require(rows >= 1 && columns >= 1 && rows <= max_units / columns, "a map may have from 1 to ", max_units, " units, but ", rows, " × ", columns, " were asked for");
+        detail::require(rows >= 1 && columns >= 1 && rows <= max_units / columns, "a map may have from 1 to ",
+                        max_units, " units, but ", rows, " × ", columns, " were asked for");
         m_units = {rows * columns, inputs};
     }
 
@@ -87,7 +91,8 @@ public:
     template <tensor E>
     [[nodiscard]] xt::xtensor<std::size_t, 1> best_units(const E& samples) const {
         auto found = detail::make_tensor<xt::xtensor<std::size_t, 1>>(detail::shape_of(samples, "the inputs")[0]);
-        mean_over(samples, [&, row = std::size_t{0}](const T* x) mutable { return found(row++) = m_units.nearest(x).index; });
+        mean_over(samples,
+                  [&, row = std::size_t{0}](const T* x) mutable { return found(row++) = m_units.nearest(x).index; });
         return found;
     }
 
@@ -128,7 +133,8 @@ public:
                 const map_cell at{cell(unit).row + (k / 3) - 1, cell(unit).column + (k % 3) - 1};
                 const std::size_t other = (at.row * columns()) + at.column;
                 if (at.row < rows() && at.column < columns() && other != unit && touch(unit, other)) {
-                    sum += std::sqrt(kernel::squared_distance<T>(&m_units.all()[other], units(), inputs(), m_units.point(unit).data()));
+                    sum += std::sqrt(kernel::squared_distance<T>(&m_units.all()[other], units(), inputs(),
+                                                                 m_units.point(unit).data()));
                     ++count;
                 }
             }

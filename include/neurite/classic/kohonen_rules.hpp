@@ -61,9 +61,11 @@ void lay_on_components(kohonen_map<T, Inputs, Grid>& map, const rows_view<T>& x)
         std::vector<double> w = means;
         for (std::size_t k = 0; k < 2 && k < n; ++k) {
             const std::size_t side = (k == 0) == (sides[0] >= sides[1]) ? 0 : 1;
-            const double along = (((2 * static_cast<double>(steps.at(side))) + 1) / static_cast<double>(sides.at(side))) - 1;
+            const double along =
+                (((2 * static_cast<double>(steps.at(side))) + 1) / static_cast<double>(sides.at(side))) - 1;
             const std::span axis{&axes[(n - 1 - k) * n], n};
-            const double lead = *std::ranges::max_element(axis, {}, [](double v) { return std::abs(v); }); // Libraries differ in its sign.
+            const double lead = *std::ranges::max_element(
+                axis, {}, [](double v) { return std::abs(v); }); // Libraries differ in its sign.
             const double deviation = std::sqrt(std::abs(variances[n - 1 - k]) / static_cast<double>(x.count));
             kernel::add(w, w, along * std::copysign(std::numbers::sqrt3 * deviation, lead), axis);
         }
@@ -85,7 +87,8 @@ public:
 
     const std::vector<T>& around(std::size_t unit, double radius) {
         m_places.distances(std::array{m_places(unit, 0), m_places(unit, 1)}.data(), m_pull.data());
-        kernel::to_responses(m_pull.data(), m_pull.size(), T{0}, 1 / (std::max<double>(radius, 1e-3) * std::sqrt(2 * std::numbers::ln2)));
+        kernel::to_responses(m_pull.data(), m_pull.size(), T{0},
+                             1 / (std::max<double>(radius, 1e-3) * std::sqrt(2 * std::numbers::ln2)));
         std::ranges::transform(m_pull, m_pull.begin(), [](T h) { return h < T(1e-20) ? T{0} : h; }); // No subnormals.
         return m_pull;
     }
@@ -113,17 +116,20 @@ inline cell_sums smoothed(const cell_sums& own, neighbourhood<double>& grid, dou
 
 /// Trains a map from the weights that it has. The loss is the quantisation error.
 template <machine_float T, std::size_t Inputs, map_grid Grid, tensor X, map_rule Rule = batch_map>
-report train(kohonen_map<T, Inputs, Grid>& map, const X& inputs, const Rule& rule = {}, const options& limits = {.epochs = 50}) {
+report train(kohonen_map<T, Inputs, Grid>& map, const X& inputs, const Rule& rule = {},
+             const options& limits = {.epochs = 50}) {
     constexpr bool online = std::same_as<Rule, online_map>;
     const detail::rows<T> x{inputs, "the inputs"};
     auto& units = map.codebook();
-    const double radius = rule.radius.value_or(std::max<double>(static_cast<double>(std::max<std::size_t>(map.rows(), map.columns())) / 4, rule.last_radius));
+    const double radius = rule.radius.value_or(
+        std::max<double>(static_cast<double>(std::max<std::size_t>(map.rows(), map.columns())) / 4, rule.last_radius));
     units.require_fits(x);
     detail::require_measurable(x);
     detail::require_plain(limits);
     detail::require_positive(rule.last_radius, "last_radius");
     detail::require_positive(radius, "the radius");
-    detail::require(detail::first_non_finite(units.all().data(), units.all().size()) == units.all().size(), "the map's weights hold a NaN or an infinity");
+    detail::require(detail::first_non_finite(units.all().data(), units.all().size()) == units.all().size(),
+                    "the map's weights hold a NaN or an infinity");
     if constexpr (online) {
         detail::require_positive(rule.rate, "the rate");
         detail::require_positive(rule.last_rate, "last_rate");
@@ -143,7 +149,8 @@ report train(kohonen_map<T, Inputs, Grid>& map, const X& inputs, const Rule& rul
             random.shuffle(std::span{order}.first(rule.shuffle ? x.count : 0));
             const auto rate = static_cast<T>(rule.rate * std::pow(rule.last_rate / rule.rate, done));
             for (const std::size_t row : order) {
-                kernel::move_towards(units.all().data(), units.count(), units.inputs(), x[row], rate, grid.around(units.nearest(x[row]).index, r).data());
+                kernel::move_towards(units.all().data(), units.count(), units.inputs(), x[row], rate,
+                                     grid.around(units.nearest(x[row]).index, r).data());
             }
         } else {
             detail::smoothed(cells, grid, r).move_to_means(units);

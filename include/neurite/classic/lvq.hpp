@@ -33,7 +33,8 @@ public:
             auto rows = detail::indices(x.count);
             std::erase_if(rows, [&](std::size_t row) { return classes(row) != label; });
             if (!rows.empty()) {
-                const auto means = detail::k_means_of(detail::rows_of(detail::take_rows(x, rows)), std::min<std::size_t>(per_class, rows.size()), random);
+                const auto means = detail::k_means_of(detail::rows_of(detail::take_rows(x, rows)),
+                                                      std::min<std::size_t>(per_class, rows.size()), random);
                 for (std::size_t j = 0; j < means.count(); ++j) {
                     std::ranges::copy(means.point(j), std::back_inserter(points));
                     m_labels.push_back(label);
@@ -89,8 +90,8 @@ private:
     detail::codebook<T, Inputs> m_prototypes;
 };
 
-/// LVQ1 (Kohonen 1990): the nearest prototype moves towards a row of its class, and away from any other. The rate falls in
-/// a straight line over the epochs.
+/// LVQ1 (Kohonen 1990): the nearest prototype moves towards a row of its class, and away from any other. The rate falls
+/// in a straight line over the epochs.
 struct lvq1 {
     double rate = 0.05;
     bool shuffle = true;
@@ -99,7 +100,8 @@ struct lvq1 {
 /// The loss is the share of rows that are given another class. It keeps the best prototypes that were reached, since
 /// those of overlapping classes push each other away without end.
 template <machine_float T, std::size_t Inputs, tensor X, tensor Y>
-report train(lvq<T, Inputs>& net, const X& inputs, const Y& labels, const lvq1& rule = {}, const options& limits = {.epochs = 50}) {
+report train(lvq<T, Inputs>& net, const X& inputs, const Y& labels, const lvq1& rule = {},
+             const options& limits = {.epochs = 50}) {
     const detail::rows<T> x{inputs, "the inputs"};
     const auto classes = detail::likeliest(detail::one_hot_of_all<float>(labels));
     auto& points = net.codebook();
@@ -112,14 +114,17 @@ report train(lvq<T, Inputs>& net, const X& inputs, const Y& labels, const lvq1& 
     }
     const auto wrong = [&] {
         const auto found = net.classify(x.as_tensor());
-        return std::transform_reduce(found.begin(), found.end(), classes.begin(), 0.0, std::plus<double>{}, std::not_equal_to{}) / static_cast<double>(x.count);
+        return std::transform_reduce(found.begin(), found.end(), classes.begin(), 0.0, std::plus<double>{},
+                                     std::not_equal_to{}) /
+               static_cast<double>(x.count);
     };
     auto order = detail::indices(x.count);
     generator random{limits.seed};
     detail::best_weights<T> best{points.all()};
     const auto step = [&](std::size_t epoch) {
         random.shuffle(std::span{order}.first(rule.shuffle ? x.count : 0));
-        const auto rate = static_cast<T>(rule.rate * (1 - (static_cast<double>(epoch) / static_cast<double>(limits.epochs))));
+        const auto rate =
+            static_cast<T>(rule.rate * (1 - (static_cast<double>(epoch) / static_cast<double>(limits.epochs))));
         for (const std::size_t row : order) {
             const auto [j, square] = kernel::nearest(points.all().data(), points.count(), points.inputs(), x[row]);
             for (std::size_t i = 0; i < x.columns && square < 1e-4 * (std::numeric_limits<T>::max)(); ++i) {

@@ -75,7 +75,9 @@ private:
         for (std::size_t k = 0; k < m_n; ++k) {
             solution.centres.distances(given.x[k], &m_factor[k * m_n]);
             kernel::to_responses(&m_factor[k * m_n], m_n, 0.0, 1 / solution.spread);
-            std::replace_if(&m_factor[k * m_n], &m_factor[k * m_n] + m_n, [](double r) { return r < 1e-30; }, 0.0); // No subnormals.
+            std::replace_if(
+                &m_factor[k * m_n], &m_factor[k * m_n] + m_n, [](double r) { return r < 1e-30; },
+                0.0); // No subnormals.
             m_factor[k * (m_n + 1)] = 1 + ridge;
         }
         return blas::factor(m_factor.data(), m_n);

@@ -1,7 +1,7 @@
 #pragma once
 
-// Orthogonal least squares (Chen, Cowan and Grant 1991): of some candidate centres, take next the one that explains most
-// of what is left of the targets. It works on their Gram matrix, so its memory does not grow with the rows.
+// Orthogonal least squares (Chen, Cowan and Grant 1991): of some candidate centres, take next the one that explains
+// most of what is left of the targets. It works on their Gram matrix, so its memory does not grow with the rows.
 
 #include <neurite/classic/rbf_interpolation.hpp>
 #include <neurite/core/blas.hpp>
@@ -18,10 +18,11 @@ namespace neurite::detail {
 class centre_selection {
 public:
     centre_selection(const rbf_problem& given, const codebook<double, dynamic>& candidates, double spread)
-        : m_candidates{candidates}, m_spread{spread}, m_count{candidates.count()}, m_n{m_count + given.t.columns + 1}, m_errors{static_cast<double>(given.t.size())},
-          m_gram{m_n * m_n}, m_left(m_n), m_least(m_n), m_cross(m_count * given.t.columns) {
+        : m_candidates{candidates}, m_spread{spread}, m_count{candidates.count()}, m_n{m_count + given.t.columns + 1},
+          m_errors{static_cast<double>(given.t.size())}, m_gram{m_n * m_n}, m_left(m_n), m_least(m_n),
+          m_cross(m_count * given.t.columns) {
         const auto standard = scaling::standard(given.t.as_tensor());
- for (const column_scale& each : standard.columns()) {
+        for (const column_scale& each : standard.columns()) {
             m_means.push_back(each.origin);
         }
         accumulate(given);
@@ -52,7 +53,8 @@ public:
         double most = -1;
         for (std::size_t k = 0; k < m_count; ++k) {
             const double* const c = &m_cross[k * outputs()];
-            if (const double gain = m_left[k] > m_least[k] ? kernel::dot(c, c, outputs()) / m_left[k] : -1; gain > most) {
+            if (const double gain = m_left[k] > m_least[k] ? kernel::dot(c, c, outputs()) / m_left[k] : -1;
+                gain > most) {
                 best = k;
                 most = gain;
             }
@@ -68,7 +70,8 @@ public:
         rbf_solution made{{count, m_candidates.inputs()}, m_spread, make_matrix<double>(count + 1, outputs())};
         made.weights.fill(0);
         std::vector<std::size_t> places{m_order.begin() + 1, m_order.end()};
-        std::ranges::copy_if(indices(m_count), std::back_inserter(places), [&](std::size_t k) { return std::ranges::count(m_order, k) == 0; });
+        std::ranges::copy_if(indices(m_count), std::back_inserter(places),
+                             [&](std::size_t k) { return std::ranges::count(m_order, k) == 0; });
         for (std::size_t k = 0; k < count; ++k) {
             made.centres.set(k, m_candidates.point(places[k % m_count]).data());
         }
@@ -88,7 +91,9 @@ public:
 
 private:
     [[nodiscard]] std::size_t outputs() const { return m_n - m_count - 1; }
-    [[nodiscard]] double gram(std::size_t i, std::size_t j) const { return i < j ? m_gram[(i * m_n) + j] : m_gram[(j * m_n) + i]; }
+    [[nodiscard]] double gram(std::size_t i, std::size_t j) const {
+        return i < j ? m_gram[(i * m_n) + j] : m_gram[(j * m_n) + i];
+    }
 
     /// The columns are the candidates' responses, the centred targets, and ones for the bias.
     void accumulate(const rbf_problem& given) {
@@ -100,7 +105,8 @@ private:
             for (std::size_t row = 0; row < rows; ++row) {
                 m_candidates.distances(given.x[first + row], line.data());
                 kernel::to_responses(line.data(), m_count, 0.0, 1 / m_spread);
-                std::transform(given.t[first + row], given.t[first + row + 1], m_means.begin(), &line[m_count], std::minus{});
+                std::transform(given.t[first + row], given.t[first + row + 1], m_means.begin(), &line[m_count],
+                               std::minus{});
                 for (std::size_t k = 0; k < m_n; ++k) {
                     columns[(k * block) + row] = k < m_count && line[k] < 1e-30 ? 0 : line[k]; // No subnormals.
                 }

@@ -24,7 +24,8 @@ inline std::vector<std::size_t> some_rows(std::size_t count, std::size_t most, s
     return rows;
 }
 
-/// The median distance from a point to the nearest that differs from it, and the largest to any. Both are 1 if all agree.
+/// The median distance from a point to the nearest that differs from it, and the largest to any. Both are 1 if all
+/// agree.
 template <machine_float T, std::size_t Inputs>
 std::array<double, 2> spacing_of(const codebook<T, Inputs>& points) {
     std::vector<T> squares(points.count());

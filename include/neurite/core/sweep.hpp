@@ -28,7 +28,9 @@ public:
 
     double operator()(std::size_t i, std::size_t j) const { return m_a[(i * m_n) + j]; }
     [[nodiscard]] bool swept(std::size_t k) const { return m_swept[k]; }
-    [[nodiscard]] std::size_t rank() const { return static_cast<std::size_t>(std::count(m_swept.begin(), m_swept.end(), true)); }
+    [[nodiscard]] std::size_t rank() const {
+        return static_cast<std::size_t>(std::count(m_swept.begin(), m_swept.end(), true));
+    }
 
     /// Takes a column out if it is in. Otherwise it brings it in, unless those that are in determine it.
     void sweep(std::size_t k) {
@@ -56,7 +58,8 @@ public:
         for (std::size_t i = 0; i < part.m_n; ++i) {
             part.m_least[i] = m_least[columns[i]];
             part.m_swept[i] = m_swept[columns[i]];
-            std::ranges::transform(columns, &part.m_a[i * part.m_n], [&](std::size_t j) { return (*this)(columns[i], j); });
+            std::ranges::transform(columns, &part.m_a[i * part.m_n],
+                                   [&](std::size_t j) { return (*this)(columns[i], j); });
         }
         for (std::size_t i = 0; i + 1 < part.m_n; ++i) {
             part.sweep(i);

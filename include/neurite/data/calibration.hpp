@@ -45,10 +45,10 @@ inline void calibrate_numbers(input_column& input, std::vector<double> values, b
     input.scale = standard_scale(values);
     input.bend = 0;
     const double skew = skew_of(values, input.scale);
-    if (tame && std::abs(skew) > TUNE("SKEW",2)) {
+    if (tame && std::abs(skew) > 2) {
         input.pivot = skew > 0 ? input.low : input.high;
         const double bulk = std::abs(input.typical - input.pivot);
-        input.bend = (bulk > 1e-9 * input.scale.spread ? bulk : input.scale.spread) * TUNE("BEND",0.5);
+        input.bend = (bulk > 1e-9 * input.scale.spread ? bulk : input.scale.spread) / 2;
         std::ranges::transform(values, values.begin(), [&](double x) { return input.tamed(x); });
         input.scale = standard_scale(values);
     }

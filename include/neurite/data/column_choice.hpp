@@ -25,8 +25,8 @@ struct column_profile {
     std::size_t present = 0;
     std::size_t distinct = 0;
     bool whole = true;
-    bool rising = true;  ///< never falls
-    bool falling = true; ///< never rises
+    bool rising = true;   ///< never falls
+    bool falling = true;  ///< never rises
     bool gapless = false; ///< holds each whole number of its range once
     std::size_t longest = 0;
 
@@ -48,7 +48,8 @@ struct column_profile {
         falling = std::ranges::is_sorted(values, std::greater{});
         std::ranges::sort(values);
         distinct = static_cast<std::size_t>(std::unique(values.begin(), values.end()) - values.begin());
-        gapless = whole && present > 0 && distinct == present && values.back() - values.front() + 1 == static_cast<double>(present);
+        gapless = whole && present > 0 && distinct == present &&
+                  values.back() - values.front() + 1 == static_cast<double>(present);
     }
 };
 
@@ -96,7 +97,8 @@ inline void choose_categories(input_column& input, const column& from, std::vect
 
 inline input_column input_from(const column& from, const column_profile& has, std::vector<std::string>& notes) {
     input_column input{from.name, from.type, has.present < from.size()};
-    const bool labels = from.type == column_type::number && has.whole && column_name{from.name}.identifies() && 4 * has.distinct <= has.present;
+    const bool labels = from.type == column_type::number && has.whole && column_name{from.name}.identifies() &&
+                        4 * has.distinct <= has.present;
     if (from.type == column_type::text || labels) {
         choose_categories(input, from, notes);
     } else if (from.type == column_type::date) {
@@ -105,7 +107,8 @@ inline input_column input_from(const column& from, const column_profile& has, st
         notes.push_back(text(cited(from.name), " goes up by one in each row: ignore it if it only counts them"));
     }
     if (input.optional) {
-        notes.push_back(text(cited(from.name), " is missing in ", from.size() - has.present, " rows, and is filled in with ",
+        notes.push_back(text(cited(from.name), " is missing in ", from.size() - has.present,
+                             " rows, and is filled in with ",
                              input.categorical() ? "the categories' shares" : "its median"));
     }
     return input;
@@ -138,7 +141,8 @@ inline encoding choose_inputs(const table& data, const std::vector<std::size_t>&
             notes.push_back(text(cited(candidate.name), " is left out: ", objection));
         }
     }
-    require(!inputs.empty(), "no column is left as an input", notes.empty() ? "" : text(" (", notes.back(), "): keep one by name"));
+    require(!inputs.empty(), "no column is left as an input",
+            notes.empty() ? "" : text(" (", notes.back(), "): keep one by name"));
     return inputs;
 }
 

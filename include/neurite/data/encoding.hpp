@@ -1,6 +1,7 @@
 #pragma once
 
-// From raw values to a network's inputs. A raw value is a number, a date in days, or the place of a category in its list.
+// From raw values to a network's inputs. A raw value is a number, a date in days, or the place of a category in its
+// list.
 
 #include <neurite/core/error.hpp>
 #include <neurite/core/scalar.hpp>
@@ -35,7 +36,8 @@ struct input_column {
     double bend = 0;
     column_scale scale{};
 
-    /// Each category has an input, which is 1 or 0 less its share of the rows. If `pooled`, one more stands for all others.
+    /// Each category has an input, which is 1 or 0 less its share of the rows. If `pooled`, one more stands for all
+    /// others.
     std::vector<std::string> categories{};
     bool pooled = false;
     std::vector<double> shares{};
@@ -99,8 +101,10 @@ struct input_column {
     }
 
     void check() const {
-        detail::require(!categorical() || shares.size() == width(), "column ", detail::cited(name), " needs a share for each category");
-        detail::require(low <= high && bend >= 0 && accepts(typical), "column ", detail::cited(name), " has impossible ranges");
+        detail::require(!categorical() || shares.size() == width(), "column ", detail::cited(name),
+                        " needs a share for each category");
+        detail::require(low <= high && bend >= 0 && accepts(typical), "column ", detail::cited(name),
+                        " has impossible ranges");
     }
 };
 
@@ -140,7 +144,8 @@ matrix<T> encode_rows(const encoding& columns, const rows_view<double>& raw) {
                 ++k;
             }
             fail("row ", row, " (counting from 0), column ", cited(columns[k].name), ": ",
-                 is_nan(raw[row][k]) ? "the value is missing, and none was in training" : text(raw[row][k], " is not a value that it can take"));
+                 is_nan(raw[row][k]) ? "the value is missing, and none was in training"
+                                     : text(raw[row][k], " is not a value that it can take"));
         }
     }
     return encoded;
@@ -154,7 +159,9 @@ inline matrix<double> raw_rows(const encoding& columns, const table& data) {
         const column& given = data[wanted.name];
         const label_index place_of{wanted.categories};
         for (std::size_t row = 0; row < data.rows(); ++row) {
-            const auto refuse = [&](const auto&... cause) { fail(data.place(row), ", column ", cited(given.name), ": ", cause...); };
+            const auto refuse = [&](const auto&... cause) {
+                fail(data.place(row), ", column ", cited(given.name), ": ", cause...);
+            };
             double& x = raw(row, k) = not_a_number();
             if (given.missing(row)) {
                 if (!wanted.optional) {
@@ -165,7 +172,8 @@ inline matrix<double> raw_rows(const encoding& columns, const table& data) {
                     refuse(cited(given.label(row)), " was not seen in training, which had ", listed(wanted.categories));
                 }
             } else if (given.type != wanted.type || !is_finite(x = given.numbers[row])) {
-                refuse(cited(given.label(row)), " is not a ", wanted.type == column_type::date ? "date" : "finite number");
+                refuse(cited(given.label(row)), " is not a ",
+                       wanted.type == column_type::date ? "date" : "finite number");
             }
         }
     }

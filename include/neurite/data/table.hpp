@@ -145,7 +145,8 @@ public:
 
     /// "line 7" for a row that came from a file, and otherwise "row 5 (counting from 0)".
     [[nodiscard]] std::string place(std::size_t row) const {
-        return m_lines.empty() ? detail::text("row ", row, " (counting from 0)") : detail::text("line ", m_lines.at(row));
+        return m_lines.empty() ? detail::text("row ", row, " (counting from 0)")
+                               : detail::text("line ", m_lines.at(row));
     }
 
 private:

@@ -13,7 +13,8 @@
 
 namespace neurite::detail {
 
-inline constexpr const char* c_encoding = R"(/* 0 for a finite number, 1 for an infinity and 2 for a NaN. It reads the bits, which -ffast-math cannot wish away. */
+inline constexpr const char* c_encoding =
+    R"(/* 0 for a finite number, 1 for an infinity and 2 for a NaN. It reads the bits, which -ffast-math cannot wish away. */
 static inline int @_oddness(double x) {
     volatile union { double real; unsigned long long bits; } seen, infinite;
     seen.bits = infinite.bits = 0;
@@ -70,7 +71,8 @@ static inline double @_code(long k, const char* category) {
 
 )";
 
-inline constexpr const char* c_predict = R"(/* Raw units in and out. If a value would make the outputs a guess, they are NaN and it returns 0. */
+inline constexpr const char* c_predict =
+    R"(/* Raw units in and out. If a value would make the outputs a guess, they are NaN and it returns 0. */
 static inline int @_predict(const double* x, double* y) {
     REAL in[@_encoded], out[@_outputs];
     long j;
@@ -125,7 +127,8 @@ static inline double @_decode_slope(const double* y, const REAL* d_out, long j) 
 
 )";
 
-inline constexpr const char* c_jacobian = R"(/* slopes[j * @_inputs + k] is the derivative of output j by input k. It fails as @_predict does. */
+inline constexpr const char* c_jacobian =
+    R"(/* slopes[j * @_inputs + k] is the derivative of output j by input k. It fails as @_predict does. */
 static inline int @_jacobian(const double* x, double* slopes) {
     REAL in[@_encoded], out[@_outputs], d_in[@_encoded] = {0}, d_out[@_outputs];
     double y[@_outputs];
@@ -151,8 +154,9 @@ static inline int @_jacobian(const double* x, double* slopes) {
 )";
 
 inline std::string c_model_functions(const target_columns& targets, bool jacobian) {
-    return text(c_encoding, targets.classifies() ? c_softmax : c_unscale, replaced(c_predict, " NO_TANGENTS", jacobian ? ", 0, 0" : ""),
-                targets.classifies() ? c_classify : "", jacobian ? c_jacobian : "");
+    return text(c_encoding, targets.classifies() ? c_softmax : c_unscale,
+                replaced(c_predict, " NO_TANGENTS", jacobian ? ", 0, 0" : ""), targets.classifies() ? c_classify : "",
+                jacobian ? c_jacobian : "");
 }
 
 /// The figures and the names. They hold users' text, so they take their prefix here and no mark in them is replaced.
@@ -164,17 +168,23 @@ inline std::string c_model_tables(const encoding& inputs, const target_columns& 
         }
         return out;
     };
-    const auto lookup = [&](const std::string& type, const char* name, const std::vector<std::string>& items, const char* extent, const char* take) {
-        return text("static inline ", type, *take == 0 && *extent == 0 ? " " : "* ", prefix, name, "(long k) {\n    static ", type, *take == 0 && *extent == 0 ? " const" : "",
-                    " all[]", extent, " = ", c_list(items, std::identity{}), ";\n    return ", take, "all[k];\n}\n\n");
+    const auto lookup = [&](const std::string& type, const char* name, const std::vector<std::string>& items,
+                            const char* extent, const char* take) {
+        return text("static inline ", type, *take == 0 && *extent == 0 ? " " : "* ", prefix, name,
+                    "(long k) {\n    static ", type, *take == 0 && *extent == 0 ? " const" : "", " all[]", extent,
+                    " = ", c_list(items, std::identity{}), ";\n    return ", take, "all[k];\n}\n\n");
     };
     std::vector<std::string> columns;
     std::vector<std::string> categories;
     for (const input_column& c : inputs) {
-        columns.push_back(text("{", c_string(c.name), ", ", c.optional ? 1 : 0, ", ", c.pooled ? 1 : 0, ", ", categories.size(), ", ", c.shares.size(), ", ",
-                               numbers({c.low, c.high, c.typical, c.pivot, c.bend, c.scale.origin, c.scale.spread, c.scale.base, c.scale.span}), "}"));
+        columns.push_back(text("{", c_string(c.name), ", ", c.optional ? 1 : 0, ", ", c.pooled ? 1 : 0, ", ",
+                               categories.size(), ", ", c.shares.size(), ", ",
+                               numbers({c.low, c.high, c.typical, c.pivot, c.bend, c.scale.origin, c.scale.spread,
+                                        c.scale.base, c.scale.span}),
+                               "}"));
         for (std::size_t k = 0; k < c.shares.size(); ++k) {
-            categories.push_back(text("{", c_string(k < c.categories.size() ? c.categories[k] : ""), ", ", c_number(c.shares[k]), "}"));
+            categories.push_back(
+                text("{", c_string(k < c.categories.size() ? c.categories[k] : ""), ", ", c_number(c.shares[k]), "}"));
         }
     }
     categories.emplace_back("{\"\", 0}"); // C has no empty arrays.
@@ -184,11 +194,15 @@ inline std::string c_model_tables(const encoding& inputs, const target_columns& 
     for (const column_scale& s : targets.scales) {
         scales.push_back(text("{", numbers({s.origin, s.spread, s.base, s.span}), "}"));
     }
-    return text("struct ", prefix, "_column {\n    const char* name;\n    int optional, pooled;\n    long first, codes; /* its categories, if it has any */\n",
-                "    double low, high, typical, pivot, bend, origin, spread, base, span;\n};\n\n", "struct ", prefix, "_category {\n    const char* label;\n    double share;\n};\n\n",
+    return text("struct ", prefix,
+                "_column {\n    const char* name;\n    int optional, pooled;\n    long first, codes; /* its "
+                "categories, if it has any */\n",
+                "    double low, high, typical, pivot, bend, origin, spread, base, span;\n};\n\n", "struct ", prefix,
+                "_category {\n    const char* label;\n    double share;\n};\n\n",
                 lookup(text("const struct ", prefix, "_column"), "_column_at", columns, "", "&"),
                 lookup(text("const struct ", prefix, "_category"), "_category_at", categories, "", "&"),
-                lookup("const char*", "_output_name", names, "", ""), scales.empty() ? "" : lookup("const double", "_scale_at", scales, "[4]", ""));
+                lookup("const char*", "_output_name", names, "", ""),
+                scales.empty() ? "" : lookup("const double", "_scale_at", scales, "[4]", ""));
 }
 
 } // namespace neurite::detail

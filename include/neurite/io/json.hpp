@@ -51,7 +51,8 @@ struct stored_layer {
     }
 
     [[nodiscard]] std::string description() const {
-        return text(shortened(layer, 60), " ", shortened(activation, 60), gain == 1 ? "" : text(" with gain ", gain), biases.empty() ? " with no bias" : "");
+        return text(shortened(layer, 60), " ", shortened(activation, 60), gain == 1 ? "" : text(" with gain ", gain),
+                    biases.empty() ? " with no bias" : "");
     }
 };
 
@@ -68,8 +69,12 @@ struct stored_network {
         for_each_index<Net::depth>([&](auto i) {
             using L = typename Net::architecture::template layer_at<i>;
             using A = described<typename L::activation>;
-            const T* const biases = net.data() + net.shape().template offset<i>() + net.shape().template weight_count<i>();
-            layers.push_back({policy_name<L>(), policy_name<typename A::plain>(), A::gain, to_matrix<T>(net.template weights<i>(), "the weights"),
+            const T* const biases =
+                net.data() + net.shape().template offset<i>() + net.shape().template weight_count<i>();
+            layers.push_back({policy_name<L>(),
+                              policy_name<typename A::plain>(),
+                              A::gain,
+                              to_matrix<T>(net.template weights<i>(), "the weights"),
                               {biases, biases + net.shape().template bias_count<i>()}});
         });
     }
@@ -97,13 +102,17 @@ struct stored_network {
         }
         const auto& declared = Net::architecture::declared;
         const std::string expected = stored_network{net}.description();
-        require(description() == expected && std::ranges::equal(found, declared, [](std::size_t a, std::size_t b) { return a == b || b == dynamic; }),
-                "expected a network of ", widths_text(declared), " ", expected, ", but found ", shortened(widths_text(found), 200), " ", description());
+        require(description() == expected &&
+                    std::ranges::equal(found, declared,
+                                       [](std::size_t a, std::size_t b) { return a == b || b == dynamic; }),
+                "expected a network of ", widths_text(declared), " ", expected, ", but found ",
+                shortened(widths_text(found), 200), " ", description());
         std::array<std::size_t, Net::depth + 1> all{};
         std::ranges::copy(found, all.begin());
         for_each_index<Net::depth>([&](auto i) {
             using L = typename Net::architecture::template layer_at<i>;
-            require(layers[i].weights.shape()[1] == L::weights_per_unit(all[i]) && layers[i].biases.size() == (L::biased ? all[i + 1] : 0),
+            require(layers[i].weights.shape()[1] == L::weights_per_unit(all[i]) &&
+                        layers[i].biases.size() == (L::biased ? all[i + 1] : 0),
                     "the file is damaged: the weights or biases of layer ", std::size_t{i}, " do not fit its widths");
         });
         net = Net{widths<Net::depth + 1>{all}, init::zeros{}};

@@ -50,10 +50,12 @@ inline plot plot_confusion(const matrix<std::size_t>& counts, const std::vector<
         margin = std::clamp(svg::width_of(names[k]) + 10, margin, 150.0);
     }
     const auto n = static_cast<double>(shown.size());
-    const double side = std::max<double>({svg::width_of(detail::text(*std::ranges::max_element(counts))) + 6, 24, std::min<double>(240 / n, 110)});
+    const double side = std::max<double>(
+        {svg::width_of(detail::text(*std::ranges::max_element(counts))) + 6, 24, std::min<double>(240 / n, 110)});
     const double left = margin + 28;
     const double bottom = 34 + (n * side);
-    svg::canvas page{std::max<double>(left + (n * side) + 16, 260), bottom + margin + 30, shown.size() < all ? detail::text("Confusion among 20 of ", all, " classes") : "Confusion"};
+    svg::canvas page{std::max<double>(left + (n * side) + 16, 260), bottom + margin + 30,
+                     shown.size() < all ? detail::text("Confusion among 20 of ", all, " classes") : "Confusion"};
     for (std::size_t i = 0; i < shown.size(); ++i) {
         const double along = (static_cast<double>(i) + 0.5) * side;
         page.write({left - 6, 34 + along}, names[shown[i]], {.anchor = "end", .room = margin - 8});
@@ -86,7 +88,8 @@ concept batch_predictor = requires(const P& p, const matrix<double>& x) {
     { p.predict(x) } -> tensor;
 };
 
-/// The class that is given to each place in the plane of two inputs, under the rows. Targets are one-hot, or one column.
+/// The class that is given to each place in the plane of two inputs, under the rows. Targets are one-hot, or one
+/// column.
 template <batch_predictor Predictor, tensor X, tensor Y>
 plot plot_boundary(const Predictor& fitted, const X& inputs, const Y& targets, const boundary_options& options = {}) {
     namespace svg = detail::svg;
@@ -95,14 +98,20 @@ plot plot_boundary(const Predictor& fitted, const X& inputs, const Y& targets, c
     const auto t = detail::to_matrix<double>(targets, "the targets");
     detail::require_examples(detail::rows_of(x), 2, detail::rows_of(t), t.shape()[1]);
     const std::size_t outputs = fitted.predict(x).shape()[1];
-    const auto labels = outputs > 1 && t.shape()[1] == 1 ? detail::likeliest(one_hot(t, outputs)) : svg::classes_in(t, options.cut);
+    const auto labels =
+        outputs > 1 && t.shape()[1] == 1 ? detail::likeliest(one_hot(t, outputs)) : svg::classes_in(t, options.cut);
     const std::size_t count = std::max<std::size_t>(outputs, 2);
-    detail::require(count <= svg::palette.size(), "a plot has colours for ", svg::palette.size(), " classes, but there are ", count);
+    detail::require(count <= svg::palette.size(), "a plot has colours for ", svg::palette.size(),
+                    " classes, but there are ", count);
     std::vector<svg::legend_entry> legend;
     for (const std::string& name : svg::class_names(options.classes, count)) {
         legend.push_back({name, svg::colour(legend.size())});
     }
-    svg::chart chart{options.title, {options.across, svg::column_of(xt::view(x, xt::all(), 0))}, {options.up, svg::column_of(xt::view(x, xt::all(), 1))}, legend, {460, 400}};
+    svg::chart chart{options.title,
+                     {options.across, svg::column_of(xt::view(x, xt::all(), 0))},
+                     {options.up, svg::column_of(xt::view(x, xt::all(), 1))},
+                     legend,
+                     {460, 400}};
     const auto share = [](std::size_t k) { return static_cast<double>(k) / cells; };
     auto grid = detail::make_matrix<double>(cells * cells, 2);
     for (std::size_t k = 0; k < cells * cells; ++k) {
@@ -114,7 +123,9 @@ plot plot_boundary(const Predictor& fitted, const X& inputs, const Y& targets, c
         if (end % cells == 0 || regions(end) != regions(first)) {
             const svg::point from = chart.at_shares({share(first % cells), share((first / cells) + 1)});
             const svg::point to = chart.at_shares({share(((end - 1) % cells) + 1), share(first / cells)});
-            chart.page.box({std::round(from[0]), std::round(from[1])}, {std::round(to[0]) - std::round(from[0]), std::round(to[1]) - std::round(from[1])}, svg::colour(regions(first)), 0.2);
+            chart.page.box({std::round(from[0]), std::round(from[1])},
+                           {std::round(to[0]) - std::round(from[0]), std::round(to[1]) - std::round(from[1])},
+                           svg::colour(regions(first)), 0.2);
             first = end;
         }
     }
@@ -122,7 +133,8 @@ plot plot_boundary(const Predictor& fitted, const X& inputs, const Y& targets, c
         auto rows = detail::indices(labels.size());
         std::erase_if(rows, [&](std::size_t row) { return labels(row) != label; });
         const auto own = detail::take_rows(detail::rows_of(x), rows);
-        chart.scatter(svg::column_of(xt::view(own, xt::all(), 0)), svg::column_of(xt::view(own, xt::all(), 1)), svg::colour(label), label % 2 == 1, 6000 / count);
+        chart.scatter(svg::column_of(xt::view(own, xt::all(), 0)), svg::column_of(xt::view(own, xt::all(), 1)),
+                      svg::colour(label), label % 2 == 1, 6000 / count);
     }
     return std::move(chart).finish();
 }

@@ -15,7 +15,8 @@ namespace neurite {
 namespace detail::svg {
 
 /// A bar from zero for each of the first 25 names.
-inline plot bars(std::string_view title, const std::string& measure, const std::vector<std::string>& names, std::vector<double> values) {
+inline plot bars(std::string_view title, const std::string& measure, const std::vector<std::string>& names,
+                 std::vector<double> values) {
     constexpr double width = 520;
     constexpr double top = 34;
     const std::size_t count = std::min<std::size_t>(names.size(), 25);
@@ -40,7 +41,8 @@ inline plot bars(std::string_view title, const std::string& measure, const std::
         page.write({left - 6, y}, names[k], {.anchor = "end", .room = left - 10});
     }
     page.write({(left + width - 40) / 2, bottom + 34}, measure, {.room = width - left - 40});
-    page.write({width / 2, bottom + 52}, count < names.size() ? text("and ", names.size() - count, " more") : "", {.fill = grey});
+    page.write({width / 2, bottom + 52}, count < names.size() ? text("and ", names.size() - count, " more") : "",
+               {.fill = grey});
     return std::move(page).finish();
 }
 
@@ -60,7 +62,8 @@ inline plot plot_importance(std::vector<input_share> shares) {
 /// One output of a response curve: a line for numbers, and bars for categories.
 inline plot plot_response(const response_curve& curve, const std::string& name = "output", std::size_t output = 0) {
     namespace svg = detail::svg;
-    detail::require(output < curve.outputs.shape()[1], "the curve has ", curve.outputs.shape()[1], " outputs, so there is no output ", output);
+    detail::require(output < curve.outputs.shape()[1], "the curve has ", curve.outputs.shape()[1],
+                    " outputs, so there is no output ", output);
     const auto y = svg::column_of(xt::view(curve.outputs, xt::all(), output));
     const std::string title = "Response to " + curve.column.name;
     if (curve.column.categorical()) {

@@ -23,7 +23,8 @@ inline plot plot_training(const report& run, std::optional<double> goal = {}) {
     std::vector<double> epochs(run.history.size());
     std::iota(epochs.begin(), epochs.end(), 0.0);
     auto losses = svg::joined(run.history, run.validation_history);
-    std::vector<svg::legend_entry> legend{{"training", svg::colour(0)}, {detail::text("best epoch: ", run.best_epoch), svg::grey, true}};
+    std::vector<svg::legend_entry> legend{{"training", svg::colour(0)},
+                                          {detail::text("best epoch: ", run.best_epoch), svg::grey, true}};
     if (!run.validation_history.empty()) {
         legend.push_back({"validation", svg::colour(1)});
     }
@@ -32,11 +33,15 @@ inline plot plot_training(const report& run, std::optional<double> goal = {}) {
         losses.push_back(*goal);
     }
     const bool negative = std::ranges::any_of(losses, [](double loss) { return loss < 0; });
-    svg::chart chart{"Training", {"epoch", epochs, svg::spacing::whole}, {"loss", losses, negative ? svg::spacing::plain : svg::spacing::logarithmic}, legend};
+    svg::chart chart{"Training",
+                     {"epoch", epochs, svg::spacing::whole},
+                     {"loss", losses, negative ? svg::spacing::plain : svg::spacing::logarithmic},
+                     legend};
     const double best = chart.x().share(static_cast<double>(run.best_epoch));
     chart.page.line(chart.at_shares({best, 0}), chart.at_shares({best, 1}), svg::grey, 1.3, true);
     if (goal) {
-        chart.page.line(chart.at_shares({0, chart.y().share(*goal)}), chart.at_shares({1, chart.y().share(*goal)}), svg::colour(2), 1.3, true);
+        chart.page.line(chart.at_shares({0, chart.y().share(*goal)}), chart.at_shares({1, chart.y().share(*goal)}),
+                        svg::colour(2), 1.3, true);
     }
     chart.curve(epochs, run.history, svg::colour(0));
     if (!run.validation_history.empty()) {
@@ -53,7 +58,8 @@ plot plot_predictions(const P& predicted, const O& observed, const std::string& 
     const auto t = svg::column_of(observed);
     const auto both = svg::joined(y, t);
     svg::chart chart{"Predicted against observed", {"observed " + name, both}, {"predicted " + name, both}};
-    const std::array ends{std::max<double>(chart.x().value_at(0), chart.y().value_at(0)), std::min<double>(chart.x().value_at(1), chart.y().value_at(1))};
+    const std::array ends{std::max<double>(chart.x().value_at(0), chart.y().value_at(0)),
+                          std::min<double>(chart.x().value_at(1), chart.y().value_at(1))};
     chart.scatter(t, y, svg::colour(0));
     chart.curve(ends, ends, svg::ink, true);
     return std::move(chart).finish();
@@ -67,7 +73,8 @@ plot plot_residuals(const P& predicted, const O& observed, const std::string& na
     auto errors = svg::column_of(observed);
     detail::require_same_rows(y.size(), errors.size());
     std::ranges::transform(errors, y, errors.begin(), std::minus{});
-    svg::chart chart{"Residuals", {"predicted " + name, y}, {"observed − predicted", svg::joined(errors, std::array{0.0})}};
+    svg::chart chart{
+        "Residuals", {"predicted " + name, y}, {"observed − predicted", svg::joined(errors, std::array{0.0})}};
     chart.scatter(y, errors, svg::colour(0));
     chart.curve(std::array{chart.x().value_at(0), chart.x().value_at(1)}, std::array{0.0, 0.0}, svg::ink, true);
     return std::move(chart).finish();
@@ -84,12 +91,16 @@ inline plot plot_pruning(const std::vector<pruning_step>& path, std::size_t chos
         losses.push_back(step.loss);
         ends.insert(ends.end(), {step.loss - step.standard_error, step.loss + step.standard_error});
     }
-    svg::chart chart{"Pruning", {"hidden units", units, svg::spacing::whole}, {"validation loss", ends},
-                     {{"loss ± one standard error", svg::colour(0)}, {detail::text("chosen: ", chosen), svg::colour(1), true}}};
+    svg::chart chart{
+        "Pruning",
+        {"hidden units", units, svg::spacing::whole},
+        {"validation loss", ends},
+        {{"loss ± one standard error", svg::colour(0)}, {detail::text("chosen: ", chosen), svg::colour(1), true}}};
     const double at = chart.x().share(static_cast<double>(chosen));
     chart.page.line(chart.at_shares({at, 0}), chart.at_shares({at, 1}), svg::colour(1), 1.3, true);
     for (std::size_t k = 0; k < path.size(); ++k) {
-        chart.page.line(chart.place({units[k], ends[2 * k]}), chart.place({units[k], ends[(2 * k) + 1]}), svg::colour(0));
+        chart.page.line(chart.place({units[k], ends[2 * k]}), chart.place({units[k], ends[(2 * k) + 1]}),
+                        svg::colour(0));
     }
     chart.curve(units, losses, svg::colour(0));
     chart.scatter(units, losses, svg::colour(0));
@@ -108,9 +119,11 @@ struct plot_series {
         : name{std::move(label)}, x{detail::svg::column_of(across)}, y{detail::svg::column_of(up)}, points{as_points} {}
 };
 
-inline plot plot_curves(const std::string& title, const std::string& across, const std::string& up, const std::vector<plot_series>& all) {
+inline plot plot_curves(const std::string& title, const std::string& across, const std::string& up,
+                        const std::vector<plot_series>& all) {
     namespace svg = detail::svg;
-    detail::require(all.size() <= svg::palette.size(), "a plot has colours for ", svg::palette.size(), " series, but there are ", all.size());
+    detail::require(all.size() <= svg::palette.size(), "a plot has colours for ", svg::palette.size(),
+                    " series, but there are ", all.size());
     std::vector<double> xs;
     std::vector<double> ys;
     std::vector<svg::legend_entry> legend;
@@ -121,7 +134,8 @@ inline plot plot_curves(const std::string& title, const std::string& across, con
     }
     svg::chart chart{title, {across, xs}, {up, ys}, legend};
     for (std::size_t k = 0; k < all.size(); ++k) {
-        all[k].points ? chart.scatter(all[k].x, all[k].y, svg::colour(k)) : chart.curve(all[k].x, all[k].y, svg::colour(k));
+        all[k].points ? chart.scatter(all[k].x, all[k].y, svg::colour(k))
+                      : chart.curve(all[k].x, all[k].y, svg::colour(k));
     }
     return std::move(chart).finish();
 }

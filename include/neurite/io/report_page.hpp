@@ -45,18 +45,24 @@ inline std::string held_out_plots(const fit_record& record, const target_columns
 }
 
 /// The twelve most important inputs' curves, each for the output that it moves most.
-inline std::string response_plots(const std::vector<response_curve>& curves, const fit_record& record, const target_columns& targets) {
+inline std::string response_plots(const std::vector<response_curve>& curves, const fit_record& record,
+                                  const target_columns& targets) {
     auto order = indices(curves.size());
-    std::ranges::stable_sort(order, std::greater{}, [&](std::size_t k) { return k < record.importance.size() ? record.importance[k].share : 0; });
+    std::ranges::stable_sort(order, std::greater{}, [&](std::size_t k) {
+        return k < record.importance.size() ? record.importance[k].share : 0;
+    });
     order.resize(std::min<std::size_t>(order.size(), 12));
     std::string out;
     for (const std::size_t k : order) {
         const auto outputs = indices(targets.width());
         const std::size_t j = *std::ranges::max_element(outputs, {}, [&](std::size_t output) {
-            const auto [low, high] = std::ranges::minmax(svg::column_of(xt::view(curves[k].outputs, xt::all(), output)));
+            const auto [low, high] =
+                std::ranges::minmax(svg::column_of(xt::view(curves[k].outputs, xt::all(), output)));
             return (high - low) / (targets.classifies() ? 1 : std::max<double>(targets.scales[output].spread, 1e-300));
         });
-        out += plot_response(curves[k], targets.classifies() ? "probability of " + targets.classes[j] : targets.names[j], j).svg;
+        out += plot_response(curves[k],
+                             targets.classifies() ? "probability of " + targets.classes[j] : targets.names[j], j)
+                   .svg;
     }
     return out;
 }
@@ -85,15 +91,22 @@ void save_report(const model<Net>& fitted, const std::filesystem::path& path) {
         page += page.size() < 100'000 || lines.peek() == EOF ? detail::svg::escaped(line, 8000) + '\n' : "";
     }
     page += "</pre>\n";
-    const auto section = [&](const char* heading, const std::string& plots) { page += plots.empty() ? "" : detail::text("<h2>", heading, "</h2>\n", plots); };
+    const auto section = [&](const char* heading, const std::string& plots) {
+        page += plots.empty() ? "" : detail::text("<h2>", heading, "</h2>\n", plots);
+    };
     section("On rows that it did not train on", detail::held_out_plots(record, fitted.target_columns()));
     section("Which inputs matter", record.importance.empty() ? "" : plot_importance(record.importance).svg);
-    section("Each input, with the others at their typical values", detail::response_plots(response_curves(fitted), record, fitted.target_columns()));
+    section("Each input, with the others at their typical values",
+            detail::response_plots(response_curves(fitted), record, fitted.target_columns()));
     report run;
     run.history = record.history;
     run.best_epoch = std::max<std::size_t>(run.history.size(), 1) - 1;
-    section("The network", plot_network(fitted.net(), detail::encoded_names(fitted.columns()), fitted.classes().empty() ? fitted.targets() : fitted.classes()).svg +
-                               plot_training(run).svg + (record.pruning.empty() ? "" : plot_pruning(record.pruning, fitted.net().widths()[1]).svg));
+    section("The network",
+            plot_network(fitted.net(), detail::encoded_names(fitted.columns()),
+                         fitted.classes().empty() ? fitted.targets() : fitted.classes())
+                    .svg +
+                plot_training(run).svg +
+                (record.pruning.empty() ? "" : plot_pruning(record.pruning, fitted.net().widths()[1]).svg));
     detail::replace_file(path, page + "</html>\n");
 }
 

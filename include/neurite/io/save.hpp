@@ -46,12 +46,15 @@ inline void require_within_limits(std::string_view all) {
             k += c == '\\' ? 1 : 0;
         } else if (c == '[' || c == '{') {
             members.push_back(0);
-            require(members.size() <= file_format::max_depth + 1, "the file nests deeper than the limit of ", file_format::max_depth);
+            require(members.size() <= file_format::max_depth + 1, "the file nests deeper than the limit of ",
+                    file_format::max_depth);
         } else if (c == ':') {
-            require(++members.back() <= file_format::max_members, "an object has more members than the limit of ", file_format::max_members);
+            require(++members.back() <= file_format::max_members, "an object has more members than the limit of ",
+                    file_format::max_members);
         } else if (c == ',' || c == ']' || c == '}') {
             members.resize(members.size() - (c != ',' && members.size() > 1 ? 1 : 0));
-            require(++values <= file_format::max_values, "the file has more values than the limit of ", file_format::max_values);
+            require(++values <= file_format::max_values, "the file has more values than the limit of ",
+                    file_format::max_values);
         }
     }
 }
@@ -77,7 +80,8 @@ inline json opened(std::string_view all, std::string_view kind) {
     require(tree.contains("format") && tree["format"] == "neurite", "this is JSON, but not a file that neurite saved");
     std::size_t version = 0;
     json_place{tree}.read_field("version", version);
-    require(version <= file_format::version, "the file has format version ", version, ", which is newer than this neurite's ", file_format::version, ": upgrade neurite");
+    require(version <= file_format::version, "the file has format version ", version,
+            ", which is newer than this neurite's ", file_format::version, ": upgrade neurite");
     require(version > 0, "the file is damaged: there is no format version 0");
     std::string found;
     json_place{tree}.read_field("kind", found);

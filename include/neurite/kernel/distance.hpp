@@ -15,7 +15,8 @@
 namespace neurite::kernel {
 
 template <pack V, detail::extent Inputs>
-NEURITE_INLINE V squared_distance(const simd::element<V>* points, std::size_t count, Inputs inputs, const simd::element<V>* x) {
+NEURITE_INLINE V squared_distance(const simd::element<V>* points, std::size_t count, Inputs inputs,
+                                  const simd::element<V>* x) {
     V sum = simd::splat<V>(0);
     for (std::size_t i = 0; i < inputs; ++i) {
         const V gap = simd::load<V>(points + (i * count)) - V(x[i]);
@@ -42,28 +43,29 @@ NEURITE_KERNEL nearest_point nearest(const T* points, std::size_t count, Inputs 
     constexpr T most = (std::numeric_limits<T>::max)();
     std::size_t winner = 0;
     T least = most;
-    simd::for_each_width<simd::widest<T>>(count, [&]<pack V>(std::type_identity<V>, std::size_t first, std::size_t packs) NEURITE_LAMBDA {
-        V best(most);
-        V best_pack = simd::splat<V>(0);
-        V this_pack = best_pack;
-        for (std::size_t k = 0; k < packs; ++k) {
-            const V gap = squared_distance<V>(points + first + (k * simd::lanes<V>), count, inputs, x);
-            best_pack = math::select<V>(gap < best, this_pack, best_pack);
-            best = math::select<V>(gap < best, gap, best);
-            this_pack = this_pack + simd::splat<V>(1);
-        }
-        std::array<T, simd::lanes<V>> gaps;
-        std::array<T, simd::lanes<V>> places;
-        simd::store(gaps.data(), best);
-        simd::store(places.data(), best_pack);
-        for (std::size_t lane = 0; lane < simd::lanes<V>; ++lane) {
-            if (gaps[lane] <= least) {
-                const std::size_t at = first + (static_cast<std::size_t>(places[lane]) * simd::lanes<V>) + lane;
-                winner = gaps[lane] < least || at < winner ? at : winner;
-                least = gaps[lane];
+    simd::for_each_width<simd::widest<T>>(
+        count, [&]<pack V>(std::type_identity<V>, std::size_t first, std::size_t packs) NEURITE_LAMBDA {
+            V best(most);
+            V best_pack = simd::splat<V>(0);
+            V this_pack = best_pack;
+            for (std::size_t k = 0; k < packs; ++k) {
+                const V gap = squared_distance<V>(points + first + (k * simd::lanes<V>), count, inputs, x);
+                best_pack = math::select<V>(gap < best, this_pack, best_pack);
+                best = math::select<V>(gap < best, gap, best);
+                this_pack = this_pack + simd::splat<V>(1);
             }
-        }
-    });
+            std::array<T, simd::lanes<V>> gaps;
+            std::array<T, simd::lanes<V>> places;
+            simd::store(gaps.data(), best);
+            simd::store(places.data(), best_pack);
+            for (std::size_t lane = 0; lane < simd::lanes<V>; ++lane) {
+                if (gaps[lane] <= least) {
+                    const std::size_t at = first + (static_cast<std::size_t>(places[lane]) * simd::lanes<V>)+lane;
+                    winner = gaps[lane] < least || at < winner ? at : winner;
+                    least = gaps[lane];
+                }
+            }
+        });
     return {winner, least};
 }
 

@@ -68,17 +68,20 @@ struct dataset {
 
     void require_within_limits() const {
         const std::size_t width = width_of(inputs);
-        require(width <= fit_options::max_inputs, "these columns encode to ", width, " inputs, but the limit is ", fit_options::max_inputs, ": ignore some");
-        require(rows.size() * (width + targets.width()) <= fit_options::max_cells, rows.size(), " rows of ", width + targets.width(),
-                " encoded inputs and outputs pass the limit of ", fit_options::max_cells, " cells: use fewer rows or columns");
+        require(width <= fit_options::max_inputs, "these columns encode to ", width, " inputs, but the limit is ",
+                fit_options::max_inputs, ": ignore some");
+        require(rows.size() * (width + targets.width()) <= fit_options::max_cells, rows.size(), " rows of ",
+                width + targets.width(), " encoded inputs and outputs pass the limit of ", fit_options::max_cells,
+                " cells: use fewer rows or columns");
     }
 };
 
 inline std::vector<std::string> classes_of(const column& target) {
     const auto all = categories_of(target);
     require(all.size() > 1, "the target ", cited(target.name), " has only one class");
-    require(all.size() <= fit_options::max_classes && (all.size() < 20 || 2 * all.size() <= target.size()), "the target ", cited(target.name), " has ",
-            all.size(), " classes in ", target.size(), " rows, but classes need two rows each on average, and number at most ", fit_options::max_classes);
+    require(all.size() <= fit_options::max_classes && (all.size() < 20 || 2 * all.size() <= target.size()),
+            "the target ", cited(target.name), " has ", all.size(), " classes in ", target.size(),
+            " rows, but classes need two rows each on average, and number at most ", fit_options::max_classes);
     std::vector<std::string> labels(all.size());
     std::ranges::transform(all, labels.begin(), &category::label);
     return labels;
@@ -129,7 +132,8 @@ inline dataset dataset_from(const table& all, const name_list& wanted, const fit
         const column& target = data.columns()[k];
         made.targets.names.push_back(target.name);
         if (options.classify || target.type == column_type::text) {
-            require(targets.size() == 1, "a target of classes must be the only one, so fit ", cited(target.name), " by itself");
+            require(targets.size() == 1, "a target of classes must be the only one, so fit ", cited(target.name),
+                    " by itself");
             made.targets.classes = classes_of(target);
         }
     }

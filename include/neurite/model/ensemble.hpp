@@ -25,7 +25,8 @@ struct encoded_split {
     target_columns targets;
     matrix<T> x, t, held_x, held_t;
 
-    encoded_split(const dataset& data, std::span<const std::size_t> training, std::span<const std::size_t> held, bool tame) {
+    encoded_split(const dataset& data, std::span<const std::size_t> training, std::span<const std::size_t> held,
+                  bool tame) {
         const matrix<double> raw_x = take_rows(rows_of(data.x), training);
         const matrix<double> raw_t = take_rows(rows_of(data.t), training);
         inputs = calibrated(data.inputs, rows_of(raw_x), tame);
@@ -41,7 +42,8 @@ struct encoded_split {
 template <any_network Net>
 class member {
     using T = typename Net::value_type;
-    static constexpr bool weighs_inputs = Net::depth > 1 && dense_layer<typename Net::architecture::template layer_at<0>>;
+    static constexpr bool weighs_inputs =
+        Net::depth > 1 && dense_layer<typename Net::architecture::template layer_at<0>>;
 
 public:
     Net net;
@@ -54,7 +56,8 @@ public:
     void learn(const matrix<T>& x, Train train) {
         matrix<T> scaled = x;
         for (std::size_t first = 0; first < scaled.size(); first += m_relevance.size()) {
-            std::transform(m_relevance.begin(), m_relevance.end(), scaled.data() + first, scaled.data() + first, std::multiplies{});
+            std::transform(m_relevance.begin(), m_relevance.end(), scaled.data() + first, scaled.data() + first,
+                           std::multiplies{});
         }
         scale_weights(std::divides{});
         const report done = train(net, scaled);
@@ -68,11 +71,29 @@ public:
             const std::size_t units = net.widths()[1];
             std::vector<double> sizes(net.inputs());
             for (std::size_t i = 0; i < sizes.size(); ++i) {
-                sizes[i] = std::pow(kernel::dot(net.data() + (i * units), net.data() + (i * units), units), TUNE("POW",0.5)/2);
+                sizes[i] = std::pow(kernel::dot(net.data() + (i * units), net.data() + (i * units), units), 0.25);
             }
             const double usual = std::sqrt(kernel::dot(sizes, sizes) / static_cast<double>(sizes.size()));
             for (std::size_t i = 0; i < sizes.size() && usual > 0; ++i) {
-                m_relevance[i] = static_cast<T>(std::lerp(sizes[i] / usual, 1, TUNE("FLOOR",0.1))*TUNE("GAIN",1));
+                m_relevance[i] = static_cast<T>(std::lerp(sizes[i] / usual, 1, 0.1));
+            }
+        }
+    }
+
+    /// A strong decay silences units, which a weaker one cannot wake. Those take the input weights of a fresh network.
+    void revive([[maybe_unused]] const Net& fresh) {
+        if constexpr (weighs_inputs && Net::depth == 2 &&
+                      dense_layer<typename Net::architecture::template layer_at<Net::depth - 1>>) {
+            const std::size_t units = net.widths()[1];
+            const std::size_t below = net.shape().template offset<1>();
+            for (std::size_t j = 0; j < units; ++j) {
+                if (std::span out{net.data() + below + (j * net.outputs()), net.outputs()};
+                    kernel::dot(out, out) < 0.1) {
+                    kernel::scale(out, 0.1, out);
+                    for (std::size_t k = j; k < below; k += units) {
+                        net.data()[k] = fresh.data()[k];
+                    }
+                }
             }
         }
     }

@@ -28,10 +28,11 @@ void require_widths(const dataset& data) {
     for (std::size_t k = 0; k < data.inputs.size() && k < 50; ++k) {
         parts += text(k == 0 ? "" : ", ", data.inputs[k].width(), " for ", cited(data.inputs[k].name));
     }
-    require(Net::static_inputs == dynamic || Net::static_inputs == width, "the network has ", Net::static_inputs, " inputs, but the columns encode to ", width,
-            " (", parts, "): use nn::input<", width, ">");
-    require(Net::static_outputs == dynamic || Net::static_outputs == data.targets.width(), "the network has ", Net::static_outputs, " outputs, but there are ",
-            data.targets.width(), data.targets.classifies() ? " classes" : " targets", ": end it with nn::dense<", data.targets.width(), ">");
+    require(Net::static_inputs == dynamic || Net::static_inputs == width, "the network has ", Net::static_inputs,
+            " inputs, but the columns encode to ", width, " (", parts, "): use nn::input<", width, ">");
+    require(Net::static_outputs == dynamic || Net::static_outputs == data.targets.width(), "the network has ",
+            Net::static_outputs, " outputs, but there are ", data.targets.width(),
+            data.targets.classifies() ? " classes" : " targets", ": end it with nn::dense<", data.targets.width(), ">");
 }
 
 /// Least squares, or softmax regression, on a fold's held-out rows. A ridge steadies it where the rows are few.
@@ -46,7 +47,8 @@ matrix<double> linear_predictions(const dataset& data, const fold& rows) {
 
 /// Records how each fold did on its held-out rows, at the stage that `stage_for(fold)` names.
 template <any_network Net, trainer Trainer, std::invocable<std::size_t> Choose>
-void record_folds(fit_record& record, const dataset& data, const fold_plan& plan, const recipe_search<Net, Trainer>& search, Choose stage_for, seed start) {
+void record_folds(fit_record& record, const dataset& data, const fold_plan& plan,
+                  const recipe_search<Net, Trainer>& search, Choose stage_for, seed start) {
     using T = typename Net::value_type;
     std::vector<std::size_t> held;
     for (const fold& each : plan.folds) {
@@ -68,7 +70,8 @@ void record_folds(fit_record& record, const dataset& data, const fold_plan& plan
 
         auto some = indices(plan.folds[k].held.size()); // Wide tables would take the square of their width.
         random.shuffle(some);
-        some.resize(std::min<std::size_t>(some.size(), std::clamp<std::size_t>(2'000'000'000 / (net.size() * rises.size()), 8, 5000)));
+        some.resize(std::min<std::size_t>(
+            some.size(), std::clamp<std::size_t>(2'000'000'000 / (net.size() * rises.size()), 8, 5000)));
         const matrix<T> t = take_rows(rows_of(split.held_t), some);
         add_rises(rises, split.inputs, take_rows(rows_of(split.held_x), some), rises.size() > 100 ? 1 : 3, random,
                   [&](const matrix<T>& x) { return squared_errors(split.targets, net.predict(x), t); });
@@ -85,7 +88,8 @@ inline void note_findings(fit_record& record, const encoding& inputs, const tabl
             tamed.push_back(each.name);
         }
     }
-    record.notes.push_back(text("Numbers are standardised", tamed.empty() ? "" : ", after drawing in the long tails of ", listed(tamed)));
+    record.notes.push_back(
+        text("Numbers are standardised", tamed.empty() ? "" : ", after drawing in the long tails of ", listed(tamed)));
     std::string places;
     for (std::size_t k = 0; k < record.outliers.size() && k <= 10; ++k) {
         places += text(k == 0 ? "" : ", ", k < 10 ? source.place(record.outliers[k]) : "…");
@@ -97,8 +101,9 @@ inline void note_findings(fit_record& record, const encoding& inputs, const tabl
 
 template <any_network Net, trainer Trainer>
 model<Net> fit_dataset(const dataset& data, const table& source, const fit_options& options, const Trainer& trainer) {
-    static_assert(feeds<typename Net::architecture, softmax_cross_entropy> && machine_float<typename Net::value_type>,
-                  "neurite: fit scales the targets itself, so give it a network of float or double whose last layer is linear");
+    static_assert(
+        feeds<typename Net::architecture, softmax_cross_entropy> && machine_float<typename Net::value_type>,
+        "neurite: fit scales the targets itself, so give it a network of float or double whose last layer is linear");
     using search_type = recipe_search<Net, Trainer>;
     require_widths<Net>(data);
     require(!options.prune || resizable_network<Net>, "pruning needs one hidden layer of nn::dynamic width");
@@ -119,11 +124,14 @@ model<Net> fit_dataset(const dataset& data, const table& source, const fit_optio
     };
     run(plan);
     if (chosen) { // No fold has a say in the decay that it is judged at.
-        record_folds(record, data, plan, *search, [&](std::size_t k) { return options.prune ? *chosen : search->best(k); }, options.seed);
+        record_folds(
+            record, data, plan, *search, [&](std::size_t k) { return options.prune ? *chosen : search->best(k); },
+            options.seed);
     }
     if (series && data.inputs.size() == 1 && data.inputs[0].name == series->column) {
         run(shuffled_folds(data, options.seed));
-        record.notes.emplace_back("Time is the only input, so the curve is chosen to fit between the rows, and is no forecast");
+        record.notes.emplace_back(
+            "Time is the only input, so the curve is chosen to fit between the rows, and is no forecast");
     }
     search->splits.clear();
     const encoded_split<typename Net::value_type> all{data, indices(data.rows.size()), {}, search_type::tames};
@@ -132,11 +140,16 @@ model<Net> fit_dataset(const dataset& data, const table& source, const fit_optio
     Net net = search_type::joined(members, !options.prune);
     record.history = members.front().history;
     note_findings(record, all.inputs, source);
-    record.notes.push_back(text(members.size(), " networks of ", widths_text(members.front().net.widths().values), " were trained by ", Trainer::name,
-                                stage != nullptr ? text(" under a weight decay of ", digits(stage->how.decay / static_cast<double>(data.rows.size()), 2)) : "",
-                                net.size() > members.front().net.size() ? ", and averaged into one" : ", and the best was kept"));
+    record.notes.push_back(text(
+        members.size(), " networks of ", widths_text(members.front().net.widths().values), " were trained by ",
+        Trainer::name,
+        stage != nullptr
+            ? text(" under a weight decay of ", digits(stage->how.decay / static_cast<double>(data.rows.size()), 2))
+            : "",
+        net.size() > members.front().net.size() ? ", and averaged into one" : ", and the best was kept"));
     if (!record.pruning.empty()) {
-        record.notes.push_back(text("Pruning went from ", record.pruning.front().units, " hidden units down to 1, and chose ", net.widths()[1]));
+        record.notes.push_back(text("Pruning went from ", record.pruning.front().units,
+                                    " hidden units down to 1, and chose ", net.widths()[1]));
     }
     return {std::move(net), all.inputs, all.targets, std::move(record)};
 }
@@ -145,14 +158,16 @@ model<Net> fit_dataset(const dataset& data, const table& source, const fit_optio
 
 /// A model of some columns of a table from the others, with the choices of a careful practitioner.
 template <any_network Net = shallow_network<>, trainer Trainer = automatic>
-model<Net> fit(const table& data, const name_list& targets, const fit_options& options = {}, const Trainer& trainer = {}) {
+model<Net> fit(const table& data, const name_list& targets, const fit_options& options = {},
+               const Trainer& trainer = {}) {
     return detail::fit_dataset<Net>(detail::dataset_from(data, targets, options), data, options, trainer);
 }
 
 /// The same from tensors in raw units, all of whose columns are used. A NaN is a missing value.
 template <any_network Net = shallow_network<>, tensor X, tensor Y, trainer Trainer = automatic>
 model<Net> fit(const X& inputs, const Y& targets, const fit_options& options = {}, const Trainer& trainer = {}) {
-    return detail::fit_dataset<Net>(detail::dataset_from(detail::to_matrix<double>(inputs, "the inputs"), detail::to_matrix<double>(targets, "the targets"), options),
+    return detail::fit_dataset<Net>(detail::dataset_from(detail::to_matrix<double>(inputs, "the inputs"),
+                                                         detail::to_matrix<double>(targets, "the targets"), options),
                                     table{}, options, trainer);
 }
 

@@ -70,13 +70,15 @@ inline fold_plan shuffled_folds(const dataset& data, seed start) {
     for (std::size_t k = 0; k < count && used > 0; ++k) {
         part_of[order[k]] = k % parts;
     }
-    fold_plan plan{std::vector<fold>(used), used == parts ? text(used, "-fold cross-validation") : text(used, " of ", parts, " folds")};
+    fold_plan plan{std::vector<fold>(used),
+                   used == parts ? text(used, "-fold cross-validation") : text(used, " of ", parts, " folds")};
     for (std::size_t k = 0; k < used; ++k) {
         for (std::size_t row = 0; row < groups.size(); ++row) {
             (part_of[groups[row]] == k ? plan.folds[k].held : plan.folds[k].training).push_back(row);
         }
     }
-    plan.method += count < groups.size() ? text(", with ", groups.size() - count, " duplicate rows kept beside their twins") : "";
+    plan.method +=
+        count < groups.size() ? text(", with ", groups.size() - count, " duplicate rows kept beside their twins") : "";
     return plan;
 }
 
@@ -94,7 +96,8 @@ inline fold_plan later_folds(const time_order& order) {
     const std::size_t count = order.rows.size();
     const auto cut = [&](std::size_t tenths) {
         std::size_t at = count * tenths / 10;
-        while (!order.times.empty() && at > 0 && at < count && order.times[order.rows[at]] == order.times[order.rows[at - 1]]) {
+        while (!order.times.empty() && at > 0 && at < count &&
+               order.times[order.rows[at]] == order.times[order.rows[at - 1]]) {
             ++at;
         }
         return order.rows.begin() + static_cast<std::ptrdiff_t>(at);
@@ -120,13 +123,15 @@ inline double persistence(const matrix<double>& t, const std::vector<std::size_t
 
 /// The order of a column of times, if the rows run in it or their targets follow it.
 inline std::optional<time_order> order_by(const column& clock, const dataset& data, bool stated) {
-    if (clock.type == column_type::text || (clock.type == column_type::number && !column_name{clock.name}.tells_time()) ||
+    if (clock.type == column_type::text ||
+        (clock.type == column_type::number && !column_name{clock.name}.tells_time()) ||
         std::ranges::count(data.targets.names, clock.name) > 0) {
         return std::nullopt;
     }
     time_order order{indices(data.rows.size()), {}, text("they follow ", cited(clock.name)), clock.name};
     for (const std::size_t row : data.rows) { // A row with no time takes that of the one before.
-        order.times.push_back(clock.missing(row) ? (order.times.empty() ? -1e300 : order.times.back()) : clock.numbers[row]);
+        order.times.push_back(clock.missing(row) ? (order.times.empty() ? -1e300 : order.times.back())
+                                                 : clock.numbers[row]);
     }
     const column_profile has{{clock.name, clock.type, order.times}};
     std::ranges::stable_sort(order.rows, {}, [&](std::size_t row) { return order.times[row]; });

@@ -22,7 +22,8 @@ namespace detail {
 
 /// Adds, for each column, how much the sum of the squared errors rises when its inputs are shuffled among the rows.
 template <scalar T, std::invocable<const matrix<T>&> Error>
-void add_rises(std::vector<double>& rises, const encoding& columns, const matrix<T>& x, std::size_t rounds, generator& random, Error error) {
+void add_rises(std::vector<double>& rises, const encoding& columns, const matrix<T>& x, std::size_t rounds,
+               generator& random, Error error) {
     const double base = error(x);
     matrix<T> shuffled = x;
     auto order = indices(x.shape()[0]);
@@ -71,7 +72,8 @@ std::vector<input_share> importance(const model<Net>& fitted, const table& held_
     const matrix<T> t = targets.template encode<T>(targets.read(rows));
     std::vector<double> rises(fitted.inputs());
     generator random{start};
-    detail::add_rises(rises, fitted.columns(), detail::encode_rows<T>(fitted.columns(), detail::rows_of(fitted.samples(rows))), 5, random,
+    detail::add_rises(rises, fitted.columns(),
+                      detail::encode_rows<T>(fitted.columns(), detail::rows_of(fitted.samples(rows))), 5, random,
                       [&](const matrix<T>& x) { return detail::squared_errors(targets, fitted.net().predict(x), t); });
     return detail::shares_from(fitted.columns(), rises);
 }

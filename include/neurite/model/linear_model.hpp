@@ -34,7 +34,8 @@ struct coefficient {
 struct linear_options {
     std::vector<std::string> ignore{};
     std::vector<std::string> keep{};
-    /// From all the columns, drops or takes back one at a time while that lowers Akaike's criterion, as R's `step` does.
+    /// From all the columns, drops or takes back one at a time while that lowers Akaike's criterion, as R's `step`
+    /// does.
     bool stepwise = false;
 
     static constexpr std::size_t max_terms = 2000;
@@ -44,16 +45,21 @@ struct linear_options {
 class linear_model {
 public:
     linear_model(const table& data, const std::string& target, const linear_options& options = {}) {
-        detail::require(data[target].type != column_type::text, "a linear model's target must be numbers, but ", detail::cited(target), " is text");
-        const detail::dataset set = detail::dataset_from(data, target, {.ignore = options.ignore, .keep = options.keep});
+        detail::require(data[target].type != column_type::text, "a linear model's target must be numbers, but ",
+                        detail::cited(target), " is text");
+        const detail::dataset set =
+            detail::dataset_from(data, target, {.ignore = options.ignore, .keep = options.keep});
         m_notes = set.notes;
         m_columns = detail::calibrated(set.inputs, detail::rows_of(set.x), false);
         list_terms();
         const std::size_t rows = set.rows.size();
-        detail::require(m_terms.size() <= linear_options::max_terms, "these columns make ", m_terms.size(), " terms, but the limit is ", linear_options::max_terms);
+        detail::require(m_terms.size() <= linear_options::max_terms, "these columns make ", m_terms.size(),
+                        " terms, but the limit is ", linear_options::max_terms);
         design z{rows, m_terms.size() + 1};
         for (std::size_t k = 0; k <= m_terms.size(); ++k) {
-            z.set(k, [&](std::size_t row) { return k < m_terms.size() ? value_of(m_terms[k], set.x(row, m_terms[k].column)) : set.t(row, 0); });
+            z.set(k, [&](std::size_t row) {
+                return k < m_terms.size() ? value_of(m_terms[k], set.x(row, m_terms[k].column)) : set.t(row, 0);
+            });
         }
         detail::swept_gram gram{z.values.data(), rows, m_terms.size() + 1};
         for (std::size_t k = 0; k < m_terms.size(); ++k) {
@@ -61,7 +67,8 @@ public:
                 m_notes.push_back(detail::cited(m_terms[k].name) + " is left out: the terms before it determine it");
             }
         }
-        detail::require(rows > gram.rank() + 1, "standard errors need more rows than coefficients, but there are ", rows, " rows for ", m_terms.size() + 1);
+        detail::require(rows > gram.rank() + 1, "standard errors need more rows than coefficients, but there are ",
+                        rows, " rows for ", m_terms.size() + 1);
         if (options.stepwise) {
             select(gram, static_cast<double>(rows));
         }
@@ -72,7 +79,8 @@ public:
     [[nodiscard]] const std::vector<coefficient>& coefficients() const { return m_coefficients; }
 
     [[nodiscard]] const coefficient& operator[](std::string_view name) const {
-        const auto found = std::ranges::find(m_coefficients, detail::folded(name), [](const coefficient& each) { return detail::folded(each.name); });
+        const auto found = std::ranges::find(m_coefficients, detail::folded(name),
+                                             [](const coefficient& each) { return detail::folded(each.name); });
         const auto exact = std::ranges::find(m_coefficients, name, &coefficient::name);
         detail::require(found != m_coefficients.end(), "no coefficient is named ", detail::cited(name));
         return exact != m_coefficients.end() ? *exact : *found;
@@ -89,7 +97,8 @@ public:
     [[nodiscard]] double r_squared() const { return m_r_squared; }
     /// rows · log(mean squared error) + 2 · coefficients, as R's `extractAIC`.
     [[nodiscard]] double aic() const { return m_aic; }
-    /// The rows, counted from 0, whose studentised residuals fail Bonferroni's test at 5%. They were fitted all the same.
+    /// The rows, counted from 0, whose studentised residuals fail Bonferroni's test at 5%. They were fitted all the
+    /// same.
     [[nodiscard]] const std::vector<std::size_t>& outliers() const { return m_outliers; }
 
     [[nodiscard]] matrix<double> predict(const table& rows) const {
@@ -109,12 +118,17 @@ public:
         for (const std::string& note : m_notes) {
             out += "- " + note + ".\n";
         }
-        const auto right = [](const std::string& cell) { return std::string(12 - std::min<std::size_t>(cell.size(), 11), ' ') + cell; };
+        const auto right = [](const std::string& cell) {
+            return std::string(12 - std::min<std::size_t>(cell.size(), 11), ' ') + cell;
+        };
         out += right("estimate") + right("std. error") + right("t") + "\n";
         for (const coefficient& each : m_coefficients) {
-            out += detail::text(right(detail::digits(each.estimate)), right(detail::digits(each.standard_error)), right(detail::digits(each.t(), 3)), "  ", detail::shortened(each.name, 80), "\n");
+            out += detail::text(right(detail::digits(each.estimate)), right(detail::digits(each.standard_error)),
+                                right(detail::digits(each.t(), 3)), "  ", detail::shortened(each.name, 80), "\n");
         }
-        return detail::text(out, "Residual standard error ", detail::digits(m_residual_error), ", R² ", detail::digits(m_r_squared), ", AIC ", detail::digits(m_aic, 6), ", outliers: ", m_outliers.size(), "\n");
+        return detail::text(out, "Residual standard error ", detail::digits(m_residual_error), ", R² ",
+                            detail::digits(m_r_squared), ", AIC ", detail::digits(m_aic, 6),
+                            ", outliers: ", m_outliers.size(), "\n");
     }
 
 private:
@@ -174,7 +188,8 @@ private:
             if (!(gain(*best) > 1e-7)) {
                 return;
             }
-            m_notes.push_back(detail::text("Stepwise selection ", gram.swept(best->front()) ? "drops " : "takes back ", detail::cited(m_columns[m_terms[best->front()].column].name),
+            m_notes.push_back(detail::text("Stepwise selection ", gram.swept(best->front()) ? "drops " : "takes back ",
+                                           detail::cited(m_columns[m_terms[best->front()].column].name),
                                            ", which lowers AIC by ", detail::digits(gain(*best), 3)));
             std::ranges::for_each(*best, [&](std::size_t k) { gram.sweep(k); });
         }
@@ -193,7 +208,8 @@ private:
             at_zero[k] = -z.means[k] / z.units[k];
             if (gram.swept(k)) {
                 kernel::add(residuals, residuals, -gram(k, last), std::span{&z.values[k * z.rows], z.rows});
-                m_coefficients.push_back({m_terms[k].name, gram(k, last) * z.units[last] / z.units[k], std::sqrt(-gram(k, k)) / z.units[k]});
+                m_coefficients.push_back(
+                    {m_terms[k].name, gram(k, last) * z.units[last] / z.units[k], std::sqrt(-gram(k, k)) / z.units[k]});
                 m_coefficients[0].estimate -= m_coefficients.back().estimate * z.means[k];
             }
         }
@@ -207,7 +223,9 @@ private:
         for (std::size_t row = 0; row < z.rows && left > 1e-20 * total; ++row) {
             const double free_share = 1 - (1 / rows) - gram.leverage(&z.values[row], z.rows);
             const double own = residuals[row] * residuals[row] / free_share;
-            if (free_share > 1e-9 && detail::is_outlying(std::sqrt(own * (freedom - 1) / std::max<double>(left - own, 1e-15 * left)), freedom - 1, z.rows)) {
+            if (free_share > 1e-9 &&
+                detail::is_outlying(std::sqrt(own * (freedom - 1) / std::max<double>(left - own, 1e-15 * left)),
+                                    freedom - 1, z.rows)) {
                 m_outliers.push_back(places[row]);
             }
         }

@@ -45,7 +45,8 @@ public:
                                            detail::fixed_tensor<double, Net::static_outputs>>;
 
     model(Net net, detail::encoding inputs, detail::target_columns targets, fit_record record)
-        : m_net{std::move(net)}, m_inputs{std::move(inputs)}, m_targets{std::move(targets)}, m_record{std::move(record)} {
+        : m_net{std::move(net)}, m_inputs{std::move(inputs)}, m_targets{std::move(targets)},
+          m_record{std::move(record)} {
         check();
     }
 
@@ -68,7 +69,9 @@ public:
     [[nodiscard]] std::size_t outputs() const { return m_net.outputs(); }
 
     /// What was done, how good it is, and the static type.
-    [[nodiscard]] std::string summary() const { return detail::summarise(m_inputs, m_targets, m_record, static_type(m_net)); }
+    [[nodiscard]] std::string summary() const {
+        return detail::summarise(m_inputs, m_targets, m_record, static_type(m_net));
+    }
 
     /// The number that stands for a category in a sample.
     [[nodiscard]] double code(std::string_view name, const std::string& category) const {
@@ -77,12 +80,13 @@ public:
         const auto named = [&](const input_column& each) { return detail::folded(each.name) == detail::folded(name); };
         auto found = std::ranges::find(m_inputs, name, &input_column::name);
         found = found != m_inputs.end() ? found : std::ranges::find_if(m_inputs, named);
-        detail::require(found != m_inputs.end() && found->categorical(), "no input of categories is named ", detail::cited(name));
+        detail::require(found != m_inputs.end() && found->categorical(), "no input of categories is named ",
+                        detail::cited(name));
         return detail::raw_rows({*found}, one)(0, 0);
     }
 
-    /// The outputs for one sample, or NaNs if it has a value that would make them a guess. With static widths it does not
-    /// allocate.
+    /// The outputs for one sample, or NaNs if it has a value that would make them a guess. With static widths it does
+    /// not allocate.
     template <sample S>
     [[nodiscard]] output_type operator()(const S& x) const {
         auto raw = make_room<double>();
@@ -120,7 +124,9 @@ public:
                 mean += p[j] * inner(j, at);
             }
             for (std::size_t j = 0; j < outputs(); ++j) {
-                const double outer = classes().empty() ? inner(j, at) * m_targets.scales[j].spread / m_targets.scales[j].span : p[j] * (inner(j, at) - mean);
+                const double outer = classes().empty()
+                                         ? inner(j, at) * m_targets.scales[j].spread / m_targets.scales[j].span
+                                         : p[j] * (inner(j, at) - mean);
                 slopes(j, k) = outer * m_inputs[k].slope(raw[k]);
             }
         }
@@ -136,7 +142,8 @@ public:
     [[nodiscard]] bool in_range(const S& x) const {
         auto spare = make_room<double>();
         const double* raw = detail::read_sample(x, inputs(), spare.data(), "a sample");
-        return std::all_of(m_inputs.begin(), m_inputs.end(), [&](const input_column& each) { return each.in_range(*raw++); });
+        return std::all_of(m_inputs.begin(), m_inputs.end(),
+                           [&](const input_column& each) { return each.in_range(*raw++); });
     }
     template <std::size_t N>
     [[nodiscard]] bool in_range(const double (&x)[N]) const {
@@ -149,7 +156,8 @@ public:
     /// The outputs for each row. A value that would make them a guess is an error.
     template <tensor E>
     [[nodiscard]] matrix<double> predict(const E& rows) const {
-        return m_targets.decode(m_net.predict(detail::encode_rows<T>(m_inputs, detail::rows<double>{rows, "the inputs"})));
+        return m_targets.decode(
+            m_net.predict(detail::encode_rows<T>(m_inputs, detail::rows<double>{rows, "the inputs"})));
     }
     [[nodiscard]] matrix<double> predict(const table& rows) const { return predict(samples(rows)); }
 
@@ -198,7 +206,8 @@ public:
                         "the columns need ", detail::width_of(m_inputs), " inputs and ", m_targets.width(),
                         " outputs, but the network has ", m_net.inputs(), " and ", m_net.outputs());
         const auto& shape = m_record.confusion.shape();
-        detail::require(shape[0] == shape[1] && (shape[0] == 0 || shape[0] == classes().size()), "the confusion matrix does not fit the classes");
+        detail::require(shape[0] == shape[1] && (shape[0] == 0 || shape[0] == classes().size()),
+                        "the confusion matrix does not fit the classes");
     }
 
 private:

@@ -21,9 +21,9 @@ namespace neurite {
 
 /// A hidden layer of dynamic width under a dense one with biases.
 template <class N>
-concept resizable_network = any_network<N> && N::depth == 2 && N::architecture::declared[1] == dynamic &&
-                            dense_layer<typename N::architecture::template layer_at<1>> &&
-                            N::architecture::template layer_at<1>::biased;
+concept resizable_network =
+    any_network<N> && N::depth == 2 && N::architecture::declared[1] == dynamic &&
+    dense_layer<typename N::architecture::template layer_at<1>> && N::architecture::template layer_at<1>::biased;
 
 namespace detail {
 
@@ -33,7 +33,8 @@ void append_losses(std::vector<double>& losses, const Loss& loss, const matrix<T
     const std::size_t n = y.shape()[1];
     buffer<T> unwanted{n};
     for (std::size_t first = 0; first < y.size(); first += n) {
-        const T each = loss.evaluate(values<T>{y.data() + first, n}, values<T>{t.data() + first, n}, results<T>{unwanted.data(), n});
+        const T each = loss.evaluate(values<T>{y.data() + first, n}, values<T>{t.data() + first, n},
+                                     results<T>{unwanted.data(), n});
         losses.push_back(loss.scale(n) * static_cast<double>(each));
     }
 }
@@ -59,7 +60,8 @@ template <resizable_network Net, scalar T>
 buffer<double> hidden_precision(const Net& net, const matrix<T>& x, std::vector<double>& means) {
     const std::size_t n = net.widths()[1];
     const std::size_t count = x.shape()[0];
-    network<T, input<dynamic>, typename Net::architecture::template layer_at<0>> hidden{widths{net.inputs(), n}, init::zeros{}};
+    network<T, input<dynamic>, typename Net::architecture::template layer_at<0>> hidden{widths{net.inputs(), n},
+                                                                                        init::zeros{}};
     std::copy_n(net.data(), hidden.size(), hidden.data());
     const matrix<T> outputs = hidden.predict(x);
     buffer<double> h{count * n};
@@ -132,8 +134,8 @@ struct pruned {
     [[nodiscard]] std::string summary() const {
         std::string out;
         for (const auto& [units, loss, error] : path) {
-            out += detail::text(units, " units: validation loss ", detail::digits(loss), " ± ", detail::digits(error, 2),
-                                units == net.widths()[1] ? " (chosen)\n" : "\n");
+            out += detail::text(units, " units: validation loss ", detail::digits(loss), " ± ",
+                                detail::digits(error, 2), units == net.widths()[1] ? " (chosen)\n" : "\n");
         }
         return out + "Its static type: " + static_type(net) + "\n";
     }
@@ -142,7 +144,8 @@ struct pruned {
 /// Trains a network and removes its hidden units one at a time, training again after each, down to one. It returns the
 /// smallest whose loss on `limits.validation` is within one standard error of the best.
 template <any_network Net, tensor X, tensor Y, trainer Trainer, loss_function Loss = squared_error>
-auto prune(Net net, const X& inputs, const Y& targets, const Trainer& trainer, const options& limits, const Loss& loss = {}) {
+auto prune(Net net, const X& inputs, const Y& targets, const Trainer& trainer, const options& limits,
+           const Loss& loss = {}) {
     static_assert(resizable_network<Net>, "neurite: pruning takes one hidden layer of nn::dynamic width under a dense "
                                           "layer with biases, so convert the network to such a type first");
     using T = typename Net::value_type;

@@ -33,8 +33,8 @@ struct automatic {
 
 namespace detail {
 
-/// How to train in one stage. `decay` times the squared weights is added to the sum of the rows' losses, so that a decay
-/// suits any number of rows. On `clean` data only a second-order trainer gets any further.
+/// How to train in one stage. `decay` times the squared weights is added to the sum of the rows' losses, so that a
+/// decay suits any number of rows. On `clean` data only a second-order trainer gets any further.
 struct regimen {
     double decay = 0;
     std::size_t epochs = 0;
@@ -42,7 +42,8 @@ struct regimen {
 };
 
 template <any_network Net, scalar T, trainer Trainer>
-report train_decayed(Net& net, const matrix<T>& x, const matrix<T>& t, bool classifies, const Trainer& trainer, regimen how) {
+report train_decayed(Net& net, const matrix<T>& x, const matrix<T>& t, bool classifies, const Trainer& trainer,
+                     regimen how) {
     const auto errors = static_cast<double>(classifies ? t.shape()[0] : t.size());
     const options limits{.epochs = how.epochs, .weight_decay = how.decay / errors};
     if constexpr (std::same_as<Trainer, automatic>) {
@@ -51,8 +52,10 @@ report train_decayed(Net& net, const matrix<T>& x, const matrix<T>& t, bool clas
                 least_squares(net, x, t, limits.weight_decay);
                 return train(net, x, t, lbfgs{}, {.epochs = 0});
             }
-        } else if (const auto size = static_cast<double>(net.size()); how.clean && !classifies && size * size * errors < 3e8) {
-            return train(net, x, t, levenberg_marquardt{}, {.epochs = how.epochs / 5, .weight_decay = limits.weight_decay});
+        } else if (const auto size = static_cast<double>(net.size());
+                   how.clean && !classifies && size * size * errors < 3e8) {
+            return train(net, x, t, levenberg_marquardt{},
+                         {.epochs = how.epochs / 5, .weight_decay = limits.weight_decay});
         }
         return train_decayed(net, x, t, classifies, lbfgs{}, how);
     } else {
@@ -91,16 +94,16 @@ public:
 
     /// Relaxes the decay until the error has risen twice.
     void relax() {
-        stage now{{classifies() ? TUNE("TOPC",3) : TUNE("TOP",9), std::size_t(TUNE("EP",50))}, std::vector<std::vector<member<Net>>>(splits.size())};
-        generator random{m_options.seed};
+        stage now{{classifies() ? 3.0 : 9.0, is_large() ? 150U : 60U},
+                  std::vector<std::vector<member<Net>>>(splits.size())};
         for (auto& members : now.folds) {
             while (members.size() < members_per_fold()) {
-                members.emplace_back(fresh(random.bits()));
+                members.emplace_back(fresh(m_random.bits()));
             }
         }
         while (!splits.empty()) {
             advance(now, true);
-            const bool spent = stages.size() == most_stages || stages.size() > best() + TUNE("PAT",2);
+            const bool spent = stages.size() == most_stages || stages.size() > best() + 2;
             if (!tell(spent) || spent) {
                 break;
             }
@@ -113,7 +116,9 @@ public:
     }
 
     /// Replaces the stages by ones that start from the best, and lose a unit each.
-    std::vector<pruning_step> shrink() requires resizable_network<Net> {
+    std::vector<pruning_step> shrink()
+        requires resizable_network<Net>
+    {
         stage now = stages[best()];
         stages.clear();
         now.how.epochs = std::max<std::size_t>(now.how.epochs, 100);
@@ -129,7 +134,8 @@ public:
             std::vector<double> losses;
             for (std::size_t k = 0; k < splits.size(); ++k) {
                 const matrix<T> y = now.folds[k][0].net.predict(splits[k].held_x);
-                classifies() ? append_losses(losses, softmax_cross_entropy{}, y, splits[k].held_t) : append_losses(losses, squared_error{}, y, splits[k].held_t);
+                classifies() ? append_losses(losses, softmax_cross_entropy{}, y, splits[k].held_t)
+                             : append_losses(losses, squared_error{}, y, splits[k].held_t);
             }
             path.push_back(step_from(units, std::move(losses)));
         }
@@ -179,8 +185,9 @@ private:
     static constexpr std::size_t most_stages = 12;
 
     [[nodiscard]] bool classifies() const { return m_data.targets.classifies(); }
-    [[nodiscard]] std::size_t members_per_fold() const { return resizable_network<Net> ? (m_data.rows.size() <= TUNE("SMALL",2000) ? std::size_t(TUNE("MEM",3)) : m_data.rows.size() <= 5000 ? 2 : 1) : 1; }
-    [[nodiscard]] std::size_t hidden_units() const { return m_data.rows.size() <= 2000 ? std::size_t(TUNE("H",16)) : 32; }
+    [[nodiscard]] bool is_large() const { return m_data.rows.size() > 5000; }
+    [[nodiscard]] std::size_t members_per_fold() const { return !resizable_network<Net> || is_large() ? 1 : 3; }
+    [[nodiscard]] std::size_t hidden_units() const { return m_data.rows.size() <= 2000 ? 16 : 32; }
 
     [[nodiscard]] Net fresh(seed start) const {
         auto each = Net::architecture::declared;
@@ -193,7 +200,8 @@ private:
     void learn(member<Net>& pupil, const encoded_split<T>& rows, regimen how) const {
         pupil.learn(rows.x, [&](Net& net, const matrix<T>& x) {
             const report done = train_decayed(net, x, rows.t, classifies(), m_trainer, how);
-            require(done.reason != stop::diverged || done.best_epoch > 0 || std::same_as<Trainer, automatic>, "training diverged: lower the trainer's rate");
+            require(done.reason != stop::diverged || done.best_epoch > 0 || std::same_as<Trainer, automatic>,
+                    "training diverged: lower the trainer's rate");
             return done;
         });
     }
@@ -204,10 +212,12 @@ private:
             for (member<Net>& each : now.folds[k]) {
                 if (judges && !stages.empty() && !now.how.clean) {
                     each.judge_inputs();
+                    each.revive(fresh(m_random.bits()));
                 }
                 learn(each, splits[k], now.how);
             }
-            now.errors.push_back(squared_errors(m_data.targets, joined(now.folds[k]).predict(splits[k].held_x), splits[k].held_t));
+            now.errors.push_back(
+                squared_errors(m_data.targets, joined(now.folds[k]).predict(splits[k].held_x), splits[k].held_t));
         }
         stages.push_back(now);
     }
@@ -228,12 +238,14 @@ private:
             loss += stages.back().folds[k][0].history.back() / static_cast<double>(splits.size());
         }
         const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - m_began;
-        return m_options.callback({stages.size(), most_stages, loss, held_loss(), taken.count(), last ? std::optional{stop::validation} : std::nullopt});
+        return m_options.callback({stages.size(), most_stages, loss, held_loss(), taken.count(),
+                                   last ? std::optional{stop::validation} : std::nullopt});
     }
 
     const dataset& m_data;
     const Trainer& m_trainer;
     const fit_options& m_options;
+    generator m_random{m_options.seed};
     std::chrono::steady_clock::time_point m_began = std::chrono::steady_clock::now();
 };
 

@@ -34,7 +34,8 @@ struct target_columns {
             const column& given = data[names[k]];
             for (std::size_t row = 0; row < data.rows(); ++row) {
                 const std::size_t at = classifies() ? place_of(given.label(row)) : k;
-                if (classifies() ? at == width() : given.type != column_type::number || !is_finite(given.numbers[row])) {
+                if (classifies() ? at == width()
+                                 : given.type != column_type::number || !is_finite(given.numbers[row])) {
                     fail(data.place(row), ", column ", cited(given.name), ": the target must be ",
                          classifies() ? "one of " + listed(classes) : "a finite number");
                 }

@@ -8,8 +8,9 @@
 
 namespace neurite {
 
-/// A function of a unit's sum: `value(x)`, for any pack. To be saved it needs a `name`. To be exported it needs `c_value`
-/// and `c_slope`: C expressions in x and y, where $ ends the name of a function of <math.h> and becomes f for floats.
+/// A function of a unit's sum: `value(x)`, for any pack. To be saved it needs a `name`. To be exported it needs
+/// `c_value` and `c_slope`: C expressions in x and y, where $ ends the name of a function of <math.h> and becomes f for
+/// floats.
 template <class A>
 concept activation = requires(double x) {
     { A::value(x) } -> std::same_as<double>;

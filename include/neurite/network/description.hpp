@@ -23,7 +23,8 @@ constexpr const char* scalar_name() {
 
 template <class Policy>
 std::string policy_name() {
-    static_assert(requires { Policy::name; }, "neurite: give your activation or layer a static `name`, to be saved under");
+    static_assert(
+        requires { Policy::name; }, "neurite: give your activation or layer a static `name`, to be saved under");
     return Policy::name;
 }
 
@@ -35,7 +36,8 @@ struct described {
 
     static std::string name() { return policy_name<A>(); }
     static std::string spelling() {
-        const bool ours = is_one_of(name(), {"step", "sign", "saturating", "tanh", "sigmoid", "gaussian", "linear", "relu"});
+        const bool ours =
+            is_one_of(name(), {"step", "sign", "saturating", "tanh", "sigmoid", "gaussian", "linear", "relu"});
         return (ours ? "nn::act::" : "") + name();
     }
 };
@@ -64,12 +66,14 @@ std::string widths_text(const Widths& all) {
 /// The type with this network's widths, to paste into a program that has `namespace nn = neurite`.
 template <any_network Net>
 std::string static_type(const Net& net) {
-    std::string out = detail::text("nn::network<", detail::scalar_name<typename Net::value_type>(), ", nn::input<", net.inputs(), ">");
+    std::string out = detail::text("nn::network<", detail::scalar_name<typename Net::value_type>(), ", nn::input<",
+                                   net.inputs(), ">");
     detail::for_each_index<Net::depth>([&](auto i) {
         using L = typename Net::architecture::template layer_at<i>;
         const std::string name = detail::policy_name<L>();
         const bool unbiased = dense_layer<L> && !L::biased;
-        out += detail::text(", ", detail::is_one_of(name, {"dense", "rbf"}) ? "nn::" : "", name, "<", net.widths()[i + 1]);
+        out +=
+            detail::text(", ", detail::is_one_of(name, {"dense", "rbf"}) ? "nn::" : "", name, "<", net.widths()[i + 1]);
         if (name != "rbf" && (unbiased || !std::same_as<typename L::activation, act::linear>)) {
             out += ", " + detail::described<typename L::activation>::spelling();
         }

@@ -224,9 +224,11 @@ private:
         detail::for_each_index<depth>([&](auto i) {
             const std::span<T> all{data() + m_shape.template offset<i>(), data() + m_shape.template offset<i + 1>()};
             const std::size_t count = m_shape.template weight_count<i>();
-            const blank_layer<T> blank{all.first(count), all.subspan(count), widths()[i], widths()[i + 1], i + 1 < depth};
+            const blank_layer<T> blank{all.first(count), all.subspan(count), widths()[i], widths()[i + 1],
+                                       i + 1 < depth};
             using L = typename architecture::template layer_at<i>;
-            if constexpr (std::same_as<Initialiser, default_initialiser> && requires { L::initialise(blank, random); }) {
+            if constexpr (std::same_as<Initialiser, default_initialiser> &&
+                          requires { L::initialise(blank, random); }) {
                 L::initialise(blank, random);
             } else {
                 initialise(blank, random);

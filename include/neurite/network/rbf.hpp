@@ -34,8 +34,8 @@ struct halving {
 
 } // namespace detail
 
-/// Units that each compute 2^(-(|x - c| / spread)²). A unit's weights are its centre c, and its bias is 1 / spread, which
-/// training may move anywhere without harm.
+/// Units that each compute 2^(-(|x - c| / spread)²). A unit's weights are its centre c, and its bias is 1 / spread,
+/// which training may move anywhere without harm.
 template <std::size_t Units>
 struct rbf {
     static_assert(Units > 0, "neurite: give the layer at least one unit, or nn::dynamic");
@@ -46,16 +46,18 @@ struct rbf {
     static constexpr std::size_t weights_per_unit(std::size_t inputs) { return inputs; }
 
     static constexpr const char* name = "rbf";
-    static constexpr const char* c_sum = "for (x = z * z, z = 0, i = 0; i < inputs; ++i) z += x * (in[i] - w[i * units]) * (in[i] - w[i * units]);";
-    static constexpr const char* c_tangent =
-        "for (i = 0; i < inputs; ++i) dz += 2 * w[inputs * units] * w[inputs * units] * (in[i] - w[i * units]) * d_in[i];";
+    static constexpr const char* c_sum =
+        "for (x = z * z, z = 0, i = 0; i < inputs; ++i) z += x * (in[i] - w[i * units]) * (in[i] - w[i * units]);";
+    static constexpr const char* c_tangent = "for (i = 0; i < inputs; ++i) dz += 2 * w[inputs * units] * w[inputs * "
+                                             "units] * (in[i] - w[i * units]) * d_in[i];";
 
     /// Centres all over [-1, 1], each reaching about to its neighbours.
     template <scalar T>
     static void initialise(blank_layer<T> layer, generator& random) {
         init::uniform{-1, 1}(layer, random);
         const auto inputs = static_cast<double>(layer.inputs);
-        std::ranges::fill(layer.biases, static_cast<T>(0.7 * std::pow(static_cast<double>(layer.units), 1 / inputs) / std::sqrt(inputs)));
+        std::ranges::fill(layer.biases, static_cast<T>(0.7 * std::pow(static_cast<double>(layer.units), 1 / inputs) /
+                                                       std::sqrt(inputs)));
     }
 
     template <pack V>

@@ -5,26 +5,30 @@
 
 namespace {
 
-std::string tidied(std::string_view csv, const nn::csv_options& options = {}) { return nn::to_csv(nn::parse_csv(csv, options)); }
+std::string tidied(std::string_view csv, const nn::csv_options& options = {}) {
+    return nn::to_csv(nn::parse_csv(csv, options));
+}
 
 } // namespace
 
 TEST_CASE("a file as people save it gives the clean file's table") {
     const std::string clean = "mass,kind,day\n1.5,a b,2024-02-13\n-2000,c,2024-03-01\n";
-    for (const std::string csv : {"mass,kind,day\r\n1.5,a b,2024-02-13\r\n-2e3,c,2024-03-01",
-                                  "mass,kind,day\r1.5,a b,2024-02-13\r-2000,c,2024-03\r",
-                                  "\xef\xbb\xbfmass;kind;day\n1,5;a b;13.02.2024\n-2.000,0;c;1.3.2024\n",
-                                  "mass\tkind\tday\n+1,5\ta b\t02/13/2024\n−2000\tc\t03/01/2024\n",
-                                  "\n\nmass , kind , day ,\n,,,\n 1.5 , \"a b\" ,13 Feb 2024,\n\n\"-2,000\",c,\"March 1, 2024\",\n\n",
-                                  "Results of the trial,,\n\nmass,kind,day\n1.5,a b,2024/2/13\n-2000,c,2024-03-01T00:00:00Z\n",
-                                  "Results\nmass,kind,day\n1.5,a b,13/02/2024\n-2000,c,01/03/2024\n"}) {
+    for (const std::string csv :
+         {"mass,kind,day\r\n1.5,a b,2024-02-13\r\n-2e3,c,2024-03-01",
+          "mass,kind,day\r1.5,a b,2024-02-13\r-2000,c,2024-03\r",
+          "\xef\xbb\xbfmass;kind;day\n1,5;a b;13.02.2024\n-2.000,0;c;1.3.2024\n",
+          "mass\tkind\tday\n+1,5\ta b\t02/13/2024\n−2000\tc\t03/01/2024\n",
+          "\n\nmass , kind , day ,\n,,,\n 1.5 , \"a b\" ,13 Feb 2024,\n\n\"-2,000\",c,\"March 1, 2024\",\n\n",
+          "Results of the trial,,\n\nmass,kind,day\n1.5,a b,2024/2/13\n-2000,c,2024-03-01T00:00:00Z\n",
+          "Results\nmass,kind,day\n1.5,a b,13/02/2024\n-2000,c,01/03/2024\n"}) {
         CAPTURE(csv);
         CHECK(tidied(csv) == clean);
     }
 }
 
 TEST_CASE("dates are days since 1970") {
-    CHECK(nn::parse_csv("d\n1970-01-02\n2000-03\n1969-12-31T18:00+06:00\n")["d"].numbers == std::vector<double>{1, 11017, -0.5});
+    CHECK(nn::parse_csv("d\n1970-01-02\n2000-03\n1969-12-31T18:00+06:00\n")["d"].numbers ==
+          std::vector<double>{1, 11017, -0.5});
 }
 
 TEST_CASE("with no header, the columns are numbered") {
@@ -61,7 +65,10 @@ TEST_CASE("whatever is ambiguous is refused with its line, column and cause") {
         {"a,b\n1,2\n3,4\nTotal,6\n", "totals"},
         {"a,b\n1,2\n1,3\n2,2\n3,1\n7,8\n", "totals"},
         {"a,b\n1,caf\xe9\n", "line 2, byte 6: the encoding is not UTF-8"},
-        {std::string{"\xff\xfe" "a\0,\0", 6}, "UTF-8"},
+        {std::string{"\xff\xfe"
+                     "a\0,\0",
+                     6},
+         "UTF-8"},
         {"a,b\n1,\"2\n", "never closed"},
         {"d,b\n01/02/2024,1\n03/04/2024,2\n", "day or the month"},
         {"a;b\n1.234;1\n5;2\n", "thousands"},
@@ -93,7 +100,8 @@ TEST_CASE("any table comes back from its CSV") {
         std::vector<double> numbers(12);
         std::vector<std::string> texts(12);
         std::ranges::generate(numbers, [&] { return random.normal() * std::pow(10, random.uniform(-300, 300)); });
-        std::ranges::generate(texts, [&] { return std::string{'x', "\",;\t\n y"[random.below(7)], "\",;\t\n y"[random.below(7)], 'z'}; });
+        std::ranges::generate(
+            texts, [&] { return std::string{'x', "\",;\t\n y"[random.below(7)], "\",;\t\n y"[random.below(7)], 'z'}; });
         const auto back = nn::parse_csv(nn::to_csv(nn::table{}.add_numbers("n", numbers).add_texts("t", texts)));
         CHECK(back["n"].numbers == numbers);
         CHECK(back["t"].texts == texts);

@@ -1,7 +1,7 @@
 #pragma once
 
-// How cells spell dates: 2024-02-01, 2024/2/1, 2024-02, 1.2.2024, 01/02/2024, 1 Feb 2024 and February 1, 2024, each with
-// or without a time such as T10:30:00+01:00 or 10:30 PM.
+// How cells spell dates: 2024-02-01, 2024/2/1, 2024-02, 1.2.2024, 01/02/2024, 1 Feb 2024 and February 1, 2024, each
+// with or without a time such as T10:30:00+01:00 or 10:30 PM.
 
 #include <neurite/core/error.hpp>
 #include <neurite/core/text.hpp>
@@ -74,9 +74,11 @@ inline std::optional<double> time_of_day(std::string_view time) {
 
 /// 1 to 12 for the English name of a month or its start, and otherwise 0.
 inline int month_named(std::string_view word) {
-    constexpr std::array<std::string_view, 12> names{"january", "february", "march",     "april",   "may",      "june",
-                                                     "july",    "august",   "september", "october", "november", "december"};
-    const auto at = std::ranges::find_if(names, [=](std::string_view name) { return name.starts_with(word); }) - names.begin();
+    constexpr std::array<std::string_view, 12> names{"january",   "february", "march",    "april",
+                                                     "may",       "june",     "july",     "august",
+                                                     "september", "october",  "november", "december"};
+    const auto at =
+        std::ranges::find_if(names, [=](std::string_view name) { return name.starts_with(word); }) - names.begin();
     return word.size() >= 3 && at < 12 ? static_cast<int>(at) + 1 : 0;
 }
 
@@ -111,7 +113,9 @@ inline date_reading date_in(std::string_view cell) {
     const auto time = cut == std::string::npos ? std::optional{0.0} : time_of_day(lower.substr(cut + 1));
     const std::string date = lower.substr(0, cut);
     const auto [n, shape, month] = date_parts{date};
-    const auto sure = [&](int y, int m, int d) { return date_reading{days_of(y, m, d, *time), days_of(y, m, d, *time)}; };
+    const auto sure = [&](int y, int m, int d) {
+        return date_reading{days_of(y, m, d, *time), days_of(y, m, d, *time)};
+    };
     if (!time || date.empty() || (!is_digit(date[0]) && !is_letter(date[0]))) {
         return {};
     }
@@ -135,7 +139,10 @@ inline date_reading date_in(std::string_view cell) {
         return dotted ? sure(n[2], n[1], n[0])
                       : date_reading{days_of(n[2], n[1], n[0], *time), days_of(n[2], n[0], n[1], *time)};
     }
-    return {{}, {}, shape == "nnn" && (!dotted || date.size() == 8) && (days_of(2000, n[1], n[0], 0) || days_of(2000, n[0], n[1], 0))};
+    return {{},
+            {},
+            shape == "nnn" && (!dotted || date.size() == 8) &&
+                (days_of(2000, n[1], n[0], 0) || days_of(2000, n[0], n[1], 0))};
 }
 
 /// ISO 8601, to the second.
@@ -149,7 +156,8 @@ inline std::string date_text(double days) {
     const auto seconds = static_cast<unsigned>((moment - midnight).count());
     const auto two = [](unsigned part) { return text(part < 10 ? "0" : "", part); };
     return text(int{date.year()}, "-", two(unsigned{date.month()}), "-", two(unsigned{date.day()}),
-                seconds == 0 ? "" : text("T", two(seconds / 3600), ":", two(seconds / 60 % 60), ":", two(seconds % 60)));
+                seconds == 0 ? ""
+                             : text("T", two(seconds / 3600), ":", two(seconds / 60 % 60), ":", two(seconds % 60)));
 }
 
 } // namespace neurite::detail

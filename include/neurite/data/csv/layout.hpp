@@ -29,13 +29,17 @@ std::size_t extent_of(const Cells& cells) {
     return count;
 }
 
-inline bool is_value(std::string_view cell) { return is_number(cell) || is_dressed_number(cell) || date_in(cell).any(); }
+inline bool is_value(std::string_view cell) {
+    return is_number(cell) || is_dressed_number(cell) || date_in(cell).any();
+}
 
 struct csv_record {
     std::size_t line;
     std::vector<std::string> cells;
 
-    [[nodiscard]] std::size_t filled() const { return cells.size() - static_cast<std::size_t>(std::ranges::count(cells, "")); }
+    [[nodiscard]] std::size_t filled() const {
+        return cells.size() - static_cast<std::size_t>(std::ranges::count(cells, ""));
+    }
 };
 
 /// The first records that are not blank, trimmed. It stops at a fault, which the full reading will report.
@@ -102,7 +106,8 @@ inline std::optional<bool> looks_like_header(std::span<const csv_record> records
     }
     // Years or wavelengths may name columns too.
     const bool rising = values.size() > 1 && std::ranges::adjacent_find(values, std::greater_equal{}) == values.end();
-    return (rising && !is_digit(first[0][0]) && values.size() > 2) || names > values.size() ? std::optional{true} : std::nullopt;
+    return (rising && !is_digit(first[0][0]) && values.size() > 2) || names > values.size() ? std::optional{true}
+                                                                                            : std::nullopt;
 }
 
 /// How many records at the start are a title: they fill few cells, and a header follows them.
@@ -118,7 +123,10 @@ inline std::size_t title_records(std::span<const csv_record> head, bool header_s
             break;
         }
         // Above one column, only an empty line sets a title off.
-        count = sparse || (head[k + 1].line > head[k].line + 1 && is_number(head.back().cells[0]) && !is_number(head[k + 1].cells[0])) ? k + 1 : count;
+        count = sparse || (head[k + 1].line > head[k].line + 1 && is_number(head.back().cells[0]) &&
+                           !is_number(head[k + 1].cells[0]))
+                    ? k + 1
+                    : count;
     }
     return count > 0 && (header_stated || looks_like_header(head.subspan(count)) == true) ? count : 0;
 }
@@ -144,7 +152,8 @@ inline csv_layout find_layout(std::string_view all, std::optional<char> separato
     const csv_record& first = head.front();
     header = header ? header : looks_like_header(head);
     if (!header) {
-        const auto word = std::ranges::find_if(first.cells, [](const auto& cell) { return !is_value(cell) && !is_missing(cell); });
+        const auto word =
+            std::ranges::find_if(first.cells, [](const auto& cell) { return !is_value(cell) && !is_missing(cell); });
         fail("line ", first.line, ", column ", word - first.cells.begin() + 1, ": ", cited(*word),
              " is text, but other cells of this line are numbers: correct it, or state that the line is a header");
     }

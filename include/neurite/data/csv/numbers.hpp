@@ -22,7 +22,8 @@
 namespace neurite::detail {
 
 inline bool is_missing(std::string_view cell) {
-    return cell.empty() || (cell.size() <= 3 && !is_digit(cell[0]) && is_one_of(folded(cell), {"na", "n/a", "nan", "?"}));
+    return cell.empty() ||
+           (cell.size() <= 3 && !is_digit(cell[0]) && is_one_of(folded(cell), {"na", "n/a", "nan", "?"}));
 }
 
 /// A finite number that fills the cell, with this decimal mark.
@@ -44,7 +45,8 @@ inline bool is_grouped(std::string_view digits, char between) {
     return digits.size() > 4 && is_digit(digits[0]) && digits[0] != '0';
 }
 
-/// The same, allowing a plus, a typeset minus, and thousands that are grouped by the other mark, a space or an apostrophe.
+/// The same, allowing a plus, a typeset minus, and thousands that are grouped by the other mark, a space or an
+/// apostrophe.
 inline std::optional<double> number_in(std::string_view cell, char mark) {
     if (const auto value = plain_number(cell, mark); value || cell.empty() || is_letter(cell[0]) || cell.size() > 400) {
         return value;

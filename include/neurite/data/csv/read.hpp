@@ -55,8 +55,8 @@ void for_each_row(std::string_view all, const csv_layout& layout, Visit visit) {
             continue;
         }
         require(cells.size() >= width && filled <= width, "line ", reader.line(), ", column ",
-                std::min<std::size_t>(cells.size(), width) + 1, ": the row has ", filled > width ? filled : cells.size(),
-                " cells, but line ", layout.first_line, " has ", width,
+                std::min<std::size_t>(cells.size(), width) + 1, ": the row has ",
+                filled > width ? filled : cells.size(), " cells, but line ", layout.first_line, " has ", width,
                 width == 1 ? "; if those are decimal commas, state ';' as the separator" : "");
         for (const std::string_view blank; gaps > 0; --gaps) {
             visit({&blank, 1}, reader.line() - gaps);
@@ -74,9 +74,10 @@ inline void refuse_totals(const table& read, const std::vector<std::optional<col
     for (std::size_t k = 0; k < stated.size(); ++k) {
         const column& each = read.columns()[k];
         if (each.type == column_type::text) {
-            require(stated[k] || std::ranges::count(each.texts, each.texts[last]) > 1 ||
-                        !is_one_of(replaced(folded(each.texts[last]), ":", ""), {"total", "totals", "grand total", "sum"}),
-                    read.place(last), ", column ", cited(each.name), ": this is a row of totals, so remove it");
+            require(
+                stated[k] || std::ranges::count(each.texts, each.texts[last]) > 1 ||
+                    !is_one_of(replaced(folded(each.texts[last]), ":", ""), {"total", "totals", "grand total", "sum"}),
+                read.place(last), ", column ", cited(each.name), ": this is a row of totals, so remove it");
         } else if (!each.missing(last)) {
             double sum = 0;
             double largest = 0;
@@ -89,7 +90,8 @@ inline void refuse_totals(const table& read, const std::vector<std::optional<col
         }
     }
     if (all_summed && summed != nullptr) {
-        fail(read.place(last), ", column ", cited(summed->name), ": this row holds the totals of those above, so remove it");
+        fail(read.place(last), ", column ", cited(summed->name),
+             ": this row holds the totals of those above, so remove it");
     }
 }
 
@@ -205,7 +207,8 @@ private:
 /// A table from CSV text in UTF-8.
 inline table parse_csv(std::string_view text, const csv_options& options = {}) {
     detail::require(text.size() <= csv_options::max_file_bytes, "the text is larger than the limit of 2 GiB");
-    detail::require(options.decimal_mark.value_or('.') == '.' || options.decimal_mark == ',', "the decimal mark must be '.' or ','");
+    detail::require(options.decimal_mark.value_or('.') == '.' || options.decimal_mark == ',',
+                    "the decimal mark must be '.' or ','");
     detail::require(std::string_view{"\"\r\n "}.find(options.separator.value_or(',')) == std::string_view::npos,
                     "the separator must not be a quote, a space or a line end");
     text.remove_prefix(text.starts_with("\xef\xbb\xbf") ? 3 : 0);
@@ -219,7 +222,8 @@ inline table parse_csv(std::string_view text, const csv_options& options = {}) {
 
 /// A table from a CSV file in UTF-8.
 inline table read_csv(const std::filesystem::path& path, const csv_options& options = {}) {
-    return detail::about_file(path, [&] { return parse_csv(detail::read_file(path, csv_options::max_file_bytes), options); });
+    return detail::about_file(path,
+                              [&] { return parse_csv(detail::read_file(path, csv_options::max_file_bytes), options); });
 }
 
 } // namespace neurite

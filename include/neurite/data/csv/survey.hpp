@@ -39,7 +39,9 @@ public:
     double note(std::string_view cell, std::size_t line) {
         const auto value = is_missing(cell) ? std::nullopt : number_in(cell, '.');
         if (value) {
-            (reads_both_ways(cell) ? m_either : (cell.find_first_of(".,") == std::string_view::npos ? m_whole : m_point)).note(cell, line);
+            (reads_both_ways(cell) ? m_either
+                                   : (cell.find_first_of(".,") == std::string_view::npos ? m_whole : m_point))
+                .note(cell, line);
             return *value;
         }
         if (!is_missing(cell)) {
@@ -61,22 +63,29 @@ public:
         const auto refuse_stray = [&](const sighting& stray) {
             const bool first = stray.line == first_line;
             refuse(stray, text("is not a ", names_of(type).at(static_cast<std::size_t>(type)), ": ",
-                               first || stray.line == last_line ? text("remove the row if it holds ", first ? "units" : "totals", "; else ") : "",
+                               first || stray.line == last_line
+                                   ? text("remove the row if it holds ", first ? "units" : "totals", "; else ")
+                                   : "",
                                "correct or empty the cell, or state that the column is text"));
         };
         if (type == column_type::number) {
-            refuse(m_dressed, "has a sign of money, percent or brackets: save plain numbers, or state that the column is text");
+            refuse(m_dressed,
+                   "has a sign of money, percent or brackets: save plain numbers, or state that the column is text");
             for (const sighting* stray : {&m_words, &m_dates, &m_short_year}) {
                 refuse_stray(*stray);
             }
-            refuse(m_point ? m_comma : sighting{}, text("has a decimal comma, but line ", m_point.line, " has a decimal point"));
+            refuse(m_point ? m_comma : sighting{},
+                   text("has a decimal comma, but line ", m_point.line, " has a decimal point"));
         } else if (type == column_type::date) {
-            refuse(m_short_year, "has a year of two digits: write dates as 2024-12-31, or state that the column is text");
+            refuse(m_short_year,
+                   "has a year of two digits: write dates as 2024-12-31, or state that the column is text");
             for (const sighting* stray : {&m_words, &m_whole, &m_point, &m_comma, &m_either, &m_dressed}) {
                 refuse_stray(*stray);
             }
-            refuse(m_day_first ? m_month_first : sighting{}, text("has the month first, but line ", m_day_first.line, " has the day first"));
-            refuse(m_day_first || m_month_first ? sighting{} : m_any_order, "may have the day or the month first: write dates as 2024-12-31");
+            refuse(m_day_first ? m_month_first : sighting{},
+                   text("has the month first, but line ", m_day_first.line, " has the day first"));
+            refuse(m_day_first || m_month_first ? sighting{} : m_any_order,
+                   "may have the day or the month first: write dates as 2024-12-31");
         }
     }
 

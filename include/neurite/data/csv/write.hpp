@@ -15,7 +15,8 @@ namespace detail {
 inline std::string csv_cell(std::string_view words) {
     const bool formula = words.size() > 1 && words.find_first_of("=+-@\t\r") == 0 && !number_in(words, '.');
     const std::string safe = text(formula ? "'" : "", words);
-    return safe.find_first_of(",;\t\"\r\n") == std::string::npos ? safe : text("\"", replaced(safe, "\"", "\"\""), "\"");
+    return safe.find_first_of(",;\t\"\r\n") == std::string::npos ? safe
+                                                                 : text("\"", replaced(safe, "\"", "\"\""), "\"");
 }
 
 } // namespace detail
@@ -34,7 +35,8 @@ inline std::string to_csv(const table& data) {
             if (each.missing(row)) {
                 return "NA";
             }
-            return each.type == column_type::date ? detail::date_text(each.numbers[row]) : detail::csv_cell(each.label(row));
+            return each.type == column_type::date ? detail::date_text(each.numbers[row])
+                                                  : detail::csv_cell(each.label(row));
         });
     }
     return out;

@@ -30,7 +30,8 @@ namespace detail::svg {
 using point = std::array<double, 2>;
 
 /// Okabe and Ito's colours, which colour-blind readers can tell apart.
-inline constexpr std::array<const char*, 8> palette{"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#f0e442"};
+inline constexpr std::array<const char*, 8> palette{"#0072b2", "#d55e00", "#009e73", "#cc79a7",
+                                                    "#e69f00", "#56b4e9", "#000000", "#f0e442"};
 inline constexpr const char* ink = "#222";
 inline constexpr const char* grey = "#777";
 inline constexpr const char* faint = "#e4e4e4";
@@ -87,38 +88,50 @@ struct text_style {
 class canvas {
 public:
     canvas(double width, double height, std::string_view title) {
-        m_out = text(R"(<svg xmlns="http://www.w3.org/2000/svg" role="img" font-family="sans-serif" font-size="12" width=")", px(width), R"(" height=")", px(height),
-                     R"(" viewBox="0 0 )", px(width), " ", px(height), "\">\n<title>", escaped(title), "</title>\n");
+        m_out = text(
+            R"(<svg xmlns="http://www.w3.org/2000/svg" role="img" font-family="sans-serif" font-size="12" width=")",
+            px(width), R"(" height=")", px(height), R"(" viewBox="0 0 )", px(width), " ", px(height), "\">\n<title>",
+            escaped(title), "</title>\n");
         box({0, 0}, {width, height}, "#fff");
         write({width / 2, 16}, title, {.room = (width - 16) / 1.15, .bold = true});
     }
 
     void box(point corner, point size, std::string_view fill, double opacity = 1) {
-        m_out += text("<rect x=\"", px(corner[0]), "\" y=\"", px(corner[1]), "\" width=\"", px(size[0]), "\" height=\"", px(size[1]), "\" fill=\"", fill,
-                      opacity < 1 ? text("\" opacity=\"", opacity) : "", "\" shape-rendering=\"crispEdges\"/>\n");
+        m_out += text("<rect x=\"", px(corner[0]), "\" y=\"", px(corner[1]), "\" width=\"", px(size[0]), "\" height=\"",
+                      px(size[1]), "\" fill=\"", fill, opacity < 1 ? text("\" opacity=\"", opacity) : "",
+                      "\" shape-rendering=\"crispEdges\"/>\n");
     }
 
     void line(std::span<const point> points, std::string_view stroke, double width = 1, bool dashed = false) {
-        m_out += text("<polyline points=\"", listed(points), R"(" fill="none" stroke=")", stroke, "\" stroke-width=\"", px(width), dashed ? "\" stroke-dasharray=\"5 4" : "", "\"/>\n");
+        m_out += text("<polyline points=\"", listed(points), R"(" fill="none" stroke=")", stroke, "\" stroke-width=\"",
+                      px(width), dashed ? "\" stroke-dasharray=\"5 4" : "", "\"/>\n");
     }
-    void line(point from, point to, std::string_view stroke, double width = 1, bool dashed = false) { line(std::array{from, to}, stroke, width, dashed); }
+    void line(point from, point to, std::string_view stroke, double width = 1, bool dashed = false) {
+        line(std::array{from, to}, stroke, width, dashed);
+    }
 
-    void polygon(std::span<const point> corners, std::string_view fill) { m_out += text("<polygon points=\"", listed(corners), "\" fill=\"", fill, "\"/>\n"); }
+    void polygon(std::span<const point> corners, std::string_view fill) {
+        m_out += text("<polygon points=\"", listed(corners), "\" fill=\"", fill, "\"/>\n");
+    }
 
     /// Round or square marks of a diameter, as one element.
-    void dots(std::span<const point> centres, std::string_view fill, double size, double opacity = 1, bool square = false) {
+    void dots(std::span<const point> centres, std::string_view fill, double size, double opacity = 1,
+              bool square = false) {
         m_out += "<path d=\"";
         for (const auto& [x, y] : centres) {
             m_out += text("M", px(x), " ", px(y), "h.01");
         }
-        m_out += text("\" stroke=\"", fill, "\" stroke-width=\"", size, "\" stroke-linecap=\"", square ? "square" : "round", "\" opacity=\"", opacity, "\"/>\n");
+        m_out += text("\" stroke=\"", fill, "\" stroke-width=\"", size, "\" stroke-linecap=\"",
+                      square ? "square" : "round", "\" opacity=\"", opacity, "\"/>\n");
     }
 
     /// `at` is level with the middle of the letters.
     void write(point at, std::string_view words, const text_style& style = {}) {
         const std::string shown = fitted(words, style.room);
-        m_out += text("<text transform=\"translate(", px(at[0]), " ", px(at[1]), style.upright ? ") rotate(-90" : "", R"x()" y="4" text-anchor=")x", style.anchor, "\" fill=\"", style.fill,
-                      style.bold ? "\" font-weight=\"bold\">" : "\">", escaped(shown), shown == words ? "" : text("<title>", escaped(words), "</title>"), "</text>\n");
+        m_out += text("<text transform=\"translate(", px(at[0]), " ", px(at[1]), style.upright ? ") rotate(-90" : "",
+                      R"x()" y="4" text-anchor=")x", style.anchor, "\" fill=\"", style.fill,
+                      style.bold ? "\" font-weight=\"bold\">" : "\">", escaped(shown),
+                      shown == words ? "" : text("<title>", escaped(words), "</title>"), "</text>\n");
     }
 
     plot finish() && { return {std::move(m_out) + "</svg>\n"}; }

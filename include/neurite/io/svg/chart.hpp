@@ -29,7 +29,8 @@ public:
 
     std::string title;
 
-    axis(std::string name, std::span<const double> values, spacing kind = spacing::plain) : title{std::move(name)}, m_kind{kind} {
+    axis(std::string name, std::span<const double> values, spacing kind = spacing::plain)
+        : title{std::move(name)}, m_kind{kind} {
         bool any = false;
         for (const double value : values) {
             if (is_finite(value) && (kind != spacing::logarithmic || value > 0)) {
@@ -38,7 +39,8 @@ public:
                 any = true;
             }
         }
-        if (const double size = std::max<double>(std::abs(m_low), std::abs(m_high)); m_high - m_low <= std::max<double>(1e-9 * size, 1e-290)) {
+        if (const double size = std::max<double>(std::abs(m_low), std::abs(m_high));
+            m_high - m_low <= std::max<double>(1e-9 * size, 1e-290)) {
             const double margin = size > 1e-280 && kind == spacing::plain ? size / 10 : 1;
             m_low -= kind == spacing::whole && m_low == 0 ? 0 : margin;
             m_high += margin;
@@ -70,13 +72,16 @@ public:
     }
 
     /// From 0 at one end to 1 at the other.
-    [[nodiscard]] double share(double value) const { return std::clamp((along(value) - m_low) / (m_high - m_low), 0.0, 1.0); }
+    [[nodiscard]] double share(double value) const {
+        return std::clamp((along(value) - m_low) / (m_high - m_low), 0.0, 1.0);
+    }
     /// The reverse, for an axis that is not logarithmic.
     [[nodiscard]] double value_at(double share) const { return std::lerp(m_low, m_high, share); }
 
 private:
     [[nodiscard]] double along(double value) const {
-        return m_kind == spacing::logarithmic ? std::log10(std::clamp(value, 1e-290, 1e290)) : std::clamp(value, -1e300, 1e300);
+        return m_kind == spacing::logarithmic ? std::log10(std::clamp(value, 1e-290, 1e290))
+                                              : std::clamp(value, -1e300, 1e300);
     }
 
     [[nodiscard]] tick tick_at(double place, double step) const {
@@ -84,7 +89,8 @@ private:
             return {std::pow(10, place), digits(std::pow(10, place))};
         }
         const auto needed = static_cast<int>(std::log10(std::max<double>(std::abs(place), step) / step)) + 2;
-        return {place, m_kind == spacing::dates ? date_text(place) : digits(place == 0 ? 0 : place, std::max<int>(needed, 7))};
+        return {place,
+                m_kind == spacing::dates ? date_text(place) : digits(place == 0 ? 0 : place, std::max<int>(needed, 7))};
     }
 
     spacing m_kind;
@@ -103,7 +109,8 @@ public:
     canvas page;
 
     chart(std::string_view title, axis x, axis y, const std::vector<legend_entry>& legend = {}, point size = {520, 360})
-        : page{size[0], size[1] + legend_height(legend), title}, m_x{std::move(x)}, m_y{std::move(y)}, m_bottom{size[1] - 46} {
+        : page{size[0], size[1] + legend_height(legend), title}, m_x{std::move(x)}, m_y{std::move(y)},
+          m_bottom{size[1] - 46} {
         const auto up = m_y.ticks(m_bottom - m_top, false);
         for (const auto& each : up) {
             m_left = std::max<double>(m_left, width_of(each.label) + 34);
@@ -126,7 +133,8 @@ public:
         page.write({13, (m_top + m_bottom) / 2}, m_y.title, {.room = m_bottom - m_top, .upright = true});
         for (std::size_t k = 0; k < legend.size(); ++k) {
             const double room = (size[0] - 30) / 2;
-            const point at{20 + (room * static_cast<double>(k % 2)), size[1] + 8 + (9 * static_cast<double>(k - (k % 2)))};
+            const point at{20 + (room * static_cast<double>(k % 2)),
+                           size[1] + 8 + (9 * static_cast<double>(k - (k % 2)))};
             page.line(at, {at[0] + 20, at[1]}, legend[k].colour, 3, legend[k].dashed);
             page.write({at[0] + 26, at[1]}, legend[k].label, {.anchor = "start", .room = room - 34});
         }
@@ -135,14 +143,17 @@ public:
     [[nodiscard]] const axis& x() const { return m_x; }
     [[nodiscard]] const axis& y() const { return m_y; }
     [[nodiscard]] point place(point data) const { return at_shares({m_x.share(data[0]), m_y.share(data[1])}); }
-    [[nodiscard]] point at_shares(point shares) const { return {std::lerp(m_left, m_right, shares[0]), std::lerp(m_bottom, m_top, shares[1])}; }
+    [[nodiscard]] point at_shares(point shares) const {
+        return {std::lerp(m_left, m_right, shares[0]), std::lerp(m_bottom, m_top, shares[1])};
+    }
 
     /// Of each run of points in one column of pixels, it keeps the lowest and the highest.
     void curve(std::span<const double> xs, std::span<const double> ys, const char* stroke, bool dashed = false) {
         const std::vector<point> all = placed(xs, ys);
         std::vector<point> kept;
         for (auto first = all.begin(); first != all.end();) {
-            const auto end = std::find_if(first, all.end(), [&](point p) { return std::floor(p[0]) != std::floor((*first)[0]); });
+            const auto end =
+                std::find_if(first, all.end(), [&](point p) { return std::floor(p[0]) != std::floor((*first)[0]); });
             const auto [a, b] = std::ranges::minmax_element(first, end, {}, [](point p) { return p[1]; });
             kept.push_back(a < b ? *a : *b);
             kept.insert(kept.end(), a == b ? 0 : 1, a < b ? *b : *a);
@@ -152,12 +163,15 @@ public:
     }
 
     /// Of the points in one small square, it keeps the first. The squares grow until at most `most` are left.
-    void scatter(std::span<const double> xs, std::span<const double> ys, const char* fill, bool square = false, std::size_t most = 4000) {
+    void scatter(std::span<const double> xs, std::span<const double> ys, const char* fill, bool square = false,
+                 std::size_t most = 4000) {
         std::vector<point> kept = placed(xs, ys);
         const bool crowded = kept.size() > 300;
         for (int side = 1; side == 1 || kept.size() > most; ++side) {
             std::set<point> taken;
-            std::erase_if(kept, [&](point p) { return !taken.insert({std::floor(p[0] / side), std::floor(p[1] / side)}).second; });
+            std::erase_if(kept, [&](point p) {
+                return !taken.insert({std::floor(p[0] / side), std::floor(p[1] / side)}).second;
+            });
         }
         page.dots(kept, fill, crowded ? 4 : 6, crowded ? 0.6 : 0.85, square);
     }
@@ -165,10 +179,13 @@ public:
     plot finish() && { return std::move(page).finish(); }
 
 private:
-    static double legend_height(const std::vector<legend_entry>& legend) { return legend.empty() ? 0 : 4 + (9 * static_cast<double>(legend.size() + (legend.size() % 2))); }
+    static double legend_height(const std::vector<legend_entry>& legend) {
+        return legend.empty() ? 0 : 4 + (9 * static_cast<double>(legend.size() + (legend.size() % 2)));
+    }
 
     [[nodiscard]] std::vector<point> placed(std::span<const double> xs, std::span<const double> ys) const {
-        require(xs.size() == ys.size(), "a plot needs as many values up as across, but they are ", ys.size(), " and ", xs.size());
+        require(xs.size() == ys.size(), "a plot needs as many values up as across, but they are ", ys.size(), " and ",
+                xs.size());
         std::vector<point> all;
         for (std::size_t k = 0; k < xs.size(); ++k) {
             if (is_finite(xs[k]) && is_finite(ys[k])) {
