@@ -24,3 +24,18 @@ add_speed(speed_double double -O3 -march=native)
 add_speed(speed_o2 float -O2 -march=native)
 add_speed(speed_portable float -O3)
 set_target_properties(speed_double speed_o2 speed_portable PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+
+add_executable(goal goal/main.cpp)
+target_link_libraries(goal PRIVATE ${floatfann})
+
+add_executable(jobs jobs/rows.cpp jobs/tables.cpp jobs/classic.cpp)
+target_link_libraries(jobs PRIVATE neurite::openmp benchmark::benchmark_main)
+target_compile_definitions(jobs PRIVATE "EXAMPLE_DATA=\"${PROJECT_SOURCE_DIR}/examples/data\"")
+
+add_executable(accuracy accuracy/fit_and_predict.cpp)
+add_executable(compiled compile/program.cpp)
+
+foreach(name goal jobs accuracy compiled)
+  target_link_libraries(${name} PRIVATE timed neurite::native)
+  target_compile_options(${name} PRIVATE -O3)
+endforeach()

@@ -2,6 +2,7 @@
 
 import json
 import pathlib
+import statistics
 import sys
 from collections import defaultdict
 
@@ -25,16 +26,24 @@ def figure(number):
     return f"{number:,.0f}" if number >= 100 else f"{number:.3g}"
 
 
+def quickest(path):
+    """The quickest run of each benchmark, by its name's first three parts. Other work only ever adds time."""
+    runs = [run for run in json.loads(path.read_text())["benchmarks"] if run["run_type"] == "iteration"]
+    runs = sorted((run for run in runs if not run.get("error_occurred")), key=lambda run: -run["real_time"])
+    return {tuple(run["name"].split("/")[:3]): run for run in runs}
+
+
 def read(path):
-    """{group: {task: {entry: its least nanoseconds}}}. Other work on a machine only ever adds time."""
-    runs = defaultdict(list)
-    for run in json.loads(path.read_text())["benchmarks"]:
-        if run["run_type"] == "iteration":
-            runs[tuple(run["name"].split("/")[:3])].append(run["real_time"])
+    """{group: {task: {entry: its nanoseconds}}}"""
     times = defaultdict(lambda: defaultdict(dict))
-    for (group, task, entry), each in runs.items():
-        times[group][task][entry] = min(each)
+    for (group, task, entry), run in quickest(path).items():
+        times[group][task][entry] = run["real_time"]
     return times
+
+
+def lines_of(path):
+    """{a line's first word: its numbers}"""
+    return {name: [float(cell) for cell in cells] for name, *cells in map(str.split, path.read_text().splitlines())}
 
 
 def widths(shape):
@@ -72,10 +81,66 @@ def show_speed(title, times, in_full):
         table(heading, ["Shape", "batch", "gradient"], rows)
 
 
+def show_goal(runs):
+    goals = ["1e-3", "1e-4", "1e-5"]
+    seeds = defaultdict(list)
+    for (name, *_), run in runs.items():
+        seeds[name].append([run.get(goal, float("inf")) for goal in goals])
+    times = {name: [statistics.median(each) for each in zip(*all_seeds)] for name, all_seeds in seeds.items()}
+    rows = [[name, *(figure(t) if t < float("inf") else "–" for t in times[name])] for name in sorted(times, key=times.get)]
+    best = map(min, zip(*(each for name, each in times.items() if name.startswith("neurite"))))
+    ratios = [f"**{peer / ours:.1f}**" for peer, ours in zip(times["Eigen Levenberg-Marquardt"], best)]
+    table("Milliseconds to a mean squared error", ["Trainer", *goals], [*rows, ["Eigen's over neurite's best", *ratios]])
+
+
+def show_rows(runs):
+    rows = []
+    for count in 100, 2000, 100_000, 1_000_000:
+        cells = [f"{count:,}"]
+        for job, passes in ("training", 50), ("prediction", 1):
+            one, two = (runs[job, executor, str(count)]["real_time"] for executor in ("serial", "openmp"))
+            cells += [figure(one / count / passes), f"{one / two:.2f}"]
+        rows.append([*cells, figure(runs["training", "serial", str(count)]["bytes"] / 1024)])
+    head = ["Rows", "Training, ns", "Gain from OpenMP", "Prediction, ns", "Gain from OpenMP", "KiB beyond the packed rows"]
+    table("10-32-1 as the rows grow: the time for a row on one thread, and the gain from a second", head, rows)
+
+
+def show_tables(runs):
+    read_at = {digits: runs["reading", "numbers", digits] for digits in ("3", "6", "16")}
+    rows = [[digits, figure(1e3 * run["bytes"] / run["real_time"])] for digits, run in read_at.items()]
+    table("Parsing CSV", ["Digits in a number", "MB/s"], rows)
+    models = {"default": runs["pruning", "concrete", "0"], "pruned": runs["pruning", "concrete", "1"]}
+    rows = [[name, *(figure(run[key]) for key in ("units", "error", "real_time"))] for name, run in models.items()]
+    table("Pruning on the concrete table", ["Model", "Hidden units", "Held-out RMSE", "ns for a row of a batch"], rows)
+
+
+def show_classic(runs, folder):
+    def row(job, run, peer, seconds, errors=""):
+        ours = run["real_time"] / 1e6
+        return [job, figure(ours), peer, figure(1e3 * seconds), f"**{1e3 * seconds / ours:.1f}**", errors]
+
+    rows = [row("RBF prediction", runs["rbf", "prediction", "500"], "SciPy", float((folder / "scipy.txt").read_text()))]
+    for rule, (seconds, error) in lines_of(folder / "r.txt").items() if (folder / "r.txt").exists() else ():
+        run = runs["map", rule, "20"]
+        rows.append(row(f"Kohonen map, {rule}", run, "R's kohonen", seconds, f"{run['error']:.3f} / {error:.3f}"))
+    head = ["Job", "neurite, ms", "Peer", "Its ms", "Times faster", "Quantisation error, neurite's / its"]
+    table("The classical networks", head, rows)
+
+
 def main(folder):
     for name, title in BUILDS.items():
         if (path := folder / f"{name}.json").exists():
             show_speed(title, read(path), name == "speed")
+    if (path := folder / "pytorch.txt").exists():
+        rows = [[shape, *map(figure, times)] for shape, times in lines_of(path).items()]
+        table("PyTorch's ns for a row", ["Shape", *TASKS[:4]], rows)
+    if (path := folder / "goal.json").exists():
+        show_goal(quickest(path))
+    if (path := folder / "jobs.json").exists():
+        runs = quickest(path)
+        show_rows(runs)
+        show_tables(runs)
+        show_classic(runs, folder)
 
 
 if __name__ == "__main__":

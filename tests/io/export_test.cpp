@@ -74,8 +74,8 @@ TEST_CASE("exported C does not guess, checks ranges, and keeps names as text") {
         x[0] = 5; x[1] = 2; show(m_predict(x, y));)") ==
           std::vector<std::string>{model.columns()[0].name, "<script>", "1", "nan", "1", "0", "1", "0", "nan", "0"});
     nn::export_header(fixture("classifier.json"), folder / "m.h", {.name = "side"});
-    CHECK(run_in_c(folder, "double x[] = {(double)NAN}; puts(side_output_name(side_classify(x)));\nx[0] = "
-                           "(double)INFINITY; show((double)side_classify(x));") ==
-          std::vector<std::string>{"right", "-1"});
+    CHECK(run_in_c(folder,
+                   "double x[] = {(double)NAN}; puts(side_output_name(side_classify(x)));\nx[0] = "
+                   "(double)INFINITY; show((double)side_classify(x));") == std::vector<std::string>{"right", "-1"});
     CHECK_REFUSED(nn::export_header(model, folder / "m.h", {.name = "a b"}), "not a name in C");
 }

@@ -48,7 +48,7 @@ inline plot wiring(const std::string& title, const std::vector<matrix<double>>& 
         const auto& names = level == 0 ? inputs : outputs;
         for (std::size_t unit = 0; unit < shown(level); ++unit) {
             const point at = place(level, unit);
-            page.dots(std::array{at}, ink, 11);
+            page.dots({&at, 1}, ink, 11);
             if (unit < names.size() && level % layers.size() == 0) {
                 page.write({at[0] + (level == 0 ? -10 : 10), at[1]}, names[unit],
                            {.anchor = level == 0 ? "end" : "start", .room = level == 0 ? 126.0 : 106.0});
