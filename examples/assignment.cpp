@@ -14,7 +14,7 @@ int main() {
 
     // Unit (worker, job) is on if the one does the other. The energy is ½ (sum - 1)² for each worker and for each job,
     // plus a little of the cost. Multiplied out, that gives these weights and biases.
-    nn::continuous_hopfield<double, n * n, nn::act::gain<nn::act::sigmoid, 100.0>> net;
+    nn::continuous_hopfield<double, n * n, nn::act::gain<nn::act::sigmoid, 1000.0>> net;
     for (std::size_t a = 0; a < n * n; ++a) {
         for (std::size_t b = 0; b < n * n; ++b) {
             net.weights()(a, b) = -(a / n == b / n ? 1.0 : 0.0) - (a % n == b % n ? 1.0 : 0.0);

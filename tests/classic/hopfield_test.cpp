@@ -117,7 +117,7 @@ TEST_CASE("a continuous network finds the assignment that brute force does") {
     int best_found = 0;
     for (std::uint64_t start = 1; start <= 10; ++start) {
         const test::rows cost = (test::random_rows(n, n, start) + 1) / 2;
-        nn::continuous_hopfield<double, n * n, act::gain<act::sigmoid, 100.0>> net;
+        nn::continuous_hopfield<double, n * n, act::gain<act::sigmoid, 1000.0>> net;
         for (std::size_t a = 0; a < n * n; ++a) {
             for (std::size_t b = 0; b < n * n; ++b) {
                 net.weights()(a, b) = -(a / n == b / n ? 1.0 : 0.0) - (a % n == b % n ? 1.0 : 0.0);

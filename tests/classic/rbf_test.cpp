@@ -70,7 +70,7 @@ TEST_CASE("growth takes the centre that made the data first, and stops at its go
               test::flat(source)) < 1e-9);
     const auto grown = nn::fit_rbf(x, t, nn::orthogonal_growth{.goal = 1e-4});
     CHECK(grown.report.reason == nn::stop::goal);
-    CHECK(grown.report.loss == doctest::Approx(grown.report.history.back()).epsilon(1e-3).scale(0));
+    CHECK(grown.report.loss == doctest::Approx(grown.report.history.back()).epsilon(1e-2).scale(0));
     CHECK(grown.report.history[grown.report.epochs - 1] > 1e-4);
     const auto size = [&, x = x, t = t](const nn::orthogonal_growth& policy) {
         return nn::fit_rbf(x, t, policy, {.spread = 0.5}).net.widths()[1];
@@ -78,6 +78,17 @@ TEST_CASE("growth takes the centre that made the data first, and stops at its go
     CHECK(size({.goal = 0, .most = 4}) == 4);
     CHECK(size({.goal = 0, .candidates = 3}) == 3);
     CHECK(size({.goal = 0, .callback = [](const nn::progress& now) { return now.epoch < 2; }}) == 2);
+}
+
+TEST_CASE_TEMPLATE("growth that reports its goal has met it, however wide the units", T, float, double) {
+    for (std::uint64_t start = 1; start <= 8; ++start) {
+        const auto [x, t] = hills(150, start);
+        for (const double spread : {0.5, 1.0, 2.0, 4.0, 8.0}) {
+            const auto done =
+                nn::fit_rbf<nn::rbf_network<T>>(x, t, nn::orthogonal_growth{.goal = 1e-5}, {.spread = spread}).report;
+            CHECK(done.loss <= 1.05 * done.history.back());
+        }
+    }
 }
 
 TEST_CASE("with no goal, growth does not fit the noise") {

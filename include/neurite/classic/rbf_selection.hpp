@@ -26,8 +26,10 @@ public:
             m_means.push_back(each.origin);
         }
         accumulate(given);
+        // Wide units are nearly alike. Without a ridge above the rounding, huge weights would seem to cancel any error.
+        const double least_ridge = std::max<double>(1e-13, std::pow(8 * given.rounding, 2));
         for (std::size_t k = 0; k < m_n; ++k) {
-            m_left[k] = m_gram[k * (m_n + 1)] += k < m_count ? given.ridge : 0;
+            m_left[k] = m_gram[k * (m_n + 1)] += k < m_count ? given.ridge + (least_ridge * gram(k, k)) : 0;
             m_least[k] = std::max<double>(given.rounding * 10, 1e-12) * m_left[k];
         }
         for (std::size_t k = 0; k < m_cross.size(); ++k) {

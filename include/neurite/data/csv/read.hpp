@@ -147,7 +147,7 @@ private:
             points = points || (type == column_type::number && m_surveys[k].has_point());
             commas = commas || (type == column_type::number && m_surveys[k].has_comma());
         }
-        const auto of_file = points == commas ? std::nullopt : std::optional{points ? '.' : ','};
+        const char of_file = points == commas ? '\0' : (points ? '.' : ',');
         std::vector<char> marks(m_columns.size(), '.');
         for (std::size_t k = 0; k < m_columns.size(); ++k) {
             if (m_columns[k].type == column_type::number) {

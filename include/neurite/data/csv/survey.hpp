@@ -94,17 +94,18 @@ public:
     [[nodiscard]] bool day_first() const { return m_month_first.count == 0; }
     [[nodiscard]] bool empty() const { return present() == 0; }
 
-    /// The decimal mark, from this column or else from the others. With no sign in any, 1.234 is a fraction, unless it
-    /// stands among whole numbers in a file whose separator allows a doubt.
-    [[nodiscard]] char decimal_mark(std::optional<char> of_others, char separator) const {
+    /// The decimal mark, from this column or else from the others, where 0 is none. With no sign in any, 1.234 is a
+    /// fraction, unless it stands among whole numbers in a file whose separator allows a doubt.
+    [[nodiscard]] char decimal_mark(char of_others, char separator) const {
         if (has_point() || has_comma() || !m_either) {
             return has_comma() ? ',' : '.';
         }
         const char seen = m_either.cell[m_either.cell.size() - 4];
-        const bool doubt = separator == ',' ? seen == ',' && !of_others : of_others != seen && (of_others || m_whole);
-        refuse(doubt && !(of_others && m_whole) ? m_either : sighting{},
+        const bool doubt =
+            separator == ',' ? seen == ',' && of_others == 0 : of_others != seen && (of_others != 0 || m_whole);
+        refuse(doubt && !(of_others != 0 && m_whole) ? m_either : sighting{},
                "may have a decimal mark or a thousands separator: save plain numbers, or state the decimal mark");
-        return of_others.value_or(seen);
+        return of_others != 0 ? of_others : seen;
     }
 
     [[noreturn]] void refuse(std::size_t line, std::string_view cell, std::string_view cause) const {
