@@ -29,6 +29,9 @@ void describe(CLI::App& app, request& asked) {
     const auto names = [&](const char* flag, std::vector<std::string>& into, const char* help) {
         return app.add_option(flag, into, help)->allow_extra_args(false)->needs(training);
     };
+    const auto either = [&](const char* flags, std::optional<bool>& into, const char* help) {
+        return app.add_flag_function(flags, [&into](std::int64_t count) { into = count > 0; }, help);
+    };
     training->needs(names("--target", asked.targets, "The column to predict, or A,B"));
     names("--ignore", asked.fitting.ignore, "Columns to leave out: A,B");
     names("--keep", asked.fitting.keep, "Columns to use, whatever they look like");
@@ -36,11 +39,11 @@ void describe(CLI::App& app, request& asked) {
     app.add_flag("--classify", asked.fitting.classify, "Take a target of numbers as labels")->needs(training);
     app.add_flag("--prune", asked.fitting.prune, "Shrink the network to the fewest units that do as well")
         ->needs(training);
-    app.add_flag("--series,!--no-series", asked.fitting.series, "Whether the rows run in time")->needs(training);
+    either("--series,!--no-series", asked.fitting.series, "Whether the rows run in time")->needs(training);
     app.add_option("--seed", asked.fitting.seed.value, "Where the random numbers start")
         ->check(CLI::NonNegativeNumber)
         ->needs(training);
-    app.add_flag("--header,!--no-header", asked.reading.header, "Whether the files name their columns");
+    either("--header,!--no-header", asked.reading.header, "Whether the files name their columns");
     app.add_option("--separator", asked.reading.separator, "What parts the cells")->type_name("CHAR");
     app.add_option("--decimal", asked.reading.decimal_mark, "The decimal mark, . or ,")->type_name("CHAR");
     app.add_option("--save", asked.save, "Write the model as JSON");

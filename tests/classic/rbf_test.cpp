@@ -72,7 +72,7 @@ TEST_CASE("growth takes the centre that made the data first, and stops at its go
     CHECK(grown.report.reason == nn::stop::goal);
     CHECK(grown.report.loss == doctest::Approx(grown.report.history.back()).epsilon(1e-2).scale(0));
     CHECK(grown.report.history[grown.report.epochs - 1] > 1e-4);
-    const auto size = [&, x = x, t = t](const nn::orthogonal_growth& policy) {
+    const auto size = [&](const nn::orthogonal_growth& policy) {
         return nn::fit_rbf(x, t, policy, {.spread = 0.5}).net.widths()[1];
     };
     CHECK(size({.goal = 0, .most = 4}) == 4);

@@ -30,7 +30,7 @@ TEST_CASE("sixteen units come down to at most five on data from three, and lose 
 
 TEST_CASE("a unit that repeats another is folded into it at no loss") {
     nn::shallow_network<> net{nn::widths{1, 3, 1}};
-    net.weights<0>() = {{1}, {-1}, {3}};
+    net.weights<0>() = nn::matrix<float>{{1}, {-1}, {3}};
     net.biases<0>() = {0.5F, -0.5F, -1};
     const nn::matrix<float> x = test::random_rows(50, 1, 1);
     CHECK(test::gap(test::flat(nn::detail::without_idlest_unit(net, x).predict(x)), test::flat(net.predict(x))) < 1e-4);

@@ -164,6 +164,9 @@ NEURITE_INLINE V tanh(V x) {
         using std::tanh;
         return tanh(x);
     } else if constexpr (std::same_as<simd::element<V>, float>) {
+#ifdef __FAST_MATH__ // Its division turns an overflow into a NaN.
+        x = clamp(x, -10, 10);
+#endif
         // A minimax fit of tanh(x) / x on [0, 9], 2e-8 off at worst. Beyond 9 it is constant, and the clamp takes over.
         const V s = at_most(x * x, splat<V>(81));
         const V above = polynomial(s, 1, 0.1338398, 0.0034989964, 2.0661268e-05, 1.3419828e-08);

@@ -2,6 +2,8 @@
 
 // Users' text, which is UTF-8. Nothing here follows the locale.
 
+#include <neurite/core/error.hpp>
+
 #include <algorithm>
 #include <cstddef>
 #include <cwchar>
@@ -74,6 +76,11 @@ inline std::string shortened(std::string_view words, std::size_t most) {
     std::string out{words.substr(0, end)};
     std::ranges::replace_if(out, [](char c) { return static_cast<unsigned char>(c) < 0x20 || c == 0x7f; }, ' ');
     return end < words.size() ? out + "…" : out;
+}
+
+/// As in "1 row" and "2 rows".
+inline std::string counted(std::size_t count, std::string_view thing) {
+    return text(count, " ", thing, count == 1 ? "" : "s");
 }
 
 /// A user's text inside a message.

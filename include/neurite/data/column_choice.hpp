@@ -107,8 +107,8 @@ inline input_column input_from(const column& from, const column_profile& has, st
         notes.push_back(text(cited(from.name), " goes up by one in each row: ignore it if it only counts them"));
     }
     if (input.optional) {
-        notes.push_back(text(cited(from.name), " is missing in ", from.size() - has.present,
-                             " rows, and is filled in with ",
+        notes.push_back(text(cited(from.name), " is missing in ", counted(from.size() - has.present, "row"),
+                             ", and is filled in with ",
                              input.categorical() ? "the categories' shares" : "its median"));
     }
     return input;

@@ -56,7 +56,7 @@ inline plot plot_importance(std::vector<input_share> shares) {
         names.push_back(name);
         percents.push_back(100 * share);
     }
-    return detail::svg::bars("Importance", "share of the rise in error when shuffled, %", names, percents);
+    return detail::svg::bars("Importance", "share of the rise in error, %", names, percents);
 }
 
 /// One output of a response curve: a line for numbers, and bars for categories.

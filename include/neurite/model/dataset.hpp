@@ -114,7 +114,7 @@ inline dataset dataset_from(const table& all, const name_list& wanted, const fit
     const table fewer = complete ? table{} : all.take_rows(made.rows);
     const table& data = complete ? all : fewer;
     if (!complete) {
-        made.notes.push_back(text(all.rows() - data.rows(), " rows with no target are left out"));
+        made.notes.push_back(text("Left out for having no target: ", counted(all.rows() - data.rows(), "row")));
     }
     std::vector<std::size_t> candidates;
     for (std::size_t k = 0; k < data.columns().size(); ++k) {

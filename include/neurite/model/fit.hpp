@@ -141,12 +141,12 @@ model<Net> fit_dataset(const dataset& data, const table& source, const fit_optio
     record.history = members.front().history;
     note_findings(record, all.inputs, source);
     record.notes.push_back(text(
-        members.size(), " networks of ", widths_text(members.front().net.widths().values), " were trained by ",
-        Trainer::name,
+        "Trained ", counted(members.size(), "network"), " of ", widths_text(members.front().net.widths().values),
+        " by ", Trainer::name,
         stage != nullptr
             ? text(" under a weight decay of ", digits(stage->how.decay / static_cast<double>(data.rows.size()), 2))
             : "",
-        net.size() > members.front().net.size() ? ", and averaged into one" : ", and the best was kept"));
+        net.size() > members.front().net.size() ? ", and averaged them into one" : ", and kept the best"));
     if (!record.pruning.empty()) {
         record.notes.push_back(text("Pruning went from ", record.pruning.front().units,
                                     " hidden units down to 1, and chose ", net.widths()[1]));

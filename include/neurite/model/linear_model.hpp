@@ -9,6 +9,7 @@
 #include <neurite/data/calibration.hpp>
 #include <neurite/data/encoding.hpp>
 #include <neurite/data/table.hpp>
+#include <neurite/kernel/vector.hpp>
 #include <neurite/model/assessment.hpp>
 #include <neurite/model/dataset.hpp>
 

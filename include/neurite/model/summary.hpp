@@ -29,7 +29,7 @@ inline std::string summarise(const encoding& inputs, const target_columns& targe
     std::ranges::transform(inputs, names.begin(), &input_column::name);
     std::string out =
         text("A model of ", listed(targets.names), targets.classifies() ? text(" (", listed(targets.classes), ")") : "",
-             ", fitted to ", record.rows, " rows.\nIts inputs, in order: ", listed(names, 100), "\n");
+             ", fitted to ", counted(record.rows, "row"), ".\nIts inputs, in order: ", listed(names, 100), "\n");
     for (const std::string& note : record.notes) {
         out += text("- ", shortened(note, 2000), ".\n");
     }

@@ -148,13 +148,13 @@ inline constexpr bool same_layers = [] {
     return same;
 }();
 
-/// Naming `value` stops the build, once, where a gradient is asked of step or sign units.
+/// Stops the build, once, where a gradient is asked of step or sign units.
 template <class Architecture>
-struct has_gradient {
-    static constexpr bool value = Architecture::is_differentiable;
-    static_assert(value, "neurite: step and sign units have no gradient, so train one layer of them with "
-                         "nn::perceptron_rule and two with nn::madaline_1 or nn::madaline_2, or use act::tanh");
-};
+constexpr void require_gradient() {
+    static_assert(Architecture::is_differentiable,
+                  "neurite: step and sign units have no gradient, so train one layer of them with "
+                  "nn::perceptron_rule and two with nn::madaline_1 or nn::madaline_2, or use act::tanh");
+}
 
 /// An activation's slope. The perceptron rule passes the error through a step unchanged.
 template <activation A, pack V>

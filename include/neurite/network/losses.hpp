@@ -125,13 +125,13 @@ template <class Architecture, class Loss>
 concept feeds = !requires { Loss::on_logits; } ||
                 std::same_as<typename Architecture::template activation_at<Architecture::depth - 1>, act::linear>;
 
-/// Naming `value` stops the build where a loss on logits would squash the outputs a second time.
+/// Stops the build where a loss on logits would squash the outputs a second time.
 template <class Architecture, loss_function Loss>
-struct suits_outputs {
-    static constexpr bool value = feeds<Architecture, Loss>;
-    static_assert(value, "neurite: cross-entropy takes logits, so make the last layer linear and read probabilities "
-                         "with nn::sigmoid or nn::softmax");
-};
+constexpr void require_suitable_outputs() {
+    static_assert(feeds<Architecture, Loss>,
+                  "neurite: cross-entropy takes logits, so make the last layer linear and read probabilities "
+                  "with nn::sigmoid or nn::softmax");
+}
 
 } // namespace detail
 } // namespace neurite

@@ -157,7 +157,8 @@ public:
     /// The derivative of each output (a row) by each input (a column), at one sample.
     template <sample S>
     [[nodiscard]] auto jacobian(const S& x) const {
-        static_cast<void>(detail::fits<S, static_inputs>::value && detail::has_gradient<architecture>::value);
+        static_cast<void>(detail::fits<S, static_inputs>::value);
+        detail::require_gradient<architecture>();
         constexpr bool fixed = static_inputs != dynamic && static_outputs != dynamic &&
                                static_inputs * static_outputs * sizeof(T) <= detail::inline_bytes;
         using result = std::conditional_t<fixed, detail::fixed_tensor<T, static_outputs, static_inputs>, matrix<T>>;

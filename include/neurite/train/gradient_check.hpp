@@ -60,7 +60,7 @@ gradient_check check_gradient(F& f, std::span<const typename F::value_type> at) 
 /// Checks a network's gradient on some rows, and so its activations, layers and loss. Floats are checked in double.
 template <scalar T, network_part... Parts, tensor X, tensor Y, loss_function Loss = squared_error>
 gradient_check check_gradient(const network<T, Parts...>& net, const X& inputs, const Y& targets, Loss loss = {}) {
-    static_cast<void>(detail::has_gradient<typename network<T, Parts...>::architecture>::value);
+    detail::require_gradient<typename network<T, Parts...>::architecture>();
     const network<wide<T>, Parts...> precise{net};
     objective f{precise, inputs, targets, loss};
     return check_gradient(f, {precise.data(), precise.size()});

@@ -31,7 +31,7 @@ public:
         : m_net{&net}, m_trainer{std::move(trainer)}, m_plan{detail::checked_plan(m_trainer, true)},
           m_rule{m_trainer.template rule<T>(net.size())}, m_row{net.shape(), std::move(loss)}, m_input{net.inputs()},
           m_target{net.outputs()}, m_output{net.outputs()} {
-        static_cast<void>(detail::require_trainable<Trainer, Net, Loss>());
+        detail::require_trainable<Trainer, Net, Loss>();
         detail::require(m_plan.batch == 1, "a learner steps after every sample, so its batch must be 1");
         detail::require_finite_weights(net);
     }

@@ -66,7 +66,7 @@ public:
     objective(const Net& net, const X& inputs, const Y& targets, Loss loss = {}, Executor executor = {},
               double weight_decay = 0, std::string_view name = "the")
         : m_shape{net.shape()}, m_loss{std::move(loss)}, m_executor{std::move(executor)}, m_decay{weight_decay} {
-        static_cast<void>(detail::suits_outputs<architecture, Loss>::value);
+        detail::require_suitable_outputs<architecture, Loss>();
         std::array<double, 2> first_process{static_cast<double>(size()), weight_decay};
         m_executor.share(std::span<double>{first_process});
         detail::together(m_executor, [&] {

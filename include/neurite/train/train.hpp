@@ -22,19 +22,16 @@ namespace detail {
 template <class Trainer, class Net, class Loss>
 concept particular = requires { Trainer::template accepts<Net, Loss>; };
 
-/// Whether a trainer takes a network and a loss. If not, the build stops at one sentence.
+/// Stops the build at one sentence, unless a trainer takes a network and a loss.
 template <trainer Trainer, any_network Net, loss_function Loss>
-consteval bool require_trainable() {
+constexpr void require_trainable() {
     using architecture = typename Net::architecture;
-    if constexpr (!suits_outputs<architecture, Loss>::value) {
-        return false;
+    if constexpr (!feeds<architecture, Loss>) {
+        require_suitable_outputs<architecture, Loss>();
     } else if constexpr (!particular<Trainer, Net, Loss>) {
-        return has_gradient<architecture>::value;
+        require_gradient<architecture>();
     } else if constexpr (!Trainer::template accepts<Net, Loss>) {
         Trainer::template refuse<Net, Loss>();
-        return false;
-    } else {
-        return true;
     }
 }
 
@@ -58,7 +55,8 @@ template <any_network Net, tensor X, tensor Y, trainer Trainer, loss_function Lo
           executor Executor = serial>
 report train(Net& net, const X& inputs, const Y& targets, const Trainer& trainer, const options& limits = {},
              const Loss& loss = {}, const Executor& executor = {}) {
-    if constexpr (detail::require_trainable<Trainer, Net, Loss>()) {
+    detail::require_trainable<Trainer, Net, Loss>();
+    if constexpr (can_train<Trainer, Net, Loss>) {
         const bool validated = detail::total(executor, limits.validation.given ? 1 : 0) > 0;
         detail::together(executor, [&] {
             limits.check();

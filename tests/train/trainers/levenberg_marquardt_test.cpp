@@ -32,7 +32,7 @@ TEST_CASE("with weight decay it ends where the exact solution does") {
 TEST_CASE_TEMPLATE("Bayesian regularisation fits the signal and not the noise", T, float, double) {
     const auto [x, t] = test::sine();
     const test::rows noisy = t + (0.3 * test::random_rows(41, 1, 4)); // Its standard deviation is 0.17.
-    const auto error = [&, &x = x, &t = t](bool bayesian) {
+    const auto error = [&](bool bayesian) {
         test::any_shallow<T> net{nn::widths{1, 20, 1}};
         nn::train(net, x, noisy, nn::levenberg_marquardt{.bayesian = bayesian}, {.epochs = 40});
         return nn::rmse(net.predict(x), t);

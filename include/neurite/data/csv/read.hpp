@@ -56,7 +56,8 @@ void for_each_row(std::string_view all, const csv_layout& layout, Visit visit) {
         }
         require(cells.size() >= width && filled <= width, "line ", reader.line(), ", column ",
                 std::min<std::size_t>(cells.size(), width) + 1, ": the row has ",
-                filled > width ? filled : cells.size(), " cells, but line ", layout.first_line, " has ", width,
+                filled > width ? filled : cells.size(), cells.size() == 1 ? " cell" : " cells", ", but line ",
+                layout.first_line, " has ", width,
                 width == 1 ? "; if those are decimal commas, state ';' as the separator" : "");
         for (const std::string_view blank; gaps > 0; --gaps) {
             visit({&blank, 1}, reader.line() - gaps);

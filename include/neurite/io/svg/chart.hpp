@@ -3,6 +3,7 @@
 // Two axes with round ticks, and data drawn between them. However many the points, a pixel is drawn about once.
 
 #include <neurite/core/scalar.hpp>
+#include <neurite/core/tensor.hpp>
 #include <neurite/data/csv/dates.hpp>
 #include <neurite/io/svg/canvas.hpp>
 

@@ -41,10 +41,10 @@ struct adam {
         double seen1 = 0; ///< 1 - β₁ᵗ
         double seen2 = 0;
 
-        auto begin(T rate) {
+        auto begin(T alpha) {
             seen1 += (1 - beta1) * (1 - seen1);
             seen2 += (1 - beta2) * (1 - seen2);
-            const T step = rate * static_cast<T>(std::sqrt(seen2) / seen1);
+            const T step = alpha * static_cast<T>(std::sqrt(seen2) / seen1);
             return [=, ms = first.advance(), vs = second.advance(), take1 = static_cast<T>(1 - beta1),
                     take2 = static_cast<T>(1 - beta2), floor = static_cast<T>(epsilon * std::sqrt(seen2))]<pack V>(
                        std::size_t k, V w, V g) NEURITE_LAMBDA {

@@ -31,9 +31,9 @@ struct backprop {
         T momentum;
         detail::running_average<T> velocity;
 
-        auto begin(T rate) {
-            return [v = velocity.advance(), m = momentum, rate]<pack V>(std::size_t k, V w, V g) NEURITE_LAMBDA {
-                const V step = simd::fma<V>(V(-rate), g, V(m) * simd::load<V>(v + k));
+        auto begin(T eta) {
+            return [v = velocity.advance(), m = momentum, eta]<pack V>(std::size_t k, V w, V g) NEURITE_LAMBDA {
+                const V step = simd::fma<V>(V(-eta), g, V(m) * simd::load<V>(v + k));
                 simd::store<V>(v + k, step);
                 return V(w + step);
             };

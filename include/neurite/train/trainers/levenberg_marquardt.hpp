@@ -40,7 +40,8 @@ struct levenberg_marquardt {
 
     template <any_network Net, loss_function Loss>
     static constexpr void refuse() {
-        static_assert(!detail::has_gradient<typename Net::architecture>::value || accepts<Net, Loss>,
+        detail::require_gradient<typename Net::architecture>();
+        static_assert(!Net::architecture::is_differentiable || accepts<Net, Loss>,
                       "neurite: Levenberg-Marquardt takes squared error in float or double, so use nn::lbfgs for this");
     }
 

@@ -32,7 +32,8 @@ struct lms {
 
     template <any_network Net, loss_function Loss>
     static constexpr void refuse() {
-        static_assert(!detail::has_gradient<typename Net::architecture>::value || accepts<Net, Loss>,
+        detail::require_gradient<typename Net::architecture>();
+        static_assert(!Net::architecture::is_differentiable || accepts<Net, Loss>,
                       "neurite: LMS trains one linear dense layer on squared error, so use nn::backprop for this");
     }
 
