@@ -23,7 +23,6 @@ add_speed(speed float -O3 -march=native)
 add_speed(speed_double double -O3 -march=native)
 add_speed(speed_o2 float -O2 -march=native)
 add_speed(speed_portable float -O3)
-set_target_properties(speed_double speed_o2 speed_portable PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 add_executable(goal goal/main.cpp)
 target_link_libraries(goal PRIVATE ${floatfann})

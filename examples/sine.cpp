@@ -17,7 +17,7 @@ int main() {
 
     const auto fit = [&](const char* name, const nn::trainer auto& trainer) {
         net_t net;
-        const auto report = nn::train(net, x, y, trainer, {.epochs = 100000, .goal = 1e-4});
+        auto report = nn::train(net, x, y, trainer, {.epochs = 100000, .goal = 1e-4});
         std::printf("%-28s %6zu epochs, %7.3f ms, loss %.2g; sin(π/2) is about %.3f\n", name, report.epochs,
                     1e3 * report.seconds, report.loss, net({0.5})[0]);
         return report;

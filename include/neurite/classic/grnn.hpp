@@ -109,8 +109,8 @@ private:
         }
     }
 
-    double left_out_error(const detail::rows_view<T>& x, const detail::rows_view<T>& t,
-                          const std::vector<std::size_t>& rows, double spread) const {
+    [[nodiscard]] double left_out_error(const detail::rows_view<T>& x, const detail::rows_view<T>& t,
+                                        const std::vector<std::size_t>& rows, double spread) const {
         std::vector<T> votes(x.count);
         std::vector<T> y(outputs());
         double sum = 0;

@@ -35,7 +35,9 @@ public:
     buffer(const buffer& other) : buffer{std::span<const T>{other}} {}
     buffer(buffer&& other) noexcept { swap(other); }
     buffer& operator=(const buffer& other) {
-        buffer{other}.swap(*this);
+        if (this != &other) {
+            buffer{other}.swap(*this);
+        }
         return *this;
     }
     buffer& operator=(buffer&& other) noexcept {

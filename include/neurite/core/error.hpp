@@ -46,8 +46,9 @@ std::string text(const Parts&... parts) {
     return out;
 }
 
+/// The parts come by value, so that a caller need not keep them in memory for a failure that does not come.
 template <printable... Parts>
-[[noreturn, gnu::cold, gnu::noinline]] void fail(Parts... parts) {
+[[noreturn, gnu::cold, gnu::noinline]] void fail(Parts... parts) { // NOLINT(performance-unnecessary-value-param)
     throw error{text(parts...)};
 }
 

@@ -17,12 +17,12 @@ namespace neurite {
 /// An xtensor view of a network's parameters. Assigning to it copies values, of exactly its shape: xtensor's own views
 /// would broadcast, and between two of one type do not look at the shape at all.
 template <tensor View>
-class parameter_view : public View {
+class parameter_view : public View { // NOLINT(cppcoreguidelines-special-member-functions): a move assigns values too
     using T = typename View::value_type;
     using list = std::initializer_list<T>;
 
 public:
-    explicit parameter_view(View view) : View{std::move(view)} {}
+    explicit parameter_view(View&& view) : View{std::move(view)} {}
     parameter_view(const parameter_view&) = default;
     parameter_view(parameter_view&&) noexcept = default;
     ~parameter_view() = default;

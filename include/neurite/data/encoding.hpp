@@ -171,7 +171,9 @@ inline matrix<double> raw_rows(const encoding& columns, const table& data) {
                 if (x = static_cast<double>(place_of(given.label(row))); !wanted.accepts(x)) {
                     refuse(cited(given.label(row)), " was not seen in training, which had ", listed(wanted.categories));
                 }
-            } else if (given.type != wanted.type || !is_finite(x = given.numbers[row])) {
+            } else if (given.type == wanted.type && is_finite(given.numbers[row])) {
+                x = given.numbers[row];
+            } else {
                 refuse(cited(given.label(row)), " is not a ",
                        wanted.type == column_type::date ? "date" : "finite number");
             }

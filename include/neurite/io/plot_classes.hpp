@@ -50,7 +50,7 @@ inline plot plot_confusion(const matrix<std::size_t>& counts, const std::vector<
         margin = std::clamp(svg::width_of(names[k]) + 10, margin, 150.0);
     }
     const auto n = static_cast<double>(shown.size());
-    const double side = std::max<double>(
+    const auto side = std::max<double>(
         {svg::width_of(detail::text(*std::ranges::max_element(counts))) + 6, 24, std::min<double>(240 / n, 110)});
     const double left = margin + 28;
     const double bottom = 34 + (n * side);

@@ -37,7 +37,7 @@ inline plot wiring(const std::string& title, const std::vector<matrix<double>>& 
     for (std::size_t level = 0; level < layers.size(); ++level) {
         const matrix<double>& w = layers[level];
         rows_of(w).require_finite("the weights");
-        const double largest = std::max<double>({*std::ranges::max_element(w), -*std::ranges::min_element(w), 1e-300});
+        const auto largest = std::max<double>({*std::ranges::max_element(w), -*std::ranges::min_element(w), 1e-300});
         for (std::size_t k = 0; k < shown(level) * shown(level + 1); ++k) {
             const double weight = w(k / shown(level), k % shown(level));
             page.line(place(level, k % shown(level)), place(level + 1, k / shown(level)), colour(weight < 0 ? 1 : 0),
@@ -68,7 +68,7 @@ inline plot relief(const std::vector<point>& places, const matrix<double>& heigh
     for (const auto& [x, y] : places) {
         extent = {std::max<double>(extent[0], x + 1), std::max<double>(extent[1], y + 1)};
     }
-    const double side = std::min<double>({420 / extent[0], 420 / extent[1], 80});
+    const auto side = std::min<double>({420 / extent[0], 420 / extent[1], 80});
     const double bottom = 44 + (side * extent[1]);
     canvas page{460, bottom + 74, "U-matrix"};
     axis scale{"mean distance to the neighbours", std::span{heights.data(), heights.size()}};

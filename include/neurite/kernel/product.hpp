@@ -19,7 +19,7 @@ struct strided {
     RowStep row_step;
     ColumnStep column_step;
 
-    NEURITE_INLINE const T* at(std::size_t row, std::size_t column) const {
+    [[nodiscard]] NEURITE_INLINE const T* at(std::size_t row, std::size_t column) const {
         return first + (row * row_step) + (column * column_step);
     }
 };

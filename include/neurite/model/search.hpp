@@ -199,7 +199,7 @@ private:
 
     void learn(member<Net>& pupil, const encoded_split<T>& rows, regimen how) const {
         pupil.learn(rows.x, [&](Net& net, const matrix<T>& x) {
-            const report done = train_decayed(net, x, rows.t, classifies(), m_trainer, how);
+            report done = train_decayed(net, x, rows.t, classifies(), m_trainer, how);
             require(done.reason != stop::diverged || done.best_epoch > 0 || std::same_as<Trainer, automatic>,
                     "training diverged: lower the trainer's rate");
             return done;
