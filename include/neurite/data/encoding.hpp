@@ -175,7 +175,8 @@ inline matrix<double> raw_rows(const encoding& columns, const table& data) {
                 x = given.numbers[row];
             } else {
                 refuse(cited(given.label(row)), " is not a ",
-                       wanted.type == column_type::date ? "date" : "finite number");
+                       wanted.type == column_type::date ? "date" : "finite number",
+                       given.type == column_type::text ? " in this table, which holds the column as text" : "");
             }
         }
     }
