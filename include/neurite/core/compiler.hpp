@@ -2,7 +2,16 @@
 
 // What the inner loops ask of the optimiser, so that -O2 gives the code that -O3 does.
 
-#if defined(__GNUC__) && defined(__OPTIMIZE__)
+// With a sanitizer's checks in them, those loops would take many minutes to compile.
+#if defined(__SANITIZE_ADDRESS__)
+#define NEURITE_SANITIZED
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer) || __has_feature(undefined_behavior_sanitizer)
+#define NEURITE_SANITIZED
+#endif
+#endif
+
+#if defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(NEURITE_SANITIZED)
 #define NEURITE_INLINE __attribute__((always_inline)) inline
 #define NEURITE_LAMBDA __attribute__((always_inline))
 #define NEURITE_KERNEL __attribute__((noinline, flatten))

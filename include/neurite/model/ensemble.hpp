@@ -80,18 +80,21 @@ public:
         }
     }
 
-    /// A strong decay silences units, which a weaker one cannot wake. Those take the input weights of a fresh network.
+    /// A strong decay silences units, which a weaker one cannot wake. Those take the input weights of a fresh network,
+    /// no longer than 2: with few inputs they are longer, and a stage would be spent on paying off their penalty.
     void revive([[maybe_unused]] const Net& fresh) {
         if constexpr (weighs_inputs && Net::depth == 2 &&
                       dense_layer<typename Net::architecture::template layer_at<Net::depth - 1>>) {
             const std::size_t units = net.widths()[1];
             const std::size_t below = net.shape().template offset<1>();
+            const auto shortened =
+                static_cast<T>(std::min<double>(1, 2 / init::nguyen_widrow::length(net.inputs(), units)));
             for (std::size_t j = 0; j < units; ++j) {
                 if (std::span out{net.data() + below + (j * net.outputs()), net.outputs()};
-                    kernel::dot(out, out) < 0.1) {
+                    kernel::dot(out, out) < 0.01) {
                     kernel::scale(out, 0.1, out);
                     for (std::size_t k = j; k < below; k += units) {
-                        net.data()[k] = fresh.data()[k];
+                        net.data()[k] = shortened * fresh.data()[k];
                     }
                 }
             }

@@ -53,7 +53,7 @@ report train_decayed(Net& net, const matrix<T>& x, const matrix<T>& t, bool clas
                 return train(net, x, t, lbfgs{}, {.epochs = 0});
             }
         } else if (const auto size = static_cast<double>(net.size());
-                   how.clean && !classifies && size * size * errors < 3e8) {
+                   how.clean && !classifies && (size <= 300 || size * size * errors < 3e8)) {
             return train(net, x, t, levenberg_marquardt{},
                          {.epochs = how.epochs / 5, .weight_decay = limits.weight_decay});
         }
@@ -92,7 +92,7 @@ public:
         }
     }
 
-    /// Relaxes the decay until the error has risen twice.
+    /// Relaxes the decay until the error has stopped falling.
     void relax() {
         stage now{{classifies() ? 3.0 : 9.0, is_large() ? 150U : 60U},
                   std::vector<std::vector<member<Net>>>(splits.size())};
@@ -103,15 +103,11 @@ public:
         }
         while (!splits.empty()) {
             advance(now, true);
-            const bool spent = stages.size() == most_stages || stages.size() > best() + 2;
+            const bool spent = stages.size() == most_stages || stages.size() > best() + (quiet() ? 3 : 2);
             if (!tell(spent) || spent) {
                 break;
             }
-            if (!classifies() && now.how.decay < 0.02 && held_loss() < 0.003) {
-                now.how = {now.how.decay / 40, 200, true};
-            } else {
-                now.how.decay /= 3;
-            }
+            now.how = after(now.how);
         }
     }
 
@@ -206,11 +202,23 @@ private:
         });
     }
 
+    /// With little noise, more epochs and more patience pay.
+    [[nodiscard]] bool quiet() const { return !classifies() && held_loss() < 0.1; }
+
+    /// The stage after the latest. Clean data take long strides, for as long as there is no sign of noise to overfit.
+    [[nodiscard]] regimen after(regimen how) const {
+        const double held = held_loss();
+        if (quiet() && held < 0.003 && held < std::max<double>(3 * training_loss(), 1e-4)) {
+            return {how.decay / 40, 200, true};
+        }
+        return {how.decay / 3, std::max<std::size_t>(how.epochs, quiet() ? 150 : 0), how.clean};
+    }
+
     void advance(stage& now, bool judges) {
         now.errors.clear();
         for (std::size_t k = 0; k < splits.size(); ++k) {
             for (member<Net>& each : now.folds[k]) {
-                if (judges && !stages.empty() && !now.how.clean) {
+                if (judges && !stages.empty()) {
                     each.judge_inputs();
                     each.revive(fresh(m_random.bits()));
                 }
@@ -231,14 +239,18 @@ private:
         return std::accumulate(stages.back().errors.begin(), stages.back().errors.end(), 0.0) / count;
     }
 
-    /// Tells the callback of the latest stage, and returns whether to go on.
-    [[nodiscard]] bool tell(bool last) const {
+    [[nodiscard]] double training_loss() const {
         double loss = 0;
         for (std::size_t k = 0; k < splits.size(); ++k) {
             loss += stages.back().folds[k][0].history.back() / static_cast<double>(splits.size());
         }
+        return loss;
+    }
+
+    /// Tells the callback of the latest stage, and returns whether to go on.
+    [[nodiscard]] bool tell(bool last) const {
         const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - m_began;
-        return m_options.callback({stages.size(), most_stages, loss, held_loss(), taken.count(),
+        return m_options.callback({stages.size(), most_stages, training_loss(), held_loss(), taken.count(),
                                    last ? std::optional{stop::validation} : std::nullopt});
     }
 

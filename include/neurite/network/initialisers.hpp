@@ -60,13 +60,18 @@ struct glorot {
 /// Spreads the active regions of the hidden units over inputs in [-1, 1] (Nguyen and Widrow 1990): each unit's weights
 /// have the length 0.7 units^(1 / inputs), and its bias is uniform within that. The output layer is Glorot's.
 struct nguyen_widrow {
+    /// Of each hidden unit's weights.
+    static double length(std::size_t inputs, std::size_t units) {
+        return 0.7 * std::pow(static_cast<double>(units), 1 / static_cast<double>(inputs));
+    }
+
     template <scalar T>
     void operator()(blank_layer<T> layer, generator& random) const {
         if (!layer.hidden) {
             glorot{}(layer, random);
             return;
         }
-        const double length = 0.7 * std::pow(static_cast<double>(layer.units), 1 / static_cast<double>(layer.inputs));
+        const double reach = length(layer.inputs, layer.units);
         for (std::size_t j = 0; j < layer.units; ++j) {
             generator again = random; // The same draws, once to measure and once to keep.
             double squares = 0;
@@ -75,11 +80,11 @@ struct nguyen_widrow {
                 squares = std::fma(w, w, squares);
             }
             for (std::size_t k = j; k < layer.weights.size(); k += layer.units) {
-                layer.weights[k] = static_cast<T>(again.uniform(-1, 1) * (length / std::sqrt(squares)));
+                layer.weights[k] = static_cast<T>(again.uniform(-1, 1) * (reach / std::sqrt(squares)));
             }
         }
         layer.weights = {};
-        uniform{-length, length}(layer, random);
+        uniform{-reach, reach}(layer, random);
     }
 };
 
