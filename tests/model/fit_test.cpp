@@ -105,7 +105,9 @@ TEST_CASE("a type K thermocouple is fitted to within 0.01% of its range") {
     table.add_numbers("mV", list_of(501, [&](std::size_t k) { return millivolts(degrees[k]); }));
     table.add_numbers("celsius", degrees);
     const auto model = nn::fit(table, "celsius");
-    CHECK(test::gap(list_of(501, [&](std::size_t k) { return model({millivolts(degrees[k])})[0]; }), degrees) < 0.05);
+    const auto halves = list_of(1001, [](std::size_t k) { return static_cast<double>(k) / 2; });
+    CHECK(test::gap(list_of(1001, [&](std::size_t k) { return model({millivolts(halves[k])})[0]; }), halves) < 0.05);
+    CHECK(model.summary().find("Levenberg-Marquardt") != std::string::npos);
 }
 
 TEST_CASE("a static type and a trainer of the user's are used, and the scaling is saved with them") {

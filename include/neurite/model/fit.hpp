@@ -140,9 +140,11 @@ model<Net> fit_dataset(const dataset& data, const table& source, const fit_optio
     Net net = search_type::joined(members, !options.prune);
     record.history = members.front().history;
     note_findings(record, all.inputs, source);
+    const bool second_order = std::same_as<Trainer, automatic> && !linear_network<Net> && stage != nullptr &&
+                              stage->how.is_second_order(members.front().net.size(), all.t.size());
     record.notes.push_back(text(
         "Trained ", counted(members.size(), "network"), " of ", widths_text(members.front().net.widths().values),
-        " by ", Trainer::name,
+        " by ", Trainer::name, second_order ? " and Levenberg-Marquardt" : "",
         stage != nullptr
             ? text(" under a weight decay of ", digits(stage->how.decay / static_cast<double>(data.rows.size()), 2))
             : "",

@@ -39,6 +39,11 @@ struct regimen {
     double decay = 0;
     std::size_t epochs = 0;
     bool clean = false;
+
+    /// Whether `automatic` turns to Levenberg-Marquardt, for so many parameters and errors.
+    [[nodiscard]] bool is_second_order(std::size_t size, std::size_t errors) const {
+        return clean && (size <= 300 || std::pow(size, 2) * static_cast<double>(errors) < 3e8);
+    }
 };
 
 template <any_network Net, scalar T, trainer Trainer>
@@ -52,8 +57,7 @@ report train_decayed(Net& net, const matrix<T>& x, const matrix<T>& t, bool clas
                 least_squares(net, x, t, limits.weight_decay);
                 return train(net, x, t, lbfgs{}, {.epochs = 0});
             }
-        } else if (const auto size = static_cast<double>(net.size());
-                   how.clean && !classifies && (size <= 300 || size * size * errors < 3e8)) {
+        } else if (!classifies && how.is_second_order(net.size(), t.size())) {
             return train(net, x, t, levenberg_marquardt{},
                          {.epochs = how.epochs / 5, .weight_decay = limits.weight_decay});
         }
