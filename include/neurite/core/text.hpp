@@ -109,7 +109,9 @@ inline std::size_t utf8_length(std::string_view bytes) {
     const auto& utf8 = std::use_facet<std::codecvt<char32_t, char8_t, std::mbstate_t>>(std::locale::classic());
     std::mbstate_t state{};
     const auto* const first = reinterpret_cast<const char8_t*>(bytes.data());
-    return static_cast<std::size_t>(utf8.length(state, first, first + bytes.size(), bytes.size()));
+    const auto* const last = first + bytes.size();
+    const auto* const wide = std::find_if(first, last, [](char8_t c) { return c >= 0x80; }); // It is slow on ASCII.
+    return static_cast<std::size_t>((wide - first) + utf8.length(state, wide, last, bytes.size()));
 }
 
 } // namespace neurite::detail

@@ -116,6 +116,11 @@ public:
     }
 
     table read() && {
+        const auto likely_rows = std::min<std::size_t>(static_cast<std::size_t>(std::ranges::count(m_all, '\n')),
+                                                       m_all.size() / m_columns.size());
+        for (std::size_t k = 0; k < m_columns.size(); ++k) {
+            m_columns[k].numbers.reserve(m_stated[k] == column_type::text ? 0 : likely_rows + 1);
+        }
         for_each_row(m_all, m_layout, [&](std::span<const std::string_view> cells, std::size_t line) {
             m_lines.push_back(line);
             for (std::size_t k = 0; k < cells.size(); ++k) {

@@ -39,9 +39,8 @@ public:
     double note(std::string_view cell, std::size_t line) {
         const auto value = is_missing(cell) ? std::nullopt : number_in(cell, '.');
         if (value) {
-            (reads_both_ways(cell) ? m_either
-                                   : (cell.find_first_of(".,") == std::string_view::npos ? m_whole : m_point))
-                .note(cell, line);
+            const bool marked = std::ranges::any_of(cell, [](char c) { return c == '.' || c == ','; });
+            (reads_both_ways(cell) ? m_either : (marked ? m_point : m_whole)).note(cell, line);
             return *value;
         }
         if (!is_missing(cell)) {
