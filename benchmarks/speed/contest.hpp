@@ -47,7 +47,7 @@ using entries = std::vector<entry<T>>;
 /// Sets an entry's one-sample tasks from `predict(x, y)`. No call may share work with the next, and for the latency
 /// each one's address waits for the last one's output.
 template <class T, class Predict>
-void enter_one_sample(entry<T>& into, const problem<T>& task, Predict predict) {
+void enter_one_sample(entry<T>& into, const problem<T>& task, const Predict& predict) {
     const auto pass = [&task, predict]<bool Chained>(std::bool_constant<Chained>) {
         return [&task, predict, outputs = std::vector<T>(task.targets.size())]() mutable {
             const std::size_t in = task.widths.front();
@@ -70,7 +70,7 @@ void enter_one_sample(entry<T>& into, const problem<T>& task, Predict predict) {
 
 /// Sets an entry's row-by-row task from `update(x, t)`.
 template <class T, class Update>
-void enter_row_by_row(entry<T>& into, const problem<T>& task, Update update) {
+void enter_row_by_row(entry<T>& into, const problem<T>& task, const Update& update) {
     into.row_by_row = [&task, update] {
         for (std::size_t row = 0; row < rows; ++row) {
             update(&task.inputs[row * task.widths.front()], &task.targets[row * task.widths.back()]);
