@@ -28,6 +28,8 @@ TEST_CASE("plots stay small with 100,000 rows, and finite with one") {
     for (const double value : {0.0, 1e308, -1e-320}) {
         CHECK_FALSE(has(nn::plot_residuals(test::down({value}), test::down({-value})).svg, "nan"));
     }
+    const auto curve = [](const auto& at) { return nn::plot_curves("", "x", "y", {{"still", at, at}}).svg; };
+    CHECK(curve(test::down({1, 1, 1})) == curve(test::down({1}))); // A dot, since a line would have no length.
     CHECK_REFUSED(nn::plot_predictions(x, test::down({1})), "as many values");
 }
 

@@ -140,15 +140,16 @@ model<Net> fit_dataset(const dataset& data, const table& source, const fit_optio
     Net net = search_type::joined(members, !options.prune);
     record.history = members.front().history;
     note_findings(record, all.inputs, source);
-    const bool second_order = std::same_as<Trainer, automatic> && !linear_network<Net> && stage != nullptr &&
-                              stage->how.is_second_order(members.front().net.size(), all.t.size());
+    const bool second_order = std::same_as<Trainer, automatic> && !linear_network<Net> && !data.targets.classifies() &&
+                              search_type::regimen_of(stage).is_second_order(members.front().net.size(), all.t.size());
     record.notes.push_back(text(
         "Trained ", counted(members.size(), "network"), " of ", widths_text(members.front().net.widths().values),
         " by ", Trainer::name, second_order ? " and Levenberg-Marquardt" : "",
         stage != nullptr
             ? text(" under a weight decay of ", digits(stage->how.decay / static_cast<double>(data.rows.size()), 2))
             : "",
-        net.size() > members.front().net.size() ? ", and averaged them into one" : ", and kept the best"));
+        net.size() > members.front().net.size() ? ", and averaged them into one"
+                                                : (members.size() > 1 ? ", and kept the best" : "")));
     if (!record.pruning.empty()) {
         record.notes.push_back(text("Pruning went from ", record.pruning.front().units,
                                     " hidden units down to 1, and chose ", net.widths()[1]));

@@ -164,7 +164,10 @@ public:
         return std::ranges::min_element(members, {}, [](const member<Net>& each) { return each.history.back(); })->net;
     }
 
-    /// The members of a stage, trained on all the rows. With no stage, there is one under a token decay.
+    /// With no stage, a token decay.
+    static regimen regimen_of(const stage* from) { return from != nullptr ? from->how : regimen{1e-9, 200, true}; }
+
+    /// The members of a stage, trained on all the rows. With no stage, there is one.
     std::vector<member<Net>> finish(const encoded_split<T>& all, const stage* from) {
         std::vector<member<Net>> members;
         for (std::size_t k = 0; from != nullptr && k < from->folds.size(); ++k) {
@@ -174,7 +177,7 @@ public:
             members.emplace_back(fresh(m_options.seed));
         }
         for (member<Net>& each : members) {
-            learn(each, all, from != nullptr ? from->how : regimen{1e-9, 200, true});
+            learn(each, all, regimen_of(from));
         }
         return members;
     }

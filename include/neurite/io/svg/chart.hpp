@@ -150,7 +150,8 @@ public:
 
     /// Of each run of points in one column of pixels, it keeps the lowest and the highest.
     void curve(std::span<const double> xs, std::span<const double> ys, const char* stroke, bool dashed = false) {
-        const std::vector<point> all = placed(xs, ys);
+        std::vector<point> all = placed(xs, ys);
+        all.erase(std::unique(all.begin(), all.end()), all.end());
         std::vector<point> kept;
         for (auto first = all.begin(); first != all.end();) {
             const auto end =
