@@ -1,7 +1,7 @@
 // The strength of concrete from its mix: an 8-5-1 network beside a linear model.
 
-#include <neurite/data/csv/read.hpp>
 #include <neurite/neurite.hpp>
+#include <neurite/table/csv/read.hpp>
 
 #include <chrono>
 #include <cstdio>

@@ -1,8 +1,8 @@
 // [SERIES.csv]: forecasts a file's last column, or a chaotic series, beside a linear model and the last value.
 
-#include <neurite/data/csv/read.hpp>
-#include <neurite/io/plot_training.hpp>
+#include <neurite/io/plot/training.hpp>
 #include <neurite/neurite.hpp>
+#include <neurite/table/csv/read.hpp>
 
 #include <cmath>
 #include <cstdio>

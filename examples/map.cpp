@@ -1,9 +1,9 @@
 // A Kohonen map of 1,030 mixes of concrete, on which strength falls into regions though the map never saw it.
 
 #include <neurite/classic/kohonen_rules.hpp>
-#include <neurite/data/csv/read.hpp>
-#include <neurite/io/plot_networks.hpp>
+#include <neurite/io/plot/networks.hpp>
 #include <neurite/neurite.hpp>
+#include <neurite/table/csv/read.hpp>
 
 #include <cstdio>
 

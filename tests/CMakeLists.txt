@@ -11,7 +11,7 @@ file(CONFIGURE OUTPUT empty.cpp CONTENT "")
 add_library(precompiled OBJECT ${CMAKE_CURRENT_BINARY_DIR}/empty.cpp)
 target_link_libraries(precompiled PRIVATE test_main)
 target_precompile_headers(precompiled PRIVATE support.hpp)
-if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU") # It forgets, in a precompiled header, the pragmas of core/simd.hpp.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU") # It forgets, in a precompiled header, the pragmas of kernel/simd.hpp.
   target_compile_options(test_main PUBLIC -Wno-uninitialized -Wno-maybe-uninitialized)
 endif()
 
@@ -23,13 +23,9 @@ endfunction()
 
 # A program for each folder of the library, compiled as one file since its tests share most of their instantiations.
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
-foreach(folder model train network kernel classic data core outside)
+foreach(folder fit io table train network kernel classic data tensor base outside)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   list(FILTER sources EXCLUDE REGEX /executors/)
-  if(folder STREQUAL model) # The files and plots are mostly those of models.
-    file(GLOB_RECURSE more CONFIGURE_DEPENDS io/*.cpp)
-    list(APPEND sources ${more})
-  endif()
   add_test_program(${folder} ${sources})
   target_precompile_headers(${folder} REUSE_FROM precompiled)
   set_target_properties(${folder} PROPERTIES UNITY_BUILD ON)
@@ -50,7 +46,7 @@ if(NEURITE_TEST_MPI)
   set_tests_properties(mpi PROPERTIES TIMEOUT 120 PROCESSORS 2)
 endif()
 
-add_test_program(macros builds/macros_test.cpp core/random_test.cpp)
+add_test_program(macros builds/macros_test.cpp base/random_test.cpp)
 add_test_program(fast_math builds/fast_math_test.cpp)
 target_compile_options(fast_math PRIVATE -O2 -ffast-math $<$<CXX_COMPILER_ID:Clang>:-Wno-nan-infinity-disabled>)
 target_link_options(fast_math PRIVATE -ffast-math)

@@ -2,7 +2,7 @@
 
 #include "support.hpp"
 
-#include <neurite/core/file.hpp>
+#include <neurite/base/file.hpp>
 
 #include <filesystem>
 #include <fstream>

@@ -1,6 +1,6 @@
 // The headers of xtensor, xtensor-blas and xsimd that neurite.hpp includes, and nothing else.
 
-#include <neurite/core/xtensor.hpp>
+#include <neurite/tensor/xtensor.hpp>
 
 #include <xsimd/xsimd.hpp>
 #include <xtensor-blas/xblas.hpp>

@@ -1,7 +1,7 @@
 // The jobs that peers/kohonen.R and peers/rbf.py do too.
 
 #include <neurite/classic.hpp>
-#include <neurite/data/csv/read.hpp>
+#include <neurite/table/csv/read.hpp>
 
 #include <benchmark/benchmark.h>
 

@@ -2,8 +2,8 @@
 
 #include "contest.hpp"
 
-#include <neurite/core/random.hpp>
-#include <neurite/core/simd.hpp>
+#include <neurite/base/random.hpp>
+#include <neurite/kernel/simd.hpp>
 
 #include <algorithm>
 #include <array>

@@ -3,11 +3,11 @@
 // Tables and models.
 
 // IWYU pragma: begin_exports
-#include <neurite/data/csv/read.hpp>
-#include <neurite/data/csv/write.hpp>
-#include <neurite/model/fit.hpp>
-#include <neurite/model/importance.hpp>
-#include <neurite/model/linear_model.hpp>
-#include <neurite/model/prune.hpp>
+#include <neurite/fit/fit.hpp>
+#include <neurite/fit/importance.hpp>
+#include <neurite/fit/linear_model.hpp>
+#include <neurite/fit/prune.hpp>
 #include <neurite/neurite.hpp>
+#include <neurite/table/csv/read.hpp>
+#include <neurite/table/csv/write.hpp>
 // IWYU pragma: end_exports

@@ -4,10 +4,10 @@
 
 // IWYU pragma: begin_exports
 #include <neurite/data/classes.hpp>
+#include <neurite/data/delay_line.hpp>
 #include <neurite/data/metrics.hpp>
 #include <neurite/data/products.hpp>
 #include <neurite/data/scaling.hpp>
-#include <neurite/data/series.hpp>
 #include <neurite/data/split.hpp>
 #include <neurite/network/losses.hpp>
 #include <neurite/network/network.hpp>

@@ -2,7 +2,7 @@
 
 #include "../support.hpp"
 
-#include <neurite/data/csv/read.hpp>
+#include <neurite/table/csv/read.hpp>
 
 #include <bit>
 #include <cstdint>

@@ -1,7 +1,7 @@
 // Any bytes give an nn::error, or a table that can be written and whose numbers are finite or missing.
 
-#include <neurite/data/csv/read.hpp>
-#include <neurite/data/csv/write.hpp>
+#include <neurite/table/csv/read.hpp>
+#include <neurite/table/csv/write.hpp>
 
 #include <cstdint>
 #include <cstdlib>

@@ -1,4 +1,4 @@
-#include "../model/tables.hpp"
+#include "../fit/tables.hpp"
 
 #include <neurite/io.hpp>
 

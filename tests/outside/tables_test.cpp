@@ -1,7 +1,7 @@
 #include "../files.hpp"
 #include "outside.hpp"
 
-#include <neurite/data/csv/read.hpp>
+#include <neurite/table/csv/read.hpp>
 
 #include <nlohmann/json.hpp>
 

@@ -2,11 +2,11 @@
 
 // Points in the space of the inputs: an RBF network's centres, a map's units, or prototypes of classes.
 
-#include <neurite/core/error.hpp>
-#include <neurite/core/extent.hpp>
-#include <neurite/core/tensor.hpp>
-#include <neurite/core/view.hpp>
+#include <neurite/base/error.hpp>
+#include <neurite/base/extent.hpp>
 #include <neurite/kernel/distance.hpp>
+#include <neurite/tensor/tensor.hpp>
+#include <neurite/tensor/view.hpp>
 
 #include <algorithm>
 #include <array>

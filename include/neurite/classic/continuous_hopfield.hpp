@@ -3,10 +3,10 @@
 // The network of Hopfield (1984): du/dt = -u/τ + W v + I, with v = f(u). With symmetric weights the energy
 // E = -½ vᵀ W v - I · v + Σ (u f(u) - ∫₀ᵘ f) / τ falls along every path.
 
+#include <neurite/base/fields.hpp>
+#include <neurite/base/random.hpp>
 #include <neurite/classic/couplings.hpp>
 #include <neurite/classic/epochs.hpp>
-#include <neurite/core/fields.hpp>
-#include <neurite/core/random.hpp>
 #include <neurite/network/description.hpp>
 
 #include <algorithm>

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <neurite/core/error.hpp>
-#include <neurite/core/extent.hpp>
-#include <neurite/core/tensor.hpp>
-#include <neurite/core/view.hpp>
+#include <neurite/base/error.hpp>
+#include <neurite/base/extent.hpp>
 #include <neurite/kernel/vector.hpp>
+#include <neurite/tensor/tensor.hpp>
+#include <neurite/tensor/view.hpp>
 
 #include <cstddef>
 #include <span>

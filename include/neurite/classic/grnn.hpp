@@ -2,9 +2,9 @@
 
 // Networks that keep their training rows, and answer by a vote of those nearby (Specht 1990, 1991).
 
+#include <neurite/base/fields.hpp>
 #include <neurite/classic/codebook.hpp>
 #include <neurite/classic/spread.hpp>
-#include <neurite/core/fields.hpp>
 #include <neurite/data/classes.hpp>
 #include <neurite/kernel/vector.hpp>
 

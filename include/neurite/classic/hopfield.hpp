@@ -3,10 +3,10 @@
 // The discrete network of Hopfield (1982). A unit takes the sign of its field, W s - θ, and keeps its state if that is
 // 0.
 
+#include <neurite/base/fields.hpp>
+#include <neurite/base/random.hpp>
 #include <neurite/classic/couplings.hpp>
-#include <neurite/core/blas.hpp>
-#include <neurite/core/fields.hpp>
-#include <neurite/core/random.hpp>
+#include <neurite/tensor/blas.hpp>
 #include <neurite/train/options.hpp>
 
 #include <algorithm>

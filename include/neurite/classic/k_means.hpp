@@ -1,9 +1,9 @@
 #pragma once
 
+#include <neurite/base/random.hpp>
 #include <neurite/classic/codebook.hpp>
-#include <neurite/core/random.hpp>
-#include <neurite/core/tensor.hpp>
 #include <neurite/kernel/vector.hpp>
+#include <neurite/tensor/tensor.hpp>
 
 #include <algorithm>
 #include <cstddef>

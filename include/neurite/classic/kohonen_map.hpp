@@ -1,9 +1,9 @@
 #pragma once
 
+#include <neurite/base/error.hpp>
+#include <neurite/base/fields.hpp>
 #include <neurite/classic/codebook.hpp>
-#include <neurite/core/error.hpp>
-#include <neurite/core/fields.hpp>
-#include <neurite/core/tensor.hpp>
+#include <neurite/tensor/tensor.hpp>
 
 #include <algorithm>
 #include <array>

@@ -3,13 +3,13 @@
 // Training a map (Kohonen 2001). A row pulls on each unit by h = exp(-d² / 2r²), with d the distance on the grid to the
 // row's best unit. The radius r shrinks geometrically from the first epoch to the last.
 
+#include <neurite/base/random.hpp>
 #include <neurite/classic/epochs.hpp>
 #include <neurite/classic/k_means.hpp>
 #include <neurite/classic/kohonen_map.hpp>
-#include <neurite/core/blas.hpp>
-#include <neurite/core/linear_solve.hpp>
-#include <neurite/core/random.hpp>
 #include <neurite/kernel/vector.hpp>
+#include <neurite/tensor/blas.hpp>
+#include <neurite/tensor/linear_solve.hpp>
 
 #include <algorithm>
 #include <cmath>

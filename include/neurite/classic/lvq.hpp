@@ -1,9 +1,9 @@
 #pragma once
 
+#include <neurite/base/fields.hpp>
 #include <neurite/classic/codebook.hpp>
 #include <neurite/classic/epochs.hpp>
 #include <neurite/classic/k_means.hpp>
-#include <neurite/core/fields.hpp>
 #include <neurite/data/classes.hpp>
 #include <neurite/data/split.hpp>
 

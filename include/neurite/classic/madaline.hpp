@@ -5,9 +5,9 @@
 //
 // Widrow and Lehr (1990), "30 years of adaptive neural networks: perceptron, Madaline, and backpropagation".
 
-#include <neurite/core/error.hpp>
-#include <neurite/core/executor.hpp>
-#include <neurite/core/random.hpp>
+#include <neurite/base/error.hpp>
+#include <neurite/base/executor.hpp>
+#include <neurite/base/random.hpp>
 #include <neurite/network/network.hpp>
 #include <neurite/train/schedules.hpp>
 #include <neurite/train/trainer.hpp>

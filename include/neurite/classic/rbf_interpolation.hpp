@@ -4,10 +4,10 @@
 
 #include <neurite/classic/codebook.hpp>
 #include <neurite/classic/spread.hpp>
-#include <neurite/core/blas.hpp>
-#include <neurite/core/linear_solve.hpp>
 #include <neurite/data/split.hpp>
 #include <neurite/kernel/vector.hpp>
+#include <neurite/tensor/blas.hpp>
+#include <neurite/tensor/linear_solve.hpp>
 
 #include <algorithm>
 #include <cstddef>

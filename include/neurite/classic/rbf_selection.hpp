@@ -4,9 +4,9 @@
 // most of what is left of the targets. It works on their Gram matrix, so its memory does not grow with the rows.
 
 #include <neurite/classic/rbf_interpolation.hpp>
-#include <neurite/core/blas.hpp>
 #include <neurite/data/scaling.hpp>
 #include <neurite/kernel/vector.hpp>
+#include <neurite/tensor/blas.hpp>
 
 #include <algorithm>
 #include <cstddef>

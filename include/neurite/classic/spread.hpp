@@ -2,8 +2,8 @@
 
 // Choosing the spread of radial units from the data.
 
+#include <neurite/base/random.hpp>
 #include <neurite/classic/codebook.hpp>
-#include <neurite/core/random.hpp>
 #include <neurite/data/scaling.hpp>
 
 #include <algorithm>

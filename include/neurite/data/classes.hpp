@@ -2,9 +2,9 @@
 
 // From class numbers to targets, and from logits to probabilities.
 
-#include <neurite/core/error.hpp>
-#include <neurite/core/math.hpp>
-#include <neurite/core/tensor.hpp>
+#include <neurite/base/error.hpp>
+#include <neurite/kernel/math.hpp>
+#include <neurite/tensor/tensor.hpp>
 
 #include <algorithm>
 #include <cmath>

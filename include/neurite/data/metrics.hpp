@@ -2,8 +2,8 @@
 
 // Each takes the outputs first and then the targets, of one shape. Nothing is broadcast.
 
-#include <neurite/core/error.hpp>
-#include <neurite/core/tensor.hpp>
+#include <neurite/base/error.hpp>
+#include <neurite/tensor/tensor.hpp>
 
 #include <algorithm>
 #include <cmath>

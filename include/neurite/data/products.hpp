@@ -1,7 +1,7 @@
 #pragma once
 
-#include <neurite/core/error.hpp>
-#include <neurite/core/tensor.hpp>
+#include <neurite/base/error.hpp>
+#include <neurite/tensor/tensor.hpp>
 
 #include <algorithm>
 #include <cstddef>

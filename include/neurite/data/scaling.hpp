@@ -1,8 +1,8 @@
 #pragma once
 
-#include <neurite/core/error.hpp>
-#include <neurite/core/scalar.hpp>
-#include <neurite/core/tensor.hpp>
+#include <neurite/base/error.hpp>
+#include <neurite/base/scalar.hpp>
+#include <neurite/tensor/tensor.hpp>
 
 #include <algorithm>
 #include <cmath>

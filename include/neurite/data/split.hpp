@@ -1,9 +1,9 @@
 #pragma once
 
-#include <neurite/core/error.hpp>
-#include <neurite/core/random.hpp>
-#include <neurite/core/scalar.hpp>
-#include <neurite/core/tensor.hpp>
+#include <neurite/base/error.hpp>
+#include <neurite/base/random.hpp>
+#include <neurite/base/scalar.hpp>
+#include <neurite/tensor/tensor.hpp>
 
 #include <algorithm>
 #include <cmath>

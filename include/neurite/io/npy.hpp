@@ -2,11 +2,11 @@
 
 // NumPy's arrays, by which weights go to and from PyTorch and scikit-learn.
 
-#include <neurite/core/error.hpp>
-#include <neurite/core/file.hpp>
-#include <neurite/core/tensor.hpp>
-#include <neurite/core/text.hpp>
-#include <neurite/core/xtensor_npy.hpp>
+#include <neurite/base/error.hpp>
+#include <neurite/base/file.hpp>
+#include <neurite/base/text.hpp>
+#include <neurite/tensor/tensor.hpp>
+#include <neurite/tensor/xtensor_npy.hpp>
 
 #include <algorithm>
 #include <charconv>

@@ -3,9 +3,9 @@
 // A dense layer on one sample, with units across the lanes. Its parameters are the weights, input by input, and then
 // any biases.
 
-#include <neurite/core/compiler.hpp>
-#include <neurite/core/extent.hpp>
-#include <neurite/core/simd.hpp>
+#include <neurite/base/compiler.hpp>
+#include <neurite/base/extent.hpp>
+#include <neurite/kernel/simd.hpp>
 #include <neurite/kernel/tile.hpp>
 #include <neurite/kernel/vector.hpp>
 

@@ -2,10 +2,10 @@
 
 // A dense layer on a tile. Its parameters are the weights, input by input, and then any biases.
 
-#include <neurite/core/compiler.hpp>
-#include <neurite/core/extent.hpp>
-#include <neurite/core/simd.hpp>
+#include <neurite/base/compiler.hpp>
+#include <neurite/base/extent.hpp>
 #include <neurite/kernel/product.hpp>
+#include <neurite/kernel/simd.hpp>
 #include <neurite/kernel/tile.hpp>
 
 #include <algorithm>

@@ -2,10 +2,10 @@
 
 // From one sample to many points, which are stored input by input so that each lane holds another point.
 
-#include <neurite/core/compiler.hpp>
-#include <neurite/core/extent.hpp>
-#include <neurite/core/math.hpp>
-#include <neurite/core/simd.hpp>
+#include <neurite/base/compiler.hpp>
+#include <neurite/base/extent.hpp>
+#include <neurite/kernel/math.hpp>
+#include <neurite/kernel/simd.hpp>
 
 #include <array>
 #include <cstddef>

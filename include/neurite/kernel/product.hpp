@@ -2,9 +2,9 @@
 
 // The two matrix products that everything on tiles comes down to. Each keeps a block of sums in registers.
 
-#include <neurite/core/compiler.hpp>
-#include <neurite/core/extent.hpp>
-#include <neurite/core/simd.hpp>
+#include <neurite/base/compiler.hpp>
+#include <neurite/base/extent.hpp>
+#include <neurite/kernel/simd.hpp>
 #include <neurite/kernel/tile.hpp>
 
 #include <array>

@@ -2,10 +2,10 @@
 
 // A tile holds 64 rows column by column, so that a vector loaded from it has a sample in each lane.
 
-#include <neurite/core/buffer.hpp>
-#include <neurite/core/compiler.hpp>
-#include <neurite/core/extent.hpp>
-#include <neurite/core/simd.hpp>
+#include <neurite/base/buffer.hpp>
+#include <neurite/base/compiler.hpp>
+#include <neurite/base/extent.hpp>
+#include <neurite/kernel/simd.hpp>
 
 #include <algorithm>
 #include <cstddef>

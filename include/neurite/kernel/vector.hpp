@@ -2,9 +2,9 @@
 
 // Arithmetic on whole vectors, for the trainers. Sums are kept in `wide<T>`.
 
-#include <neurite/core/compiler.hpp>
-#include <neurite/core/math.hpp>
-#include <neurite/core/simd.hpp>
+#include <neurite/base/compiler.hpp>
+#include <neurite/kernel/math.hpp>
+#include <neurite/kernel/simd.hpp>
 
 #include <algorithm>
 #include <array>

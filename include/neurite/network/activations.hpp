@@ -1,8 +1,8 @@
 #pragma once
 
-#include <neurite/core/compiler.hpp>
-#include <neurite/core/math.hpp>
-#include <neurite/core/simd.hpp>
+#include <neurite/base/compiler.hpp>
+#include <neurite/kernel/math.hpp>
+#include <neurite/kernel/simd.hpp>
 
 #include <concepts>
 

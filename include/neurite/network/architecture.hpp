@@ -1,9 +1,9 @@
 #pragma once
 
-#include <neurite/core/compiler.hpp>
-#include <neurite/core/error.hpp>
-#include <neurite/core/extent.hpp>
-#include <neurite/core/simd.hpp>
+#include <neurite/base/compiler.hpp>
+#include <neurite/base/error.hpp>
+#include <neurite/base/extent.hpp>
+#include <neurite/kernel/simd.hpp>
 #include <neurite/network/activations.hpp>
 #include <neurite/network/formula_kernels.hpp>
 #include <neurite/network/layer.hpp>

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <neurite/core/extent.hpp>
-#include <neurite/core/simd.hpp>
+#include <neurite/base/extent.hpp>
 #include <neurite/kernel/dense_sample.hpp>
 #include <neurite/kernel/dense_tile.hpp>
+#include <neurite/kernel/simd.hpp>
 #include <neurite/network/activations.hpp>
 
 #include <concepts>

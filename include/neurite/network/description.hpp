@@ -2,9 +2,9 @@
 
 // What networks and their policies are called, in files and in programs.
 
-#include <neurite/core/error.hpp>
-#include <neurite/core/extent.hpp>
-#include <neurite/core/text.hpp>
+#include <neurite/base/error.hpp>
+#include <neurite/base/extent.hpp>
+#include <neurite/base/text.hpp>
 #include <neurite/network/activations.hpp>
 #include <neurite/network/network.hpp>
 

@@ -2,11 +2,11 @@
 
 // The kernels of a layer that only gives its formula. They answer the same calls as the dense ones in kernel/.
 
-#include <neurite/core/extent.hpp>
-#include <neurite/core/simd.hpp>
-#include <neurite/core/values.hpp>
+#include <neurite/base/extent.hpp>
 #include <neurite/kernel/product.hpp>
+#include <neurite/kernel/simd.hpp>
 #include <neurite/kernel/tile.hpp>
+#include <neurite/kernel/values.hpp>
 #include <neurite/network/layer.hpp>
 
 #include <algorithm>

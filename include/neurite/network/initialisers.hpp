@@ -1,8 +1,8 @@
 #pragma once
 
-#include <neurite/core/error.hpp>
-#include <neurite/core/random.hpp>
-#include <neurite/core/scalar.hpp>
+#include <neurite/base/error.hpp>
+#include <neurite/base/random.hpp>
+#include <neurite/base/scalar.hpp>
 
 #include <algorithm>
 #include <cmath>

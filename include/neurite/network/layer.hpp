@@ -2,10 +2,10 @@
 
 // Layers are descriptions: the network owns their parameters, and applies their activations to their sums.
 
-#include <neurite/core/compiler.hpp>
-#include <neurite/core/extent.hpp>
-#include <neurite/core/simd.hpp>
-#include <neurite/core/values.hpp>
+#include <neurite/base/compiler.hpp>
+#include <neurite/base/extent.hpp>
+#include <neurite/kernel/simd.hpp>
+#include <neurite/kernel/values.hpp>
 #include <neurite/network/activations.hpp>
 
 #include <concepts>

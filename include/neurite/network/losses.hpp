@@ -1,11 +1,11 @@
 #pragma once
 
-#include <neurite/core/compiler.hpp>
-#include <neurite/core/error.hpp>
-#include <neurite/core/math.hpp>
-#include <neurite/core/tensor.hpp>
-#include <neurite/core/values.hpp>
+#include <neurite/base/compiler.hpp>
+#include <neurite/base/error.hpp>
+#include <neurite/kernel/math.hpp>
+#include <neurite/kernel/values.hpp>
 #include <neurite/network/activations.hpp>
+#include <neurite/tensor/tensor.hpp>
 
 #include <cmath>
 #include <concepts>

@@ -1,19 +1,19 @@
 #pragma once
 
-#include <neurite/core/buffer.hpp>
-#include <neurite/core/compiler.hpp>
-#include <neurite/core/executor.hpp>
-#include <neurite/core/extent.hpp>
-#include <neurite/core/fields.hpp>
-#include <neurite/core/random.hpp>
-#include <neurite/core/tensor.hpp>
-#include <neurite/core/view.hpp>
+#include <neurite/base/buffer.hpp>
+#include <neurite/base/compiler.hpp>
+#include <neurite/base/executor.hpp>
+#include <neurite/base/extent.hpp>
+#include <neurite/base/fields.hpp>
+#include <neurite/base/random.hpp>
 #include <neurite/network/architecture.hpp>
 #include <neurite/network/dense.hpp>
 #include <neurite/network/initialisers.hpp>
 #include <neurite/network/layer.hpp>
 #include <neurite/network/predict.hpp>
 #include <neurite/network/sample_pass.hpp>
+#include <neurite/tensor/tensor.hpp>
+#include <neurite/tensor/view.hpp>
 
 #include <algorithm>
 #include <array>

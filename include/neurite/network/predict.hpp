@@ -1,9 +1,9 @@
 #pragma once
 
-#include <neurite/core/executor.hpp>
-#include <neurite/core/tensor.hpp>
+#include <neurite/base/executor.hpp>
 #include <neurite/kernel/tile.hpp>
 #include <neurite/network/tile_pass.hpp>
+#include <neurite/tensor/tensor.hpp>
 
 #include <algorithm>
 #include <cstddef>

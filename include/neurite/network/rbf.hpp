@@ -1,10 +1,10 @@
 #pragma once
 
-#include <neurite/core/compiler.hpp>
-#include <neurite/core/math.hpp>
-#include <neurite/core/random.hpp>
-#include <neurite/core/values.hpp>
+#include <neurite/base/compiler.hpp>
+#include <neurite/base/random.hpp>
 #include <neurite/kernel/distance.hpp>
+#include <neurite/kernel/math.hpp>
+#include <neurite/kernel/values.hpp>
 #include <neurite/network/initialisers.hpp>
 #include <neurite/network/layer.hpp>
 

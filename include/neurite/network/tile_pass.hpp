@@ -1,9 +1,9 @@
 #pragma once
 
-#include <neurite/core/buffer.hpp>
-#include <neurite/core/compiler.hpp>
-#include <neurite/core/extent.hpp>
-#include <neurite/core/simd.hpp>
+#include <neurite/base/buffer.hpp>
+#include <neurite/base/compiler.hpp>
+#include <neurite/base/extent.hpp>
+#include <neurite/kernel/simd.hpp>
 #include <neurite/kernel/tile.hpp>
 #include <neurite/network/architecture.hpp>
 

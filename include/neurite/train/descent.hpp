@@ -1,9 +1,9 @@
 #pragma once
 
-#include <neurite/core/buffer.hpp>
-#include <neurite/core/error.hpp>
-#include <neurite/core/executor.hpp>
-#include <neurite/core/random.hpp>
+#include <neurite/base/buffer.hpp>
+#include <neurite/base/error.hpp>
+#include <neurite/base/executor.hpp>
+#include <neurite/base/random.hpp>
 #include <neurite/kernel/tile.hpp>
 #include <neurite/kernel/vector.hpp>
 #include <neurite/train/objective.hpp>

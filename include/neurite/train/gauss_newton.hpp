@@ -2,11 +2,11 @@
 
 // JᵀJ, where J has the derivatives of a sum of squares' errors by its parameters.
 
-#include <neurite/core/blas.hpp>
-#include <neurite/core/buffer.hpp>
+#include <neurite/base/buffer.hpp>
 #include <neurite/kernel/tile.hpp>
 #include <neurite/kernel/vector.hpp>
 #include <neurite/network/tile_pass.hpp>
+#include <neurite/tensor/blas.hpp>
 #include <neurite/train/objective.hpp>
 #include <neurite/train/trainer.hpp>
 

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <neurite/core/buffer.hpp>
-#include <neurite/core/scalar.hpp>
-#include <neurite/core/tensor.hpp>
+#include <neurite/base/buffer.hpp>
+#include <neurite/base/scalar.hpp>
 #include <neurite/network/losses.hpp>
 #include <neurite/network/network.hpp>
+#include <neurite/tensor/tensor.hpp>
 #include <neurite/train/objective.hpp>
 #include <neurite/train/trainer.hpp>
 

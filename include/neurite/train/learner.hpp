@@ -1,10 +1,10 @@
 #pragma once
 
-#include <neurite/core/buffer.hpp>
-#include <neurite/core/error.hpp>
-#include <neurite/core/tensor.hpp>
+#include <neurite/base/buffer.hpp>
+#include <neurite/base/error.hpp>
 #include <neurite/network/losses.hpp>
 #include <neurite/network/network.hpp>
+#include <neurite/tensor/tensor.hpp>
 #include <neurite/train/rule.hpp>
 #include <neurite/train/train.hpp>
 

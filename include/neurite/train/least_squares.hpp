@@ -1,8 +1,8 @@
 #pragma once
 
-#include <neurite/core/linear_solve.hpp>
-#include <neurite/core/tensor.hpp>
 #include <neurite/network/network.hpp>
+#include <neurite/tensor/linear_solve.hpp>
+#include <neurite/tensor/tensor.hpp>
 
 #include <algorithm>
 #include <concepts>

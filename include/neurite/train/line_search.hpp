@@ -2,7 +2,7 @@
 
 // Nocedal and Wright (2006), "Numerical Optimization", algorithms 3.5 and 3.6.
 
-#include <neurite/core/scalar.hpp>
+#include <neurite/base/scalar.hpp>
 
 #include <algorithm>
 #include <cmath>

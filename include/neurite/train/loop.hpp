@@ -2,9 +2,9 @@
 
 // The one training loop. It owns the limits, validation, divergence, the best weights and the callback.
 
-#include <neurite/core/buffer.hpp>
-#include <neurite/core/executor.hpp>
-#include <neurite/core/scalar.hpp>
+#include <neurite/base/buffer.hpp>
+#include <neurite/base/executor.hpp>
+#include <neurite/base/scalar.hpp>
 #include <neurite/kernel/vector.hpp>
 #include <neurite/train/options.hpp>
 #include <neurite/train/report.hpp>

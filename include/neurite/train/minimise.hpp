@@ -2,10 +2,10 @@
 
 // The full-batch trainers on a function of your own.
 
-#include <neurite/core/buffer.hpp>
-#include <neurite/core/error.hpp>
-#include <neurite/core/executor.hpp>
-#include <neurite/core/scalar.hpp>
+#include <neurite/base/buffer.hpp>
+#include <neurite/base/error.hpp>
+#include <neurite/base/executor.hpp>
+#include <neurite/base/scalar.hpp>
 #include <neurite/kernel/vector.hpp>
 #include <neurite/train/loop.hpp>
 #include <neurite/train/options.hpp>

@@ -1,17 +1,17 @@
 #pragma once
 
-#include <neurite/core/buffer.hpp>
-#include <neurite/core/compiler.hpp>
-#include <neurite/core/executor.hpp>
-#include <neurite/core/tensor.hpp>
-#include <neurite/core/values.hpp>
-#include <neurite/data/tiled_rows.hpp>
+#include <neurite/base/buffer.hpp>
+#include <neurite/base/compiler.hpp>
+#include <neurite/base/executor.hpp>
 #include <neurite/kernel/product.hpp>
 #include <neurite/kernel/tile.hpp>
+#include <neurite/kernel/values.hpp>
 #include <neurite/kernel/vector.hpp>
 #include <neurite/network/losses.hpp>
 #include <neurite/network/network.hpp>
 #include <neurite/network/tile_pass.hpp>
+#include <neurite/tensor/tensor.hpp>
+#include <neurite/train/tiled_rows.hpp>
 
 #include <algorithm>
 #include <array>

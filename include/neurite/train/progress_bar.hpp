@@ -1,6 +1,6 @@
 #pragma once
 
-#include <neurite/core/error.hpp>
+#include <neurite/base/error.hpp>
 #include <neurite/train/report.hpp>
 
 #include <cstddef>

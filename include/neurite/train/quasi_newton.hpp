@@ -2,8 +2,8 @@
 
 // Nocedal and Wright (2006), "Numerical Optimization", algorithms 7.4 and 7.5.
 
-#include <neurite/core/buffer.hpp>
-#include <neurite/core/scalar.hpp>
+#include <neurite/base/buffer.hpp>
+#include <neurite/base/scalar.hpp>
 #include <neurite/kernel/vector.hpp>
 #include <neurite/train/line_search.hpp>
 #include <neurite/train/trainer.hpp>

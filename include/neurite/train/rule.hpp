@@ -4,11 +4,11 @@
 // `begin(rate)` starts a step and returns `move(k, w, g)`, the new value of the pack of parameters w at place k, given
 // its gradient g. `reset()` forgets what earlier steps have left.
 
-#include <neurite/core/buffer.hpp>
-#include <neurite/core/compiler.hpp>
-#include <neurite/core/math.hpp>
-#include <neurite/core/scalar.hpp>
-#include <neurite/core/values.hpp>
+#include <neurite/base/buffer.hpp>
+#include <neurite/base/compiler.hpp>
+#include <neurite/base/scalar.hpp>
+#include <neurite/kernel/math.hpp>
+#include <neurite/kernel/values.hpp>
 #include <neurite/kernel/vector.hpp>
 #include <neurite/network/losses.hpp>
 #include <neurite/network/sample_pass.hpp>

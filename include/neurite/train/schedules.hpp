@@ -2,8 +2,8 @@
 
 // How a rate changes with the epoch n, which counts from 1. In a `learner`, n counts updates.
 
-#include <neurite/core/error.hpp>
-#include <neurite/core/scalar.hpp>
+#include <neurite/base/error.hpp>
+#include <neurite/base/scalar.hpp>
 
 #include <cmath>
 #include <concepts>

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <neurite/core/blas.hpp>
-#include <neurite/core/buffer.hpp>
-#include <neurite/core/tensor.hpp>
+#include <neurite/base/buffer.hpp>
 #include <neurite/kernel/vector.hpp>
 #include <neurite/network/dense.hpp>
+#include <neurite/tensor/blas.hpp>
+#include <neurite/tensor/tensor.hpp>
 
 #include <algorithm>
 #include <concepts>

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <neurite/core/error.hpp>
-#include <neurite/core/executor.hpp>
-#include <neurite/core/tensor.hpp>
+#include <neurite/base/error.hpp>
+#include <neurite/base/executor.hpp>
 #include <neurite/network/losses.hpp>
 #include <neurite/network/network.hpp>
+#include <neurite/tensor/tensor.hpp>
 #include <neurite/train/loop.hpp>
 #include <neurite/train/objective.hpp>
 #include <neurite/train/options.hpp>

@@ -2,8 +2,8 @@
 
 // The contract between the training loop, a trainer, and the function that it minimises.
 
-#include <neurite/core/random.hpp>
-#include <neurite/core/scalar.hpp>
+#include <neurite/base/random.hpp>
+#include <neurite/base/scalar.hpp>
 #include <neurite/train/report.hpp>
 
 #include <concepts>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <neurite/core/error.hpp>
-#include <neurite/core/executor.hpp>
+#include <neurite/base/error.hpp>
+#include <neurite/base/executor.hpp>
 
 #include <concepts>
 #include <cstddef>

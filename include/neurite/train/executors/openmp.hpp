@@ -1,6 +1,6 @@
 #pragma once
 
-#include <neurite/core/executor.hpp>
+#include <neurite/base/executor.hpp>
 
 #include <algorithm>
 #include <concepts>

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <neurite/core/compiler.hpp>
-#include <neurite/core/math.hpp>
-#include <neurite/core/scalar.hpp>
-#include <neurite/core/simd.hpp>
+#include <neurite/base/compiler.hpp>
+#include <neurite/base/scalar.hpp>
+#include <neurite/kernel/math.hpp>
+#include <neurite/kernel/simd.hpp>
 #include <neurite/train/descent.hpp>
 #include <neurite/train/rule.hpp>
 #include <neurite/train/schedules.hpp>

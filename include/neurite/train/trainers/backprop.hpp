@@ -1,8 +1,8 @@
 #pragma once
 
-#include <neurite/core/compiler.hpp>
-#include <neurite/core/scalar.hpp>
-#include <neurite/core/simd.hpp>
+#include <neurite/base/compiler.hpp>
+#include <neurite/base/scalar.hpp>
+#include <neurite/kernel/simd.hpp>
 #include <neurite/train/descent.hpp>
 #include <neurite/train/rule.hpp>
 #include <neurite/train/schedules.hpp>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <neurite/core/error.hpp>
-#include <neurite/core/scalar.hpp>
+#include <neurite/base/error.hpp>
+#include <neurite/base/scalar.hpp>
 #include <neurite/kernel/vector.hpp>
 #include <neurite/train/quasi_newton.hpp>
 #include <neurite/train/trainer.hpp>

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <neurite/core/blas.hpp>
-#include <neurite/core/buffer.hpp>
-#include <neurite/core/error.hpp>
+#include <neurite/base/buffer.hpp>
+#include <neurite/base/error.hpp>
 #include <neurite/kernel/vector.hpp>
 #include <neurite/network/losses.hpp>
+#include <neurite/tensor/blas.hpp>
 #include <neurite/train/gauss_newton.hpp>
 #include <neurite/train/quasi_newton.hpp>
 #include <neurite/train/trainer.hpp>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <neurite/core/error.hpp>
+#include <neurite/base/error.hpp>
 #include <neurite/network/losses.hpp>
 #include <neurite/network/network.hpp>
 #include <neurite/train/descent.hpp>

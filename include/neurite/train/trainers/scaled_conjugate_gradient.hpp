@@ -1,8 +1,8 @@
 #pragma once
 
-#include <neurite/core/buffer.hpp>
-#include <neurite/core/math.hpp>
-#include <neurite/core/scalar.hpp>
+#include <neurite/base/buffer.hpp>
+#include <neurite/base/scalar.hpp>
+#include <neurite/kernel/math.hpp>
 #include <neurite/kernel/vector.hpp>
 #include <neurite/train/trainer.hpp>
 

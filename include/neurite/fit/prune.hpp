@@ -1,0 +1,171 @@
+#pragma once
+
+#include <neurite/base/buffer.hpp>
+#include <neurite/base/error.hpp>
+#include <neurite/fit/record.hpp>
+#include <neurite/network/description.hpp>
+#include <neurite/network/network.hpp>
+#include <neurite/tensor/blas.hpp>
+#include <neurite/tensor/linear_solve.hpp>
+#include <neurite/tensor/tensor.hpp>
+#include <neurite/train/train.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <span>
+#include <utility>
+#include <vector>
+
+namespace neurite {
+
+/// A hidden layer of dynamic width under a dense one with biases.
+template <class N>
+concept resizable_network =
+    any_network<N> && N::depth == 2 && N::architecture::declared[1] == dynamic &&
+    dense_layer<typename N::architecture::template layer_at<1>> && N::architecture::template layer_at<1>::biased;
+
+namespace detail {
+
+/// Each row's loss, as training reports their mean.
+template <loss_function Loss, scalar T>
+void append_losses(std::vector<double>& losses, const Loss& loss, const matrix<T>& y, const matrix<T>& t) {
+    const std::size_t n = y.shape()[1];
+    buffer<T> unwanted{n};
+    for (std::size_t first = 0; first < y.size(); first += n) {
+        const T each = loss.evaluate(values<T>{y.data() + first, n}, values<T>{t.data() + first, n},
+                                     results<T>{unwanted.data(), n});
+        losses.push_back(loss.scale(n) * static_cast<double>(each));
+    }
+}
+
+inline pruning_step step_from(std::size_t units, std::vector<double> losses) {
+    const auto count = static_cast<double>(losses.size());
+    const double mean = centre(losses);
+    return {units, mean, std::sqrt(kernel::dot(losses, losses) / (count * std::max<double>(count - 1, 1)))};
+}
+
+/// The place of the last step that is within one standard error of the best.
+inline std::size_t smallest_good(const std::vector<pruning_step>& path) {
+    const pruning_step& best = *std::ranges::min_element(path, {}, &pruning_step::loss);
+    std::size_t k = path.size() - 1;
+    while (k > 0 && !(path[k].loss <= best.loss + best.standard_error)) {
+        --k;
+    }
+    return k;
+}
+
+/// The inverse of the hidden outputs' centred Gram matrix. It leaves their means in `means`.
+template <resizable_network Net, scalar T>
+buffer<double> hidden_precision(const Net& net, const matrix<T>& x, std::vector<double>& means) {
+    const std::size_t n = net.widths()[1];
+    const std::size_t count = x.shape()[0];
+    network<T, input<dynamic>, typename Net::architecture::template layer_at<0>> hidden{widths{net.inputs(), n},
+                                                                                        init::zeros{}};
+    std::copy_n(net.data(), hidden.size(), hidden.data());
+    const matrix<T> outputs = hidden.predict(x);
+    buffer<double> h{count * n};
+    for (std::size_t j = 0; j < n; ++j) {
+        for (std::size_t row = 0; row < count; ++row) {
+            h[(j * count) + row] = static_cast<double>(outputs(row, j));
+        }
+        means.push_back(centre({&h[j * count], count}));
+    }
+    buffer<double> gram{n * n};
+    const blas::one_thread calm;
+    blas::add_gram(gram.data(), n, h.data(), count, count);
+    for (std::size_t j = 0; j < n; ++j) { // A little ridge keeps the weights that are folded in small.
+        gram[j * (n + 1)] = (gram[j * (n + 1)] * (1 + 1e-6)) + (1e-9 * static_cast<double>(count));
+    }
+    require(blas::factor(gram.data(), n), "the hidden units' outputs are not finite");
+    buffer<double> precision{n * n};
+    for (std::size_t j = 0; j < n; ++j) {
+        precision[j * (n + 1)] = 1;
+        blas::solve(gram.data(), n, &precision[j * n]);
+    }
+    return precision;
+}
+
+/// With P that inverse, the other units imitate unit j by the weights -P(k, j) / P(j, j), and leave a sum of squares of
+/// 1 / P(j, j). The unit whose loss changes the outputs least is removed, and its imitation takes its place.
+template <resizable_network Net, scalar T>
+Net without_idlest_unit(const Net& net, const matrix<T>& x) {
+    const std::size_t n = net.widths()[1];
+    const std::size_t outputs = net.outputs();
+    std::vector<double> means;
+    const buffer<double> p = hidden_precision(net, x, means);
+    const std::size_t below = net.shape().template offset<1>();
+    const T* const top = net.data() + below;
+    const auto cost = [&](std::size_t j) {
+        return static_cast<double>(kernel::dot(top + (j * outputs), top + (j * outputs), outputs)) / p[j * (n + 1)];
+    };
+    const auto units = indices(n);
+    const std::size_t idle = *std::ranges::min_element(units, {}, cost);
+
+    Net smaller{widths{net.inputs(), n - 1, outputs}, init::zeros{}};
+    T* to = smaller.data();
+    for (std::size_t k = 0; k < below; ++k) {
+        if (k % n != idle) {
+            *to++ = net.data()[k];
+        }
+    }
+    double left_over = means[idle];
+    for (std::size_t k = 0; k <= n; ++k) { // The last row is the biases.
+        if (k != idle) {
+            const double share = k < n ? -p[(idle * n) + k] / p[idle * (n + 1)] : left_over;
+            left_over -= k < n ? share * means[k] : 0;
+            for (std::size_t j = 0; j < outputs; ++j) {
+                *to++ = top[(k * outputs) + j] + (static_cast<T>(share) * top[(idle * outputs) + j]);
+            }
+        }
+    }
+    return smaller;
+}
+
+} // namespace detail
+
+template <resizable_network Net>
+struct pruned {
+    Net net;
+    /// From the most units down to one.
+    std::vector<pruning_step> path;
+
+    /// The loss at each size, and the static type of the one that was chosen.
+    [[nodiscard]] std::string summary() const {
+        std::string out;
+        for (const auto& [units, loss, error] : path) {
+            out += detail::text(units, " units: validation loss ", detail::digits(loss), " ± ",
+                                detail::digits(error, 2), units == net.widths()[1] ? " (chosen)\n" : "\n");
+        }
+        return out + "Its static type: " + static_type(net) + "\n";
+    }
+};
+
+/// Trains a network and removes its hidden units one at a time, training again after each, down to one. It returns the
+/// smallest whose loss on `limits.validation` is within one standard error of the best.
+template <any_network Net, tensor X, tensor Y, trainer Trainer, loss_function Loss = squared_error>
+auto prune(Net net, const X& inputs, const Y& targets, const Trainer& trainer, const options& limits,
+           const Loss& loss = {}) {
+    static_assert(resizable_network<Net>, "neurite: pruning takes one hidden layer of nn::dynamic width under a dense "
+                                          "layer with biases, so convert the network to such a type first");
+    using T = typename Net::value_type;
+    detail::require(limits.validation.given, "pruning needs validation rows to choose the size by");
+    const auto x = detail::to_matrix<T>(inputs, "the inputs");
+    const auto t = detail::to_matrix<T>(targets, "the targets");
+    const auto held_targets = detail::to_matrix<T>(limits.validation.targets, "the validation targets");
+    std::vector<Net> nets;
+    std::vector<pruning_step> path;
+    for (std::size_t units = net.widths()[1]; units > 0; --units) {
+        if (!nets.empty()) {
+            net = detail::without_idlest_unit(net, x);
+        }
+        train(net, x, t, trainer, limits, loss);
+        std::vector<double> losses;
+        detail::append_losses(losses, loss, net.predict(limits.validation.inputs), held_targets);
+        path.push_back(detail::step_from(units, std::move(losses)));
+        nets.push_back(net);
+    }
+    return pruned<Net>{nets[detail::smallest_good(path)], path};
+}
+
+} // namespace neurite
