@@ -33,7 +33,7 @@ def failure_of(folder, source):
     shutil.copytree(ROOT / "examples/data", folder, dirs_exist_ok=True)
     (folder / "page.cpp").write_text(source)
     launch = [ROOT / ".scripts/on_two_ranks"] if "MPI_Init" in source else []
-    for command in [*COMPILE, "page.cpp", "-o", "page", "-lopenblas"], [*launch, "./page"]:
+    for command in [*COMPILE, "page.cpp", "-o", "page", "-lopenblas", "-lutf8proc"], [*launch, "./page"]:
         done = subprocess.run(command, cwd=folder, text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
         if done.returncode != 0:
             return f"{folder.name}:\n{done.stdout[:4000]}"

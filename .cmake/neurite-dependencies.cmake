@@ -26,11 +26,20 @@ neurite_need(xtensor-blas libxtensor-blas-dev xtensor-blas)
 neurite_need(FastFloat libfast-float-dev fast_float)
 neurite_need(nlohmann_json nlohmann-json3-dev nlohmann_json)
 
+# Debian's utf8proc has no CMake package.
+find_path(NEURITE_UTF8PROC_INCLUDE_DIR utf8proc.h)
+find_library(NEURITE_UTF8PROC_LIBRARY utf8proc)
+if(NOT neurite_missing AND NOT (NEURITE_UTF8PROC_INCLUDE_DIR AND NEURITE_UTF8PROC_LIBRARY))
+  neurite_advise(neurite_missing utf8proc libutf8proc-dev libutf8proc)
+endif()
+
 if(NOT neurite_missing AND NOT TARGET neurite::dependencies)
   add_library(neurite::dependencies INTERFACE IMPORTED GLOBAL)
   # xtensor-blas's own target links neither BLAS nor LAPACK.
   target_link_libraries(neurite::dependencies INTERFACE xtensor xsimd xtensor-blas LAPACK::LAPACK BLAS::BLAS
-                                                        FastFloat::fast_float nlohmann_json::nlohmann_json)
+                                                        FastFloat::fast_float nlohmann_json::nlohmann_json
+                                                        ${NEURITE_UTF8PROC_LIBRARY})
+  target_include_directories(neurite::dependencies INTERFACE ${NEURITE_UTF8PROC_INCLUDE_DIR})
   if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^19"
      AND xtensor_VERSION VERSION_LESS 0.26)
     target_compile_options(neurite::dependencies INTERFACE -fno-relaxed-template-template-args -Wno-deprecated)

@@ -23,8 +23,11 @@ endfunction()
 
 # A program for each folder of the library, compiled as one file since its tests share most of their instantiations.
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
-foreach(folder fit io table train network kernel classic data tensor base outside)
+foreach(folder fit io series table graph train network kernel classic data tensor base outside)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(NOT sources)
+    continue()
+  endif()
   list(FILTER sources EXCLUDE REGEX /executors/)
   add_test_program(${folder} ${sources})
   target_precompile_headers(${folder} REUSE_FROM precompiled)

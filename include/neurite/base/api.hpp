@@ -1,0 +1,10 @@
+#pragma once
+
+// A heavy function that is no template is declared with NEURITE_API in NAME.hpp, and defined in NAME-inl.hpp. The first
+// ends by including the second, unless NEURITE_COMPILED says that the target neurite::compiled holds the definitions.
+
+#ifdef NEURITE_COMPILED
+#define NEURITE_API
+#else
+#define NEURITE_API inline
+#endif
