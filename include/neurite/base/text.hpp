@@ -6,9 +6,7 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cwchar>
 #include <initializer_list>
-#include <locale>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,6 +18,15 @@ constexpr bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' &&
 constexpr bool continues_character(char c) { return (static_cast<unsigned char>(c) & 0xc0U) == 0x80; }
 
 inline constexpr std::string_view no_break_space = "\xc2\xa0";
+
+/// For comparing with English words. Users' text is compared by `folded`, which knows every alphabet.
+inline std::string ascii_lower_case(std::string_view words) {
+    std::string out{words};
+    for (char& c : out) {
+        c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+    }
+    return out;
+}
 
 inline bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
     return std::ranges::find(words, word) != words.end();
@@ -34,37 +41,6 @@ inline std::string_view trimmed(std::string_view cell) {
         cell.remove_suffix(blank(cell.back()) ? 1 : 2);
     }
     return cell;
-}
-
-/// The small letter of a capital of the Latin, Greek or Cyrillic alphabet that takes two bytes.
-constexpr unsigned lower_case(unsigned c) {
-    const auto in = [=](unsigned first, unsigned last) { return c >= first && c <= last; };
-    if ((in(0xc0, 0xde) && c != 0xd7) || in(0x391, 0x3ab) || in(0x410, 0x42f)) {
-        return c + 0x20;
-    }
-    if (in(0x100, 0x12f) || in(0x132, 0x137) || in(0x14a, 0x177) || in(0x218, 0x21b) || in(0x3c2, 0x3c3)) {
-        return c | 1U;
-    }
-    if (in(0x139, 0x148) || in(0x179, 0x17e)) {
-        return c + (c & 1U);
-    }
-    return in(0x400, 0x40f) ? c + 0x50 : c;
-}
-
-/// Text in small letters, for comparing.
-inline std::string folded(std::string_view words) {
-    std::string out{words};
-    for (std::size_t k = 0; k < out.size(); ++k) {
-        const unsigned byte = static_cast<unsigned char>(out[k]);
-        if (byte >= 'A' && byte <= 'Z') {
-            out[k] = static_cast<char>(byte + 0x20);
-        } else if ((byte & 0xe0U) == 0xc0 && k + 1 < out.size()) {
-            const unsigned c = lower_case(((byte & 0x1fU) << 6U) | (static_cast<unsigned char>(out[k + 1]) & 0x3fU));
-            out[k] = static_cast<char>(0xc0U | (c >> 6U));
-            out[++k] = static_cast<char>(0x80U | (c & 0x3fU));
-        }
-    }
-    return out;
 }
 
 /// Text on one line, with no control characters, and cut to about so many bytes.
@@ -102,16 +78,6 @@ inline std::string replaced(std::string_view all, std::string_view old, std::str
         all.remove_prefix(at + old.size());
     }
     return out.append(all);
-}
-
-/// How many bytes at the start are UTF-8.
-inline std::size_t utf8_length(std::string_view bytes) {
-    const auto& utf8 = std::use_facet<std::codecvt<char32_t, char8_t, std::mbstate_t>>(std::locale::classic());
-    std::mbstate_t state{};
-    const auto* const first = reinterpret_cast<const char8_t*>(bytes.data());
-    const auto* const last = first + bytes.size();
-    const auto* const wide = std::find_if(first, last, [](char8_t c) { return c >= 0x80; }); // It is slow on ASCII.
-    return static_cast<std::size_t>((wide - first) + utf8.length(state, wide, last, bytes.size()));
 }
 
 } // namespace neurite::detail

@@ -10,6 +10,7 @@
 #include <neurite/table/calibration.hpp>
 #include <neurite/table/raw_rows.hpp>
 #include <neurite/table/table.hpp>
+#include <neurite/table/text.hpp>
 #include <neurite/tensor/blas.hpp>
 #include <neurite/tensor/linear_solve.hpp>
 #include <neurite/tensor/sweep.hpp>

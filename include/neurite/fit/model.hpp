@@ -11,6 +11,7 @@
 #include <neurite/table/csv/read.hpp>
 #include <neurite/table/raw_rows.hpp>
 #include <neurite/table/table.hpp>
+#include <neurite/table/text.hpp>
 #include <neurite/tensor/tensor.hpp>
 
 #include <algorithm>

@@ -3,6 +3,7 @@
 #include <neurite/base/scalar.hpp>
 #include <neurite/base/text.hpp>
 #include <neurite/table/table.hpp>
+#include <neurite/table/text.hpp>
 
 #include <algorithm>
 #include <cstddef>

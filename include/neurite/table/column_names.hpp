@@ -3,6 +3,7 @@
 // What a column's name says about it.
 
 #include <neurite/base/text.hpp>
+#include <neurite/table/text.hpp>
 
 #include <algorithm>
 #include <cstddef>

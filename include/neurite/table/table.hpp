@@ -5,6 +5,7 @@
 #include <neurite/base/scalar.hpp>
 #include <neurite/base/text.hpp>
 #include <neurite/graph/encoding.hpp>
+#include <neurite/table/text.hpp>
 #include <neurite/tensor/tensor.hpp>
 
 #include <algorithm>

@@ -5,6 +5,7 @@
 #include <neurite/base/error.hpp>
 #include <neurite/base/file.hpp>
 #include <neurite/base/text.hpp>
+#include <neurite/table/text.hpp>
 
 #include <algorithm>
 #include <array>

@@ -107,7 +107,7 @@ inline date_reading date_in(std::string_view cell) {
     if (cell.size() < 6 || cell.size() > 48 || cell.find_first_of("0123456789") == std::string_view::npos) {
         return {};
     }
-    const std::string lower = folded(cell);
+    const std::string lower = ascii_lower_case(cell);
     const std::size_t colon = lower.find(':');
     const std::size_t cut = colon == std::string::npos ? colon : lower.find_last_of(" t", colon);
     const auto time = cut == std::string::npos ? std::optional{0.0} : time_of_day(lower.substr(cut + 1));

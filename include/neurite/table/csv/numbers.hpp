@@ -23,7 +23,7 @@ namespace neurite::detail {
 
 inline bool is_missing(std::string_view cell) {
     return cell.empty() ||
-           (cell.size() <= 3 && !is_digit(cell[0]) && is_one_of(folded(cell), {"na", "n/a", "nan", "?"}));
+           (cell.size() <= 3 && !is_digit(cell[0]) && is_one_of(ascii_lower_case(cell), {"na", "n/a", "nan", "?"}));
 }
 
 /// A finite number that fills the cell, with this decimal mark.

@@ -9,6 +9,7 @@
 #include <neurite/table/csv/layout.hpp>
 #include <neurite/table/csv/survey.hpp>
 #include <neurite/table/table.hpp>
+#include <neurite/table/text.hpp>
 
 #include <algorithm>
 #include <cmath>
