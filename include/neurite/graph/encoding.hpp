@@ -13,80 +13,136 @@
 #include <array>
 #include <cmath>
 #include <cstddef>
-#include <span>
+#include <numbers>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace neurite {
 
+/// What the cells of a column hold.
 enum class column_type : unsigned char { number, date, text };
 
 /// The names of the values, in order, for files and messages.
 constexpr std::array<std::string_view, 3> names_of(column_type /*any*/) { return {"number", "date", "text"}; }
 
-/// One input column of a model.
+/// One input column of a model. A number or a date becomes its scaled value, and then a sine and a cosine for each of
+/// its `cycles`. A category becomes an input for each of `shares`. Either ends with its gap `indicator`, if it has one.
 struct input_column {
     std::string name;
     column_type type = column_type::number;
-    /// Whether values were missing in training, and so may be again. They are taken as `typical`, or as `shares`.
+    /// Whether values were missing in training, and so may be again. A missing number is taken as `typical`, and its
+    /// sines and cosines are 0. A missing category gives zeros.
     bool optional = false;
-    /// The least and the greatest raw value in training, and the median or the commonest category.
+    /// The least raw value in training.
     double low = 0;
+    /// The greatest raw value in training.
     double high = 0;
+    /// The median, or the commonest category.
     double typical = 0;
 
-    /// A skewed number is tamed to asinh((x - pivot) / bend), unless `bend` is 0. Then it is scaled.
+    /// A skewed number is transformed by asinh((x - pivot) / bend), which acts like a logarithm, unless `bend` is 0.
     double pivot = 0;
     double bend = 0;
+    /// Applied after that transform.
     column_scale scale{};
 
-    /// Each category has an input, which is 1 or 0 less its share of the rows. If `pooled`, one more stands for all
-    /// others.
+    /// Each category has an input, which is 1 or 0 less its share of the rows.
     std::vector<std::string> categories{};
+    /// Whether one more input stands for all other categories.
     bool pooled = false;
     std::vector<double> shares{};
+    /// Whether categories that differ only in letter case are told apart.
+    bool exact_case = false;
+
+    /// Numbers that mean "missing", such as -9999.
+    std::vector<double> missing_codes{};
+    /// Periods, in raw units: 7 gives a date its weekday.
+    std::vector<double> cycles{};
+    /// Whether a last input is 1 where the value is missing, and else 0.
+    bool indicator = false;
+
+    /// A scaled number is clamped to this size, beyond which a float's sums would overflow.
+    static constexpr double largest_input = 1e30;
 
     [[nodiscard]] bool categorical() const { return type == column_type::text; }
-    [[nodiscard]] std::size_t width() const { return categorical() ? categories.size() + (pooled ? 1 : 0) : 1; }
-    [[nodiscard]] double tamed(double x) const { return bend > 0 ? std::asinh((x - pivot) / bend) : x; }
+    /// How many values a category may take.
+    [[nodiscard]] std::size_t codes() const { return categories.size() + (pooled ? 1 : 0); }
+    /// How many of the network's inputs the column takes.
+    [[nodiscard]] std::size_t width() const {
+        return (categorical() ? codes() : 1 + (2 * cycles.size())) + (indicator ? 1 : 0);
+    }
+    /// A number before it is scaled.
+    [[nodiscard]] double transformed(double x) const { return bend > 0 ? std::asinh((x - pivot) / bend) : x; }
 
-    /// What input k of the column is called: its name, or "name=category".
+    /// What input k of the column is called, as in "name=category".
     [[nodiscard]] std::string input_name(std::size_t k) const {
-        return categorical() ? name + "=" + (k < categories.size() ? categories[k] : "(other)") : name;
+        if (indicator && k + 1 == width()) {
+            return name + " is missing";
+        }
+        if (categorical()) {
+            return name + "=" + (k < categories.size() ? categories[k] : "(other)");
+        }
+        return k == 0 ? name : name + (k % 2 == 1 ? " sin " : " cos ") + detail::digits(cycles[(k - 1) / 2]);
+    }
+
+    /// Whether a raw value is NaN, or a code for missing.
+    [[nodiscard]] bool is_missing(double x) const {
+        return detail::is_nan(x) || std::find(missing_codes.begin(), missing_codes.end(), x) != missing_codes.end();
     }
 
     /// Whether a prediction can be made from a raw value.
     [[nodiscard]] bool accepts(double x) const {
-        if (!detail::is_finite(x)) {
-            return optional && detail::is_nan(x);
+        if (is_missing(x)) {
+            return optional;
         }
-        return !categorical() || (x >= 0 && x < static_cast<double>(width()) && x == std::floor(x));
+        return detail::is_finite(x) &&
+               (!categorical() || (x >= 0 && x < static_cast<double>(codes()) && x == std::floor(x)));
     }
 
-    [[nodiscard]] bool in_range(double x) const { return accepts(x) && (detail::is_nan(x) || (x >= low && x <= high)); }
+    /// Whether it accepts a raw value, and the training rows had some on each side of it.
+    [[nodiscard]] bool in_range(double x) const { return accepts(x) && (is_missing(x) || (x >= low && x <= high)); }
 
-    /// Writes `width()` inputs for a value that it accepts.
-    template <scalar T>
+    /// Writes `width()` inputs.
+    /// @pre It accepts x.
+    template <machine_float T>
     void encode(double x, T* to) const {
-        const bool absent = optional && detail::is_nan(x);
-        if (!categorical()) { // Further out than this a float would overflow.
-            *to = static_cast<T>(std::clamp(scale.apply(tamed(absent ? typical : x)), -1e30, 1e30));
-            return;
+        const bool missing = optional && is_missing(x);
+        if (categorical()) {
+            for (std::size_t k = 0; k < shares.size(); ++k) {
+                *to++ = static_cast<T>(missing ? 0 : static_cast<double>(x == static_cast<double>(k)) - shares[k]);
+            }
+        } else {
+            const double scaled = scale.apply(transformed(missing ? typical : x));
+            *to++ = static_cast<T>(std::clamp(scaled, -largest_input, largest_input));
+            for (const double period : cycles) {
+                *to++ = static_cast<T>(missing ? 0 : std::sin(angle(x, period)));
+                *to++ = static_cast<T>(missing ? 0 : std::cos(angle(x, period)));
+            }
         }
-        for (std::size_t k = 0; k < shares.size(); ++k) {
-            to[k] = static_cast<T>(absent ? 0 : static_cast<double>(x == static_cast<double>(k)) - shares[k]);
+        if (indicator) {
+            *to = missing ? 1 : 0;
         }
     }
 
-    /// The derivative of a number's input by its raw value.
-    [[nodiscard]] double slope(double x) const {
-        if (categorical() || scale.spread == 0 || detail::is_nan(x)) {
+    /// The derivative of a function by the raw value, from its derivatives by the column's inputs. It is 0 for a
+    /// category, and for a value that is missing.
+    [[nodiscard]] double chain(double x, const double* by_input) const {
+        if (categorical() || is_missing(x)) {
             return 0;
         }
-        return scale.span / scale.spread / (bend > 0 ? std::hypot(x - pivot, bend) : 1);
+        const double gain = scale.spread == 0 ? 0 : scale.span / scale.spread;
+        double slope = by_input[0] * gain / (bend > 0 ? std::hypot(x - pivot, bend) : 1);
+        for (std::size_t k = 0; k < cycles.size(); ++k) {
+            const double at = angle(x, cycles[k]);
+            slope +=
+                ((by_input[(2 * k) + 1] * std::cos(at)) - (by_input[(2 * k) + 2] * std::sin(at))) * turn / cycles[k];
+        }
+        return slope;
     }
 
+    /// @private
     static void fields(auto& self, auto visit) {
         visit("name", self.name);
         visit("type", self.type);
@@ -105,12 +161,23 @@ struct input_column {
         }
     }
 
+    /// @private
     void check() const {
-        detail::require(!categorical() || shares.size() == width(), "column ", detail::cited(name),
-                        " needs a share for each category");
-        detail::require(low <= high && bend >= 0 && accepts(typical), "column ", detail::cited(name),
-                        " has impossible ranges");
+        using detail::require;
+        const std::string column = "column " + detail::cited(name);
+        require(!categorical() || shares.size() == codes(), column, " needs a share for each category");
+        require(low <= high && bend >= 0 && !is_missing(typical) && accepts(typical), column, " has impossible ranges");
+        require(std::all_of(cycles.begin(), cycles.end(), [](double period) { return period > 0; }), column,
+                " has a cycle that is not positive");
+        require(optional || !indicator, column, " has a gap indicator, but may not be missing");
+        require(std::set(categories.begin(), categories.end()).size() == categories.size(), column,
+                " has a category twice");
     }
+
+private:
+    static constexpr double turn = 2 * std::numbers::pi;
+
+    static double angle(double x, double period) { return turn * std::fmod(x, period) / period; }
 };
 
 namespace detail {
@@ -126,7 +193,7 @@ inline std::size_t width_of(const encoding& columns) {
 }
 
 /// Encodes a row, unless a column does not accept its value.
-template <scalar T>
+template <machine_float T>
 [[nodiscard]] bool encode_row(const encoding& columns, const double* raw, T* to) {
     for (const input_column& each : columns) {
         if (!each.accepts(*raw)) {
@@ -138,19 +205,25 @@ template <scalar T>
     return true;
 }
 
-template <scalar T>
+/// Names the first value of a row that its column does not accept.
+[[noreturn]] inline void refuse_row(const encoding& columns, const double* raw, std::size_t row) {
+    std::size_t k = 0;
+    while (columns[k].accepts(raw[k])) {
+        ++k;
+    }
+    fail("row ", row, " (counting from 0), column ", cited(columns[k].name), ": ",
+         columns[k].is_missing(raw[k]) ? "the value is missing, and none was in training"
+                                       : text(raw[k], " is not a value that it can take"));
+}
+
+template <machine_float T>
 matrix<T> encode_rows(const encoding& columns, const rows_view<double>& raw) {
     raw.require_columns(columns.size(), "the inputs");
-    auto encoded = make_matrix<T>(raw.count, width_of(columns));
+    const std::size_t width = width_of(columns);
+    auto encoded = make_matrix<T>(raw.count, width);
     for (std::size_t row = 0; row < raw.count; ++row) {
-        if (!encode_row(columns, raw[row], &encoded(row, 0))) {
-            std::size_t k = 0;
-            while (columns[k].accepts(raw[row][k])) {
-                ++k;
-            }
-            fail("row ", row, " (counting from 0), column ", cited(columns[k].name), ": ",
-                 is_nan(raw[row][k]) ? "the value is missing, and none was in training"
-                                     : text(raw[row][k], " is not a value that it can take"));
+        if (!encode_row(columns, raw[row], encoded.data() + (row * width))) {
+            refuse_row(columns, raw[row], row);
         }
     }
     return encoded;

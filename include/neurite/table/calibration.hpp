@@ -27,11 +27,11 @@ inline double skew_of(const std::vector<double>& values, const column_scale& sta
 }
 
 inline void calibrate_categories(input_column& input, const std::vector<double>& codes) {
-    input.shares.assign(input.width(), 0);
+    input.shares.assign(input.codes(), 0);
     for (const double code : codes) {
         input.shares[static_cast<std::size_t>(code)] += 1 / static_cast<double>(codes.size());
     }
-    input.high = static_cast<double>(input.width() - 1);
+    input.high = static_cast<double>(input.codes() - 1);
     input.typical = static_cast<double>(std::ranges::max_element(input.shares) - input.shares.begin());
 }
 
@@ -49,7 +49,7 @@ inline void calibrate_numbers(input_column& input, std::vector<double> values, b
         input.pivot = skew > 0 ? input.low : input.high;
         const double bulk = std::abs(input.typical - input.pivot);
         input.bend = (bulk > 1e-9 * input.scale.spread ? bulk : input.scale.spread) / 2;
-        std::ranges::transform(values, values.begin(), [&](double x) { return input.tamed(x); });
+        std::ranges::transform(values, values.begin(), [&](double x) { return input.transformed(x); });
         input.scale = standard_scale(values);
     }
 }

@@ -1,0 +1,133 @@
+#pragma once
+
+#include <neurite/base/error.hpp>
+#include <neurite/base/text.hpp>
+#include <neurite/graph/encoding.hpp>
+#include <neurite/graph/head.hpp>
+#include <neurite/graph/operations.hpp>
+
+#include <algorithm>
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
+
+namespace neurite {
+
+/// The scalar that a graph's operations compute in.
+enum class scalar_type : unsigned char { float32, float64 };
+
+/// The names of the values, in order, for files and messages.
+constexpr std::array<std::string_view, 2> names_of(scalar_type /*any*/) { return {"float", "double"}; }
+
+namespace detail {
+
+template <machine_float T>
+inline constexpr scalar_type scalar_type_of = std::same_as<T, float> ? scalar_type::float32 : scalar_type::float64;
+
+/// Whether a list holds `rows` times `columns` numbers. It divides, so that no product can overflow.
+inline bool has_shape(const std::vector<double>& numbers, std::size_t rows, std::size_t columns) {
+    return columns > 0 && numbers.size() % columns == 0 && numbers.size() / columns == rows;
+}
+
+inline bool has_rising_knots(const op::piecewise_linear& layer, std::size_t inputs) {
+    std::size_t count = 0;
+    for (const std::vector<double>& knots : layer.knots) {
+        if (knots.empty() || std::adjacent_find(knots.begin(), knots.end(), std::greater_equal{}) != knots.end()) {
+            return false;
+        }
+        count += knots.size();
+    }
+    return layer.knots.size() == inputs && has_shape(layer.values, count, layer.units);
+}
+
+/// The width of an operation's result, or 0 if its parameters do not fit the width of what it reads.
+inline std::size_t result_width(const operation& step, std::size_t inputs) {
+    if (const op::layer_parameters* const layer = step.layer()) {
+        const bool biases_fit =
+            layer->biases.empty() ? step.as<op::rbf>() == nullptr : layer->biases.size() == layer->units;
+        const bool own_count = step.as<op::custom_layer>() != nullptr && layer->units > 0;
+        const std::size_t per_unit = own_count ? layer->weights.size() / layer->units : inputs;
+        return biases_fit && has_shape(layer->weights, per_unit, layer->units) ? layer->units : 0;
+    }
+    if (const auto* const layer = step.as<op::piecewise_linear>()) {
+        return has_rising_knots(*layer, inputs) ? layer->units : 0;
+    }
+    if (const auto* const map = step.as<op::affine>()) {
+        return map->scales.size() == inputs && map->offsets.size() == inputs ? inputs : 0;
+    }
+    return inputs;
+}
+
+} // namespace detail
+
+/// A trained function as plain data: encode the columns, run the operations, decode the last one's result. Value 0 is
+/// the encoded input, and operation k makes value k + 1. Encoding and decoding are in double, whatever the scalar.
+struct graph_definition {
+    scalar_type scalar = scalar_type::float32;
+    /// With none, a sample is value 0 as it is.
+    std::vector<input_column> columns{};
+    /// The width of value 0.
+    std::size_t inputs = 0;
+    std::vector<operation> operations{};
+    /// With none, the last value is the result as it is.
+    std::optional<neurite::head> head{};
+
+    /// The value that the last operation makes.
+    [[nodiscard]] std::size_t last() const { return operations.size(); }
+
+    /// Appends an operation on some values, and returns the one that it makes.
+    std::size_t add(operation::kind what, std::vector<std::size_t> from) {
+        operations.push_back({std::move(from), std::move(what)});
+        return last();
+    }
+
+    /// Appends an operation on the last value.
+    std::size_t add(operation::kind what) { return add(std::move(what), {last()}); }
+
+    /// The width of each value.
+    /// @throws error if an operation reads a value that is not yet made, or its parameters do not fit.
+    [[nodiscard]] std::vector<std::size_t> widths() const {
+        std::vector<std::size_t> all{inputs};
+        for (const operation& step : operations) {
+            const std::size_t k = all.size() - 1;
+            const auto* const sum = step.as<op::sum>();
+            detail::require(!step.from.empty() && step.from.size() == (sum != nullptr ? sum->weights.size() : 1),
+                            "operation ", k, " reads the wrong number of values");
+            for (const std::size_t source : step.from) {
+                detail::require(source <= k, "operation ", k, " reads a value that is made later");
+                detail::require(all[source] == all[step.from.front()], "operation ", k, " adds values of two widths");
+            }
+            all.push_back(detail::result_width(step, all[step.from.front()]));
+            detail::require(all.back() > 0, "the parameters of operation ", k, " do not fit its widths");
+        }
+        return all;
+    }
+
+    /// @throws error if the parts do not fit each other.
+    void check() const {
+        detail::require(inputs > 0 && !operations.empty(), "a graph needs an input and an operation");
+        const std::size_t outputs = widths().back();
+        std::set<std::string> names;
+        for (const input_column& each : columns) {
+            each.check();
+            detail::require(names.insert(each.name).second, "two columns are named ", detail::cited(each.name));
+        }
+        detail::require(columns.empty() || detail::width_of(columns) == inputs, "the columns need ",
+                        detail::width_of(columns), " inputs, but the network has ", inputs);
+        if (head) {
+            head->check();
+            detail::require(head->width() == outputs, "the targets need ", head->width(),
+                            " outputs, but the network has ", outputs);
+        }
+    }
+};
+
+} // namespace neurite
