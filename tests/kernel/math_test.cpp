@@ -30,6 +30,7 @@ std::vector<T> sweep() {
 struct accuracy {
     double absolute = 0;
     double relative = 0;
+    double mixed = 0; ///< absolute up to 1, and relative beyond
     double least = 0;
     double greatest = 0;
 };
@@ -45,6 +46,7 @@ accuracy measure(long double (*truth)(long double)) {
         const long double error = std::abs(y[k] - exact);
         worst.absolute = std::max(worst.absolute, static_cast<double>(error));
         worst.relative = std::max(worst.relative, exact == 0 ? 0 : static_cast<double>(error / std::abs(exact)));
+        worst.mixed = std::max(worst.mixed, static_cast<double>(error / std::max(1.0L, std::abs(exact))));
         worst.least = std::min<double>(worst.least, y[k]);
         worst.greatest = std::max<double>(worst.greatest, y[k]);
     }
@@ -76,4 +78,12 @@ TEST_CASE_TEMPLATE("the Gaussian is accurate and keeps its range", T, float, dou
     CHECK(worst.absolute < allowed<T>);
     CHECK(worst.least == 0);
     CHECK(worst.greatest == 1);
+}
+
+TEST_CASE_TEMPLATE("the smooth rectifiers are accurate", T, float, double) {
+    CHECK(measure<act::gelu, T>([](long double x) { return x * std::erfc(-x / std::sqrt(2.0L)) / 2; }).mixed <
+          allowed<T>);
+    CHECK(measure<act::silu, T>([](long double x) { return x / (1 + std::exp(-x)); }).mixed < allowed<T>);
+    CHECK(measure<act::softplus, T>([](long double x) { return std::log1p(std::exp(x)); }).mixed < allowed<T>);
+    CHECK(measure<act::elu, T>([](long double x) { return x > 0 ? x : std::expm1(x); }).relative < allowed<T>);
 }

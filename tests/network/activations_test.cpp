@@ -43,6 +43,14 @@ TEST_CASE_TEMPLATE("each activation follows its formula", T, float, double) {
         CHECK(at<act::gaussian>(x)[0] == near(std::exp(-u * u), 1e-6));
         CHECK(at<act::linear>(x)[0] == u);
         CHECK(at<act::relu>(x)[0] == std::max(u, 0.0));
+        CHECK(at<act::gelu>(x)[0] == near(u * (1 + std::erf(u / std::sqrt(2))) / 2, 1e-6));
+        CHECK(at<act::silu>(x)[0] == near(u / (1 + std::exp(-u)), 1e-6));
+        CHECK(at<act::softplus>(x)[0] == near(std::log(1 + std::exp(u)), 1e-6));
+        CHECK(at<act::elu>(x)[0] == near(u > 0 ? u : std::exp(u) - 1, 1e-6));
+        CHECK(at<act::exponential_linear<0.5>>(x)[0] == near(u > 0 ? u : (std::exp(u) - 1) / 2, 1e-6));
+        CHECK(at<act::leaky_relu>(x)[0] == near(std::max(u, u / 100), 1e-6));
+        CHECK(act::leaky_relu::value(u, 0.25) == std::max(u, u / 4));
+        CHECK(at<nn::detail::laplacian>(x * x)[0] == near(std::exp(-std::sqrt((u * u) + 1e-6)), 1e-6));
         CHECK(at<act::gain<act::saturating, 3.0>>(x)[0] == std::clamp(3 * u, -1.0, 1.0));
         CHECK(at<act::gain<act::sigmoid, 5.0>>(x)[0] == near(1 / (1 + std::exp(-5 * u)), 1e-6));
         CHECK(at<act::gain<act::gaussian, 0.5>>(x)[0] == near(std::exp(-u * u / 4), 1e-6));
@@ -50,7 +58,8 @@ TEST_CASE_TEMPLATE("each activation follows its formula", T, float, double) {
 }
 
 TEST_CASE_TEMPLATE("each slope matches central differences", A, act::saturating, act::tanh, act::sigmoid, act::gaussian,
-                   act::linear, act::relu, act::gain<act::sigmoid, 5.0>, act::gain<act::gaussian, 0.5>) {
+                   act::linear, act::relu, act::gelu, act::silu, act::softplus, act::exponential_linear<0.5>,
+                   act::leaky_relu, act::gain<act::sigmoid, 5.0>, act::gain<act::gaussian, 0.5>) {
     for (const double x : {-2.0, -0.7, -0.1, 0.3, 1.6}) {
         CHECK(at<A>(x)[1] == near((A::value(x + 1e-6) - A::value(x - 1e-6)) / 2e-6, 1e-8));
     }
@@ -69,8 +78,24 @@ TEST_CASE_TEMPLATE("bounded functions reach their limits without overflow", T, f
     check_limits<act::gain<act::sigmoid, 5.0>, T>(0, 1);
 }
 
+TEST_CASE_TEMPLATE("smooth rectifiers reach their asymptotes without overflow", A, act::gelu, act::silu, act::softplus,
+                   act::elu) {
+    const auto check = []<class T>(T far) {
+        CAPTURE(far);
+        CHECK(at<A>(-far)[0] == near(std::same_as<A, act::elu> ? -1 : 0, 1e-30));
+        CHECK(at<A>(-far)[1] == near(0, 1e-30));
+        CHECK(A::value(far) == far);
+        CHECK(at<A>(std::min(far, std::numeric_limits<T>::max()))[1] == 1);
+    };
+    for (const float far :
+         {90.0F, 1000.0F, std::numeric_limits<float>::max(), std::numeric_limits<float>::infinity()}) {
+        check(far);
+        check(double{far});
+    }
+}
+
 TEST_CASE_TEMPLATE("a NaN stays a NaN", A, act::step, act::sign, act::saturating, act::tanh, act::sigmoid,
-                   act::gaussian, act::relu) {
+                   act::gaussian, act::relu, act::gelu, act::silu, act::softplus, act::elu, act::leaky_relu) {
     CHECK(std::isnan(at<A>(test::nan)[0]));
     CHECK(std::isnan(at<A>(std::numeric_limits<float>::quiet_NaN())[0]));
     CHECK(std::isnan(A::value(test::nan)));

@@ -11,6 +11,7 @@
 #include <concepts>
 #include <cstdint>
 #include <limits>
+#include <numbers>
 
 namespace neurite::math {
 
@@ -154,6 +155,53 @@ NEURITE_INLINE V exp_of_negative(V x) {
             growth = splat<V>(1) + ((parts.odd + parts.odd) / (parts.even - parts.odd));
         }
         return select<V>(x < least, splat<V>(0), growth * power);
+    }
+}
+
+/// eˣ - 1 for x ≤ 0, accurate near zero for the built-in types.
+template <pack V>
+NEURITE_INLINE V exp_m1_of_negative(V x) {
+    if constexpr (std::floating_point<V>) {
+        return std::expm1(x);
+    } else if constexpr (!simd_vector<V>) {
+        return math::exp(x) - splat<V>(1);
+    } else {
+        const auto [power, r] = detail::reduce(at_least(x, splat<V>(-40)));
+        const detail::pade<V> parts{r};
+        return simd::fma(power, (parts.odd + parts.odd) / (parts.even - parts.odd), power - splat<V>(1));
+    }
+}
+
+/// Φ(x), the standard normal distribution function. A scalar type of your own supplies erf.
+template <pack V>
+NEURITE_INLINE V normal_cdf(V x) {
+    const V half = splat<V>(0.5);
+    if constexpr (std::floating_point<V>) {
+        return half * std::erfc(x * -std::numbers::sqrt2_v<V> * half);
+    } else if constexpr (!simd_vector<V>) {
+        return half + (half * erf(x * splat<V>(std::numbers::sqrt2 / 2)));
+    } else {
+        // Φ(-a) = exp(-a² / 2) P(u) / (k + a) with u = (k - a) / (k + a). P interpolates at Chebyshev's nodes, and is
+        // 1e-7 off in float and 3e-16 in double.
+        constexpr bool single = std::same_as<simd::element<V>, float>;
+        const V k = splat<V>(single ? 3 : 5);
+        const V a = at_most(math::abs(x), splat<V>(40));
+        const V share = splat<V>(1) / (k + a);
+        const V u = (k - a) * share;
+        V p;
+        if constexpr (single) {
+            p = polynomial(u, 0.729083669, 0.509331887, 0.23001929, 0.0472631688, -0.0104811575, -0.006955823,
+                           0.00109129162, 0.00094567661, -0.00029800838);
+        } else {
+            p = polynomial(
+                u, 0.7691930497500629, 0.6653825028900532, 0.4953056159699918, 0.3135331566716345, 0.16502036616960858,
+                0.06911863869719144, 0.020795066816008307, 0.0029933768844306627, -0.0007978695759211338,
+                -0.0005448998296287098, -5.937457653279944e-05, 4.976578594502411e-05, 1.667659918227133e-05,
+                -3.987657085047354e-06, -2.7577389482876457e-06, 3.450039396239512e-07, 4.156628714931972e-07,
+                -4.635490334285604e-08, -5.1171580951733586e-08, 7.804094655867853e-09, 2.199585960303494e-09);
+        }
+        const V tail = exp_of_negative<V>(-half * a * a) * (p * share);
+        return select<V>(x < splat<V>(0), tail, splat<V>(1) - tail);
     }
 }
 

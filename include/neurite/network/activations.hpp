@@ -5,6 +5,7 @@
 #include <neurite/kernel/simd.hpp>
 
 #include <concepts>
+#include <numbers>
 
 namespace neurite {
 
@@ -21,6 +22,13 @@ template <class A>
 concept differentiable = activation<A> && requires(double x) {
     { A::slope(x, x) } -> std::same_as<double>;
 };
+
+namespace detail {
+
+/// Past this a sigmoid or a normal tail is 0 in double. A factor x is clamped to it, since ∞ · 0 would be NaN.
+inline constexpr double tail_end = 1e3;
+
+} // namespace detail
 
 namespace act {
 
@@ -106,7 +114,7 @@ struct gaussian {
     }
     template <pack V>
     NEURITE_INLINE static V slope(V x, V y) {
-        return math::splat<V>(-2) * math::clamp(x, -1e3, 1e3) * y; // Out there y is 0, and x may be infinite.
+        return math::splat<V>(-2) * math::clamp(x, -detail::tail_end, detail::tail_end) * y;
     }
 };
 
@@ -141,11 +149,107 @@ struct relu {
     }
 };
 
+/// x Φ(x), with Φ the standard normal distribution function: the exact GELU (Hendrycks and Gimpel 2016).
+struct gelu {
+    static constexpr const char* name = "gelu";
+    static constexpr const char* c_value = "x < -40 ? 0 : x * (erfc$(-x / sqrt$(2)) / 2)";
+    static constexpr const char* c_slope =
+        "x < -40 ? 0 : x > 40 ? 1 : erfc$(-x / sqrt$(2)) / 2 + x * exp$(-x * x / 2) / sqrt$(8 * atan$(1))";
+
+    template <pack V>
+    NEURITE_INLINE static V value(V x) {
+        return math::at_least(x, math::splat<V>(-detail::tail_end)) * math::normal_cdf(x);
+    }
+    template <pack V>
+    NEURITE_INLINE static V slope(V x, V /*y*/) {
+        const V u = math::clamp(x, -detail::tail_end, detail::tail_end);
+        const V peak = math::splat<V>(std::numbers::inv_sqrtpi / std::numbers::sqrt2);
+        return math::fma<V>(u * peak, math::exp_of_negative<V>(math::splat<V>(-0.5) * u * u), math::normal_cdf(x));
+    }
+};
+
+/// x / (1 + exp(-x)), also called swish (Elfwing, Uchibe and Doya 2018).
+struct silu {
+    static constexpr const char* name = "silu";
+    static constexpr const char* c_value = "x < -1000 ? 0 : x / (1 + exp$(-x))";
+    static constexpr const char* c_slope = "x < -1000 ? 0 : x > 1000 ? 1 : (1 + x - y) / (1 + exp$(-x))";
+
+    template <pack V>
+    NEURITE_INLINE static V value(V x) {
+        return math::at_least(x, math::splat<V>(-detail::tail_end)) * math::sigmoid(x);
+    }
+    template <pack V>
+    NEURITE_INLINE static V slope(V x, V /*y*/) {
+        const V s = math::sigmoid(x);
+        return math::fma<V>(math::clamp(x, -detail::tail_end, detail::tail_end) * s, math::splat<V>(1) - s, s);
+    }
+};
+
+/// log(1 + exp(x)).
+struct softplus {
+    static constexpr const char* name = "softplus";
+    static constexpr const char* c_value = "(x > 0 ? x : 0) + log1p$(exp$(-fabs$(x)))";
+    static constexpr const char* c_slope = "1 / (1 + exp$(-x))";
+
+    template <pack V>
+    NEURITE_INLINE static V value(V x) {
+        return relu::value(x) + math::log_1p(math::exp_of_negative<V>(-math::abs(x)));
+    }
+    template <pack V>
+    NEURITE_INLINE static V slope(V x, V /*y*/) {
+        return math::sigmoid(x);
+    }
+};
+
 /// A number as a template argument. Not every compiler takes a bare double there.
 struct number {
     double value;
     constexpr number(double given) : value{given} {} // NOLINT(google-explicit-constructor): for `gain<f, 5.0>`
 };
+
+/// x if x > 0, else α x (Maas, Hannun and Ng 2013). A last argument gives another α, at run time.
+template <number Alpha>
+struct leaky {
+    static constexpr const char* name = "leaky_relu";
+    static constexpr const char* c_value = "x > 0 ? x : alpha * x";
+    static constexpr const char* c_slope = "x > 0 ? 1 : alpha";
+    static constexpr double alpha = Alpha.value;
+
+    template <pack V>
+    NEURITE_INLINE static V value(V x, V a = math::splat<V>(alpha)) {
+        return math::select<V>(math::splat<V>(0) < x, x, a * x);
+    }
+    template <pack V>
+    NEURITE_INLINE static V slope(V x, V /*y*/, V a = math::splat<V>(alpha)) {
+        return math::select<V>(math::splat<V>(0) < x, math::splat<V>(1), a);
+    }
+};
+
+/// The leaky ReLU with the usual α.
+using leaky_relu = leaky<0.01>;
+
+/// x if x > 0, else α (exp(x) - 1) (Clevert, Unterthiner and Hochreiter 2016). A last argument gives another α, at run
+/// time.
+template <number Alpha>
+struct exponential_linear {
+    static constexpr const char* name = "elu";
+    static constexpr const char* c_value = "x > 0 ? x : alpha * expm1$(x)";
+    static constexpr const char* c_slope = "x > 0 ? 1 : y + alpha";
+    static constexpr double alpha = Alpha.value;
+
+    template <pack V>
+    NEURITE_INLINE static V value(V x, V a = math::splat<V>(alpha)) {
+        const V zero = math::splat<V>(0);
+        return math::select<V>(zero < x, x, a * math::exp_m1_of_negative(math::at_most(x, zero)));
+    }
+    template <pack V>
+    NEURITE_INLINE static V slope(V x, V y, V a = math::splat<V>(alpha)) {
+        return math::select<V>(math::splat<V>(0) < x, math::splat<V>(1), y + a);
+    }
+};
+
+/// The ELU with the usual α.
+using elu = exponential_linear<1.0>;
 
 /// f(g x): the slope of a saturating or sigmoid unit, or the inverse width of a Gaussian one.
 template <activation F, number G>

@@ -36,8 +36,16 @@ struct described {
 
     static std::string name() { return policy_name<A>(); }
     static std::string spelling() {
-        const bool ours =
-            is_one_of(name(), {"step", "sign", "saturating", "tanh", "sigmoid", "gaussian", "linear", "relu"});
+        if constexpr (requires { A::alpha; }) {
+            if (std::same_as<A, act::leaky<A::alpha>> && !std::same_as<A, act::leaky_relu>) {
+                return text("nn::act::leaky<", A::alpha, ">");
+            }
+            if (std::same_as<A, act::exponential_linear<A::alpha>> && !std::same_as<A, act::elu>) {
+                return text("nn::act::exponential_linear<", A::alpha, ">");
+            }
+        }
+        const bool ours = is_one_of(name(), {"step", "sign", "saturating", "tanh", "sigmoid", "gaussian", "linear",
+                                             "relu", "gelu", "silu", "softplus", "elu", "leaky_relu"});
         return (ours ? "nn::act::" : "") + name();
     }
 };
