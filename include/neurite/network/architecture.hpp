@@ -29,6 +29,8 @@ public:
     static constexpr std::array<std::size_t, depth + 1> declared{Input::units, Layers::units...};
     static constexpr bool is_static = Input::units != dynamic && ((Layers::units != dynamic) && ...);
     static constexpr bool is_differentiable = (differentiable<typename Layers::activation> && ...);
+    /// The skip connections, ordered by `to`.
+    static constexpr std::array<skip_link, 0> skips{};
 
     template <std::size_t I>
     using layer_at = std::tuple_element_t<I, std::tuple<Layers...>>;
@@ -91,10 +93,17 @@ public:
     }
     [[nodiscard]] constexpr std::size_t size() const { return offset<depth>(); }
 
-    /// Calls `f(first, count)` for each layer's weights, leaving out its biases.
+    /// Calls `f(first, count)` for each block of parameters that weight decay acts on.
     template <std::invocable<std::size_t, std::size_t> F>
     void for_each_weight_run(F f) const {
-        for_each_index<depth>([&](auto i) { f(offset<i>(), weight_count<i>()); });
+        for_each_index<depth>([&](auto i) {
+            if constexpr (decay_of<layer_at<i>>.weights) {
+                f(offset<i>(), weight_count<i>());
+            }
+            if constexpr (decay_of<layer_at<i>>.biases) {
+                f(offset<i>() + weight_count<i>(), bias_count<i>());
+            }
+        });
     }
 
     template <std::size_t I, pack V>

@@ -20,6 +20,21 @@ struct input {
     static constexpr std::size_t units = Width;
 };
 
+/// A layer's parameters are two blocks: its weights, and then any biases. This says which of them weight decay acts on.
+/// A layer that differs from the default declares a static `decays`.
+struct decaying_blocks {
+    bool weights = true;
+    bool biases = false;
+};
+
+/// Level `from` is added to level `to`, after that level's activation. Level 0 is the input.
+struct skip_link {
+    std::size_t from;
+    std::size_t to;
+
+    friend constexpr bool operator==(const skip_link&, const skip_link&) = default;
+};
+
 /// A layer's parameters, each the same in every lane.
 template <pack V>
 class layer_weights {
@@ -77,6 +92,16 @@ concept layer = activation<typename L::activation> && requires(std::size_t input
     { L::biased } -> std::convertible_to<bool>;
     { L::weights_per_unit(inputs) } -> std::convertible_to<std::size_t>;
 } && (defined_by_formula<L> || defined_by_kernels<L>);
+
+/// Which of a layer's blocks decay.
+template <layer L>
+inline constexpr decaying_blocks decay_of = [] {
+    if constexpr (requires { L::decays; }) {
+        return decaying_blocks{L::decays};
+    } else {
+        return decaying_blocks{};
+    }
+}();
 
 template <class L>
 concept input_layer = std::same_as<L, input<L::units>>;

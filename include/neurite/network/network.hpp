@@ -40,7 +40,18 @@ struct architecture_of<T, Input, First, Others...> {
     using type = architecture<T, Input, First, Others...>;
 };
 
+template <class Source, class Net>
+concept network_source = requires(const Source& source) { source.template to_network<Net>(); };
+
 } // namespace detail
+
+/// The parameters of one layer, where they lie in its network.
+template <class T>
+struct layer_blocks {
+    std::span<T> all;     ///< the weights and then the biases
+    std::span<T> weights; ///< weight k of unit j is at `k * units + j`
+    std::span<T> biases;  ///< empty if the layer has none
+};
 
 /// A feed-forward network: `network<float, input<8>, dense<5, act::tanh>, dense<1>>`. It is a plain value, and its
 /// const members may be called from any number of threads.
@@ -86,6 +97,11 @@ public:
         std::transform(other.data(), other.data() + size(), data(), [](const U& w) { return static_cast<T>(w); });
     }
 
+    /// From anything that can make one, such as a `graph`.
+    /// @throws error if its layers are not this type's.
+    template <detail::network_source<network> Source>
+    explicit network(const Source& source) : network{source.template to_network<network>()} {}
+
     /// The smallest network of the type.
     explicit network(unloaded /*tag*/) : network{neurite::widths<depth + 1>{least_widths()}, init::zeros{}} {}
 
@@ -104,6 +120,18 @@ public:
     [[nodiscard]] auto parameters() & { return detail::view_of(data(), size()); }
     [[nodiscard]] auto parameters() const& { return detail::view_of(data(), size()); }
     void parameters() && = delete;
+
+    /// Layer I's parameters, as plain spans.
+    template <std::size_t I>
+    [[nodiscard]] layer_blocks<T> layer_parameters() & {
+        return blocks_in<I>(data());
+    }
+    template <std::size_t I>
+    [[nodiscard]] layer_blocks<const T> layer_parameters() const& {
+        return blocks_in<I>(data());
+    }
+    template <std::size_t I>
+    void layer_parameters() && = delete;
 
     /// A view of layer I's weights, units × inputs.
     template <std::size_t I>
@@ -223,10 +251,8 @@ private:
         }
         generator random{start};
         detail::for_each_index<depth>([&](auto i) {
-            const std::span<T> all{data() + m_shape.template offset<i>(), data() + m_shape.template offset<i + 1>()};
-            const std::size_t count = m_shape.template weight_count<i>();
-            const blank_layer<T> blank{all.first(count), all.subspan(count), widths()[i], widths()[i + 1],
-                                       i + 1 < depth};
+            const layer_blocks<T> blocks = layer_parameters<i>();
+            const blank_layer<T> blank{blocks.weights, blocks.biases, widths()[i], widths()[i + 1], i + 1 < depth};
             using L = typename architecture::template layer_at<i>;
             if constexpr (std::same_as<Initialiser, default_initialiser> &&
                           requires { L::initialise(blank, random); }) {
@@ -243,6 +269,14 @@ private:
         static_assert(I < depth, "neurite: this network has no such layer, so count from 0 and leave out nn::input");
         return I < depth ? I : 0;
     }();
+
+    template <std::size_t I, class Element>
+    layer_blocks<Element> blocks_in(Element* first) const {
+        constexpr std::size_t i = layer_index<I>;
+        const std::span all{first + m_shape.template offset<i>(), first + m_shape.template offset<i + 1>()};
+        const std::size_t weights = m_shape.template weight_count<i>();
+        return {all, all.first(weights), all.subspan(weights)};
+    }
 
     template <std::size_t I, class Element>
     auto weights_in(Element* all) const {

@@ -32,6 +32,24 @@ struct halving {
     }
 };
 
+/// exp(-√(x + 1e-6)), for x ≥ 0: the Laplacian kernel of a squared distance. The 1e-6 keeps the slope finite at a
+/// centre.
+struct laplacian {
+    static constexpr const char* name = "laplacian";
+    static constexpr const char* c_value = "exp$(-sqrt$(x + 1e-6$))";
+    static constexpr const char* c_slope = "-y / (2 * sqrt$(x + 1e-6$))";
+    static constexpr double softening = 1e-6;
+
+    template <pack V>
+    NEURITE_INLINE static V value(V x) {
+        return math::exp_of_negative<V>(-math::sqrt<V>(x + math::splat<V>(softening)));
+    }
+    template <pack V>
+    NEURITE_INLINE static V slope(V x, V y) {
+        return math::splat<V>(-0.5) * y / math::sqrt<V>(x + math::splat<V>(softening));
+    }
+};
+
 } // namespace detail
 
 /// Units that each compute 2^(-(|x - c| / spread)²). A unit's weights are its centre c, and its bias is 1 / spread,
@@ -44,6 +62,9 @@ struct rbf {
     static constexpr std::size_t units = Units;
     static constexpr bool biased = true;
     static constexpr std::size_t weights_per_unit(std::size_t inputs) { return inputs; }
+
+    /// A centre is a place and its sharpness a scale, so neither is simpler for being near zero.
+    static constexpr decaying_blocks decays{.weights = false, .biases = false};
 
     static constexpr const char* name = "rbf";
     static constexpr const char* c_sum =

@@ -66,7 +66,7 @@ public:
         });
     }
 
-    /// After `forward<true>`, calls `visit(k, gradient, is_weight)` for each pack of parameters, which it may change.
+    /// After `forward<true>`, calls `visit(k, gradient, decays)` for each pack of parameters, which it may change.
     template <bool ToInputs, class Visit>
     NEURITE_INLINE void backward(const T* w, const T* x, Visit visit) const {
         for_each_index<depth>([&](auto from_top) NEURITE_LAMBDA {
@@ -82,8 +82,11 @@ public:
             const std::size_t first = m_shape.template offset<i>();
             m_shape.template sample_kernel<i, V>().template backward<(i > 0 || ToInputs)>(
                 w + first, i == 0 ? x : at<i>(outputs), dz, at<i>(deltas), at<0>(spare),
-                [=](std::size_t k, auto gradient, auto is_weight)
-                    NEURITE_LAMBDA { visit(first + k, gradient, is_weight); });
+                [=](std::size_t k, auto gradient, auto is_weight) NEURITE_LAMBDA {
+                    constexpr decaying_blocks decays = decay_of<typename Architecture::template layer_at<i>>;
+                    visit(first + k, gradient,
+                          std::bool_constant<(decltype(is_weight)::value ? decays.weights : decays.biases)>{});
+                });
         });
     }
 

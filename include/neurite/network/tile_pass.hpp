@@ -11,6 +11,7 @@
 #include <array>
 #include <concepts>
 #include <cstddef>
+#include <type_traits>
 
 namespace neurite::detail {
 
@@ -86,8 +87,9 @@ public:
     /// Where the gradient by the outputs goes before a backward pass.
     [[nodiscard]] T* output_gradient() { return linear<depth - 1> ? at<depth>(m_deltas) : memory(m_spare); }
 
-    template <bool KeepSlopes>
-    void forward(const T* w, const T* x) {
+    /// If given, `hidden(values, slopes, size)` may change each hidden layer's tiles after its activation.
+    template <bool KeepSlopes, class Hidden = std::nullptr_t>
+    void forward(const T* w, const T* x, [[maybe_unused]] Hidden hidden = {}) {
         for_each_index<depth>([&](auto i) NEURITE_LAMBDA {
             using f = typename Architecture::template activation_at<i>;
             T* const z = at<i + 1>(0);
@@ -97,6 +99,9 @@ public:
                 activate<f, V>(z, size, at<i + 1>(m_slopes));
             } else if constexpr (!linear<i>) {
                 activate<f, V>(z, size);
+            }
+            if constexpr (!std::is_null_pointer_v<Hidden> && i + 1 < depth) {
+                hidden(z, at<i + 1>(m_slopes), size);
             }
         });
     }
