@@ -10,11 +10,13 @@
 #include <cmath>
 #include <cstddef>
 #include <span>
+#include <string_view>
+#include <vector>
 
 namespace neurite {
 
 /// A row for each label, with a 1 in the label's column. Labels are whole numbers from 0 to `classes - 1`.
-template <scalar T = double, tensor E>
+template <scalar T = double, rows_argument E>
 matrix<T> one_hot(const E& labels, std::size_t classes) {
     const detail::rows<double> given{labels, "the labels"};
     given.require_columns(1, "the labels");
@@ -33,13 +35,13 @@ matrix<T> one_hot(const E& labels, std::size_t classes) {
 namespace detail {
 
 /// With as many classes as the labels show.
-template <scalar T, tensor E>
+template <scalar T, rows_argument E>
 matrix<T> one_hot_of_all(const E& labels) {
     const rows<double> given{labels, "the labels"};
     given.require_usable("the labels");
     const double last = *std::max_element(given.data, given.data + given.size());
     require(last < 1000, "labels must be below 1000, but one is ", last, ": number the classes from 0");
-    return one_hot<T>(given.as_tensor(), static_cast<std::size_t>(std::max<double>(last, 0)) + 1);
+    return one_hot<T>(given, static_cast<std::size_t>(std::max<double>(last, 0)) + 1);
 }
 
 /// The column of each row's largest number.
@@ -66,14 +68,29 @@ void softmax_in_place(std::span<T> z) {
     }
 }
 
+/// A copy of some numbers in an array of their own shape.
+template <rows_argument E>
+xt::xarray<real_of<E>, xt::layout_type::row_major> to_array(const E& e, [[maybe_unused]] std::string_view name) {
+    using array = xt::xarray<real_of<E>, xt::layout_type::row_major>;
+    if constexpr (tensor<E>) {
+        return e;
+    } else {
+        const auto shape = shape_of(e, name);
+        const bool flat = shape[1] == 1 && !list_of_rows<E>;
+        auto copy = array::from_shape(std::vector(shape.begin(), shape.begin() + (flat ? 1 : 2)));
+        copy_rows(e, shape, copy.data());
+        return copy;
+    }
+}
+
 } // namespace detail
 
 /// The probabilities of classes, from the logits of one sample or from a row of them for each.
-template <tensor E>
+template <rows_argument E>
 xt::xarray<detail::real_of<E>, xt::layout_type::row_major> softmax(const E& logits) {
     const auto shape = detail::shape_of(logits, "the logits");
-    const std::size_t classes = shape[logits.dimension() - 1];
-    xt::xarray<detail::real_of<E>, xt::layout_type::row_major> p = logits;
+    auto p = detail::to_array(logits, "the logits");
+    const std::size_t classes = shape[p.dimension() - 1];
     for (std::size_t first = 0; first < p.size(); first += classes) {
         detail::softmax_in_place(std::span{p.data() + first, classes});
     }
@@ -81,9 +98,9 @@ xt::xarray<detail::real_of<E>, xt::layout_type::row_major> softmax(const E& logi
 }
 
 /// The probability of a yes, from each logit.
-template <tensor E>
+template <rows_argument E>
 xt::xarray<detail::real_of<E>, xt::layout_type::row_major> sigmoid(const E& logits) {
-    xt::xarray<detail::real_of<E>, xt::layout_type::row_major> p = logits;
+    auto p = detail::to_array(logits, "the logits");
     std::transform(p.data(), p.data() + p.size(), p.data(), [](auto z) { return math::sigmoid(z); });
     return p;
 }

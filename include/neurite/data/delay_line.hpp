@@ -79,7 +79,7 @@ struct lagged_rows {
 
 /// A row for each time: the last `taps` values of a series, and as its target the value `ahead` steps after the newest.
 /// A series with a column for each of several channels gives all of them at each tap.
-template <tensor E>
+template <rows_argument E>
 lagged_rows<detail::real_of<E>> lagged(const E& series, std::size_t taps, std::size_t ahead = 1) {
     using T = detail::real_of<E>;
     const detail::rows<T> s{series, "the series"};
@@ -107,7 +107,7 @@ concept predictor = requires(const P& f, std::span<const double> x) {
 
 /// The next `steps` rows of a series, from a predictor of one step that was trained on `lagged` rows. Each prediction
 /// is fed back as the newest value.
-template <predictor P, tensor E>
+template <predictor P, rows_argument E>
 matrix<double> forecast(const P& next, const E& series, std::size_t steps) {
     const detail::rows<double> s{series, "the series"};
     detail::require(s.columns == next.outputs() && next.inputs() % s.columns == 0, "a series of ", s.columns,

@@ -19,7 +19,7 @@ struct product_terms {
 };
 
 /// The inputs and then their products, by degree and in lexical order: x₁, x₂, x₃, x₁x₂, x₁x₃, x₂x₃.
-template <tensor E>
+template <rows_argument E>
 matrix<detail::real_of<E>> with_products(const E& inputs, product_terms terms = {}) {
     const detail::rows<detail::real_of<E>> x{inputs, "the inputs"};
     detail::require(terms.degree > 0, "the degree must be at least 1");

@@ -33,7 +33,7 @@ matrix<T> take_rows(const rows_view<T>& from, std::span<const std::size_t> which
     return taken;
 }
 
-template <tensor X, tensor Y, scalar T = std::common_type_t<real_of<X>, real_of<Y>>>
+template <rows_argument X, rows_argument Y, scalar T = std::common_type_t<real_of<X>, real_of<Y>>>
 data_split<T> split_rows(const X& inputs, const Y& targets, double fraction, std::optional<seed> shuffle) {
     const rows<T> x{inputs, "the inputs"};
     const rows<T> t{targets, "the targets"};
@@ -53,13 +53,13 @@ data_split<T> split_rows(const X& inputs, const Y& targets, double fraction, std
 } // namespace detail
 
 /// Holds out a random fraction of the rows.
-template <tensor X, tensor Y>
+template <rows_argument X, rows_argument Y>
 auto split(const X& inputs, const Y& targets, double fraction, seed start = {}) {
     return detail::split_rows(inputs, targets, fraction, start);
 }
 
 /// Holds out the last rows, as a series in time needs.
-template <tensor X, tensor Y>
+template <rows_argument X, rows_argument Y>
 auto split_in_order(const X& inputs, const Y& targets, double fraction) {
     return detail::split_rows(inputs, targets, fraction, std::nullopt);
 }
