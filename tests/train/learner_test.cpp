@@ -64,13 +64,14 @@ TEST_CASE("a learner that diverges says so, and leaves finite weights") {
 }
 
 TEST_CASE("momentum with no gradient falls to exactly zero, and the floating-point mode is left alone") {
-    auto rule = nn::backprop{.momentum = 0.9}.rule<float>(1);
-    float w = rule.begin(0.1F)(0, 0.0F, 1.0F);
+    nn::detail::rule_state_of<float, nn::backprop<>> rule{nn::backprop{.momentum = 0.9}.rule<float>(), 1};
+    float w = 0;
+    rule.begin(&w, 0.1F)(0, 1.0F, true);
     for (int step = 0; step < 2000; ++step) {
-        w = rule.begin(0.1F)(0, w, 0.0F);
-        REQUIRE(std::fpclassify(rule.velocity.values()[0]) != FP_SUBNORMAL);
+        rule.begin(&w, 0.1F)(0, 0.0F, true);
+        REQUIRE(std::fpclassify(rule.averages()[0]) != FP_SUBNORMAL);
     }
-    CHECK(rule.velocity.values()[0] == 0);
+    CHECK(rule.averages()[0] == 0);
     CHECK(w == test::near(-1, 1e-5));
     const volatile float least = std::numeric_limits<float>::min();
     CHECK(std::fpclassify(least / 2) == FP_SUBNORMAL);

@@ -23,6 +23,13 @@ concept loss_function =
         { loss.scale(outputs) } -> std::convertible_to<double>;
     };
 
+/// A loss that Levenberg-Marquardt can minimise. It is a sum over the outputs, its scale is 2 / outputs, and
+/// `curvature(y, t)` is its second derivative by one output, or a stand-in for that which is never negative.
+template <class L>
+concept gauss_newton_loss = loss_function<L> && requires(const L loss, double y) {
+    { loss.curvature(y, y) } -> std::same_as<double>;
+};
+
 /// ½ Σ (y - t)² for a row. It is reported as the mean squared error over rows and outputs.
 struct squared_error {
     template <pack V>
@@ -34,6 +41,11 @@ struct squared_error {
             sum = math::fma(difference, difference, sum);
         }
         return math::splat<V>(0.5) * sum;
+    }
+
+    template <pack V>
+    static V curvature(V /*y*/, V /*t*/) {
+        return math::splat<V>(1);
     }
 
     static double scale(std::size_t outputs) { return 2 / static_cast<double>(outputs); }

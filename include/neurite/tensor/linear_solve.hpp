@@ -19,16 +19,22 @@ struct linear_problem {
     double ridge = 0;
     /// The relative rounding of the data. Columns that differ by no more count as the same.
     double rounding = std::numeric_limits<double>::epsilon();
+    /// How many times each row counts, if they differ. They have been checked.
+    std::span<const double> weights{};
 };
 
 /// Subtracts the mean and returns it. Measured from the first value, a constant becomes exactly zero.
-inline double centre(std::span<double> column) {
-    const double first = column[0];
+inline double centre(std::span<double> column, std::span<const double> weights = {}) {
+    const double first =
+        column[static_cast<std::size_t>(std::max_element(weights.begin(), weights.end()) - weights.begin())];
     double sum = 0;
-    for (const double value : column) {
-        sum += value - first;
+    double total = 0;
+    for (std::size_t row = 0; row < column.size(); ++row) {
+        const double weight = weights.empty() ? 1 : weights[row];
+        sum += weight * (column[row] - first);
+        total += weight;
     }
-    const double mean = first + (sum / static_cast<double>(column.size()));
+    const double mean = first + (sum / total);
     std::ranges::for_each(column, [=](double& value) { value -= mean; });
     return mean;
 }
@@ -57,7 +63,11 @@ inline matrix<double> solve_linear(const rows_view<double>& x, const rows_view<d
         for (std::size_t row = 0; row < from.count; ++row) {
             to[row] = from[row][column];
         }
-        return kind.biased ? centre({to, from.count}) : 0;
+        const double mean = kind.biased ? centre({to, from.count}, kind.weights) : 0;
+        for (std::size_t row = 0; row < kind.weights.size(); ++row) {
+            to[row] *= std::sqrt(kind.weights[row]);
+        }
+        return mean;
     };
     buffer<double> a{height * n};
     buffer<double> b{room * t.columns};

@@ -3,6 +3,8 @@
 // JᵀJ, where J has the derivatives of a sum of squares' errors by its parameters.
 
 #include <neurite/base/buffer.hpp>
+#include <neurite/base/compiler.hpp>
+#include <neurite/kernel/math.hpp>
 #include <neurite/kernel/tile.hpp>
 #include <neurite/kernel/vector.hpp>
 #include <neurite/network/tile_pass.hpp>
@@ -79,21 +81,22 @@ class gauss_newton {
     using T = typename F::value_type;
 
 public:
-    gauss_newton(F& f, std::size_t size) : m_f{f}, m_spare{size} {}
+    gauss_newton(F& f, std::size_t size) : m_f{&f}, m_spare{size} {}
 
-    [[nodiscard]] double errors() const { return static_cast<double>(m_f.errors()); }
+    [[nodiscard]] double errors() const { return static_cast<double>(m_f->errors()); }
 
     void operator()(std::span<const T> w, std::span<T> a) {
         kernel::clear(a);
-        m_f.add_gram(w, m_spare, a);
+        m_f->add_gram(w, m_spare, a);
     }
 
 private:
-    F& m_f;
+    F* m_f;
     buffer<T> m_spare;
 };
 
-/// A network's J is made a tile and an output at a time, so the memory does not grow with the rows.
+/// A network's J is made a tile and an output at a time, so the memory does not grow with the rows. With row
+/// weights, or a loss that is not squared error, the product is JᵀWJ, as in iteratively reweighted least squares.
 template <objective_function F>
     requires network_objective<F>
 class gauss_newton<F> {
@@ -101,33 +104,34 @@ class gauss_newton<F> {
     static constexpr std::size_t rows = kernel::tile_rows;
 
 public:
-    gauss_newton(F& f, std::size_t size) : m_f{f} {
+    gauss_newton(F& f, std::size_t size) : m_f{&f} {
         while (m_workers.size() < f.workers()) {
             m_workers.push_back({{f.shape(), pass_kind::jacobian}, buffer<T>{size * rows}, buffer<T>{size * size}});
         }
     }
 
-    [[nodiscard]] double errors() const { return static_cast<double>(m_f.rows() * m_f.shape().outputs()); }
+    [[nodiscard]] double errors() const { return m_f->total_weight() * static_cast<double>(m_f->shape().outputs()); }
 
     void operator()(std::span<const T> w, std::span<T> a) {
-        const std::size_t outputs = m_f.shape().outputs();
-        const auto add_tile = [&](std::size_t k, const T* x, const T* /*t*/, std::size_t count) {
+        const std::size_t outputs = m_f->shape().outputs();
+        const auto add_tile = [&](std::size_t k, const tile<T>& examples) {
             auto& [pass, j, sum] = m_workers[k];
-            pass.template forward<true>(w.data(), x);
+            pass.template forward<true>(w.data(), examples.inputs);
             for (std::size_t output = 0; output < outputs; ++output) {
                 std::fill_n(pass.output_gradient(), outputs * rows, T{0});
-                std::fill_n(pass.output_gradient() + (output * rows), rows, T{1});
-                pass.row_gradients(w.data(), x, j.data());
-                blas::add_gram(sum.data(), w.size(), j.data(), count, rows);
+                root_weights(pass.output(), examples, output, pass.output_gradient() + (output * rows));
+                pass.row_gradients(w.data(), examples.inputs, j.data());
+                blas::add_gram(sum.data(), w.size(), j.data(), examples.count, rows);
             }
         };
+        const double mean_weight = m_f->total_weight() / static_cast<double>(m_f->rows());
         kernel::clear(a);
-        m_f.for_each_tile([&](std::size_t k) { kernel::clear(m_workers[k].sum); }, add_tile,
-                          [&](std::size_t k) { kernel::add(a, a, 1, m_workers[k].sum); });
-        m_f.executor().sum(a);
-        m_f.shape().for_each_weight_run([&](std::size_t first, std::size_t count) {
+        m_f->for_each_tile([&](std::size_t k) { kernel::clear(m_workers[k].sum); }, add_tile,
+                           [&](std::size_t k) { kernel::add(a, a, mean_weight, m_workers[k].sum); });
+        m_f->executor().sum(a);
+        m_f->shape().for_each_weight_run([&](std::size_t first, std::size_t count) {
             for (std::size_t k = first; k < first + count; ++k) {
-                a[k * (w.size() + 1)] += static_cast<T>(errors() * m_f.weight_decay());
+                a[k * (w.size() + 1)] += static_cast<T>(errors() * m_f->weight_decay());
             }
         });
     }
@@ -139,7 +143,20 @@ private:
         buffer<T> sum;
     };
 
-    F& m_f;
+    /// What each row of J is multiplied by for one output: the root of the row's weight times the loss's curvature.
+    NEURITE_KERNEL void root_weights(const T* y, const tile<T>& examples, std::size_t output, T* roots) const {
+        using V = simd::widest<T>;
+        for (std::size_t row = 0; row < rows; row += simd::lanes<V>) {
+            const std::size_t at = (output * rows) + row;
+            V weight = m_f->loss().curvature(simd::load<V>(y + at), simd::load<V>(examples.targets + at));
+            if (examples.weights != nullptr) {
+                weight = weight * simd::load<V>(examples.weights + row);
+            }
+            simd::store<V>(roots + row, math::sqrt(weight));
+        }
+    }
+
+    F* m_f;
     std::vector<worker> m_workers;
 };
 

@@ -58,7 +58,7 @@ gradient_check check_gradient(F& f, std::span<const typename F::value_type> at) 
 }
 
 /// Checks a network's gradient on some rows, and so its activations, layers and loss. Floats are checked in double.
-template <scalar T, network_part... Parts, tensor X, tensor Y, loss_function Loss = squared_error>
+template <scalar T, network_part... Parts, rows_argument X, rows_argument Y, loss_function Loss = squared_error>
 gradient_check check_gradient(const network<T, Parts...>& net, const X& inputs, const Y& targets, Loss loss = {}) {
     detail::require_gradient<typename network<T, Parts...>::architecture>();
     const network<wide<T>, Parts...> precise{net};

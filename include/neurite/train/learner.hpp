@@ -29,10 +29,12 @@ class learner {
 public:
     learner(Net& net, Trainer trainer, Loss loss = {})
         : m_net{&net}, m_trainer{std::move(trainer)}, m_plan{detail::checked_plan(m_trainer, true)},
-          m_rule{m_trainer.template rule<T>(net.size())}, m_row{net.shape(), std::move(loss)}, m_input{net.inputs()},
+          m_rule{m_trainer.template rule<T>(), net.size()}, m_row{net.shape(), std::move(loss)}, m_input{net.inputs()},
           m_target{net.outputs()}, m_output{net.outputs()} {
         detail::require_trainable<Trainer, Net, Loss>();
         detail::require(m_plan.batch == 1, "a learner steps after every sample, so its batch must be 1");
+        detail::require(m_plan.dropout == 0 && !m_plan.running_loss,
+                        "dropout and running_loss apply to nn::train, not to a learner");
         detail::require_finite_weights(net);
     }
 
@@ -73,7 +75,7 @@ public:
 private:
     std::span<const T> learn(const T* x, const T* t) {
         const T power = m_row.power(x);
-        m_row.learn(m_net->data(), x, t, [&](T loss, values<T> y) {
+        m_row.learn(m_net->data(), x, t, [&](T loss, values<T> y, results<T> /*dy*/) {
             if (!detail::is_finite(power + loss)) [[unlikely]] {
                 refuse(x, t);
             }
@@ -88,7 +90,7 @@ private:
             ++m_updates;
             const double chosen = m_plan.rate ? *m_plan.rate : safe_rate(power);
             const auto rate = static_cast<T>(m_trainer.schedule(chosen, m_updates));
-            return m_rule.begin(m_plan.normalised ? detail::normalise(rate, power) : rate);
+            return m_rule.begin(m_net->data(), m_plan.normalised ? detail::normalise(rate, power) : rate);
         });
         return m_output;
     }
@@ -111,7 +113,7 @@ private:
     Net* m_net;
     Trainer m_trainer;
     rule_plan m_plan;
-    decltype(std::declval<Trainer>().template rule<T>(0)) m_rule;
+    detail::rule_state_of<T, Trainer> m_rule;
     detail::row_step<typename Net::architecture, Loss> m_row;
     detail::buffer<T> m_input;
     detail::buffer<T> m_target;

@@ -2,6 +2,7 @@
 
 #include <neurite/network/network.hpp>
 #include <neurite/tensor/linear_solve.hpp>
+#include <neurite/tensor/row_weights.hpp>
 #include <neurite/tensor/tensor.hpp>
 
 #include <algorithm>
@@ -13,8 +14,9 @@ namespace neurite {
 
 /// Sets a linear network to the weights of least mean squared error, plus `weight_decay` times the sum of their
 /// squares. It solves in double, by the singular value decomposition, so columns may repeat or outnumber the rows.
-template <any_network Net, tensor X, tensor Y>
-void least_squares(Net& net, const X& inputs, const Y& targets, double weight_decay = 0) {
+template <any_network Net, rows_argument X, rows_argument Y>
+void least_squares(Net& net, const X& inputs, const Y& targets, double weight_decay = 0,
+                   const row_weights& weights = {}) {
     static_assert(linear_network<Net>,
                   "neurite: least_squares solves one linear dense layer, so use nn::train for any other network");
     using T = typename Net::value_type;
@@ -22,11 +24,12 @@ void least_squares(Net& net, const X& inputs, const Y& targets, double weight_de
     const detail::rows<double> t{targets, "the targets"};
     detail::require_examples(x, net.inputs(), t, net.outputs());
     detail::require_non_negative(weight_decay, "weight_decay");
-    constexpr bool single = std::same_as<T, float> || std::same_as<typename X::value_type, float>;
-    const detail::linear_problem kind{.biased = Net::architecture::template layer_at<0>::biased,
-                                      .ridge = weight_decay * static_cast<double>(t.size()),
-                                      .rounding = single ? std::numeric_limits<float>::epsilon()
-                                                         : std::numeric_limits<double>::epsilon()};
+    constexpr bool single = std::same_as<T, float> || std::same_as<detail::element_of<X>, float>;
+    const detail::linear_problem kind{
+        .biased = Net::architecture::template layer_at<0>::biased,
+        .ridge = weight_decay * weights.positive_sum(t.count) * static_cast<double>(t.columns),
+        .rounding = single ? std::numeric_limits<float>::epsilon() : std::numeric_limits<double>::epsilon(),
+        .weights = weights.values()};
     auto w = detail::solve_linear(x, t, kind);
     if (!single && weight_decay == 0) { // Solving again for what is left wins back the last digits.
         const auto left = detail::linear_residuals(x, t, w);
@@ -37,6 +40,12 @@ void least_squares(Net& net, const X& inputs, const Y& targets, double weight_de
     detail::require(detail::first_non_finite(solution.data, solution.size()) == solution.size(),
                     "the solution overflows the network's scalar: scale the data");
     std::copy_n(solution.data, solution.size(), net.data());
+}
+
+/// The same with a weight for each row, and no weight decay.
+template <any_network Net, rows_argument X, rows_argument Y, std::convertible_to<row_weights> W>
+void least_squares(Net& net, const X& inputs, const Y& targets, const W& weights) {
+    least_squares(net, inputs, targets, 0, weights);
 }
 
 } // namespace neurite

@@ -10,6 +10,7 @@
 #include <neurite/network/losses.hpp>
 #include <neurite/network/network.hpp>
 #include <neurite/network/tile_pass.hpp>
+#include <neurite/tensor/row_weights.hpp>
 #include <neurite/tensor/tensor.hpp>
 #include <neurite/train/tiled_rows.hpp>
 
@@ -24,9 +25,19 @@
 namespace neurite {
 namespace detail {
 
-/// The loss summed over the first `count` rows of a tile. It sets the gradient by the outputs, to zero in other rows.
+/// Up to 64 rows, column by column.
+template <scalar T>
+struct tile {
+    const T* inputs;
+    const T* targets;
+    const T* weights; ///< of the rows, or null if they have none
+    std::size_t count;
+};
+
+/// The loss summed over the rows of a tile whose outputs are y. It sets the gradient by the outputs, to zero past them.
 template <loss_function Loss, scalar T, extent Outputs>
-NEURITE_KERNEL T tile_loss(const Loss& loss, const T* y, const T* t, T* dy, Outputs outputs, std::size_t count) {
+NEURITE_KERNEL T tile_loss(const Loss& loss, const T* y, const tile<T>& examples, T* dy, Outputs outputs) {
+    const auto [x, t, weights, count] = examples;
     using V = simd::widest<T>;
     constexpr std::size_t rows = kernel::tile_rows;
     alignas(alignment) std::array<T, rows> each;
@@ -35,6 +46,18 @@ NEURITE_KERNEL T tile_loss(const Loss& loss, const T* y, const T* t, T* dy, Outp
         simd::store<V>(each.data() + row,
                        loss.evaluate(values<V>{y + row, outputs, rows}, values<V>{t + row, outputs, rows},
                                      results<V>{dy + row, outputs, rows}));
+    }
+    if (weights != nullptr) {
+        const auto weigh = [by = weights](T* column) NEURITE_LAMBDA {
+            NEURITE_ROLLED
+            for (std::size_t row = 0; row < rows; row += simd::lanes<V>) {
+                simd::store<V>(column + row, simd::load<V>(column + row) * simd::load<V>(by + row));
+            }
+        };
+        weigh(each.data());
+        for (std::size_t k = 0; k < outputs; ++k) {
+            weigh(dy + (k * rows));
+        }
     }
     if (count < rows) {
         std::fill(each.data() + count, each.data() + rows, T(0.0));
@@ -62,9 +85,10 @@ public:
     using pass_type = detail::tile_pass<architecture>;
 
     /// `name` says which rows these are in error messages.
-    template <tensor X, tensor Y>
+    /// @throws error if the rows do not fit the network or the loss, or hold a number that is not finite.
+    template <rows_argument X, rows_argument Y>
     objective(const Net& net, const X& inputs, const Y& targets, Loss loss = {}, Executor executor = {},
-              double weight_decay = 0, std::string_view name = "the")
+              double weight_decay = 0, const neurite::row_weights& weights = {}, std::string_view name = "the")
         : m_shape{net.shape()}, m_loss{std::move(loss)}, m_executor{std::move(executor)}, m_decay{weight_decay} {
         detail::require_suitable_outputs<architecture, Loss>();
         std::array<double, 2> first_process{static_cast<double>(size()), weight_decay};
@@ -77,16 +101,21 @@ public:
             m_targets = {targets, m_shape.outputs(), detail::text(name, " targets")};
             detail::require_same_rows(m_inputs.count(), m_targets.count());
             detail::require_targets(m_loss, m_targets.rows());
-            prepare();
+            m_total_weight = weights.checked_sum(m_inputs.count(), detail::text(name, " row weights"));
         });
-        m_rows = static_cast<std::size_t>(detail::total(m_executor, static_cast<double>(m_inputs.count())));
-        detail::require(m_rows > 0, name, " inputs have no rows");
+        prepare(weights, name);
     }
 
     /// The number of parameters.
     [[nodiscard]] std::size_t size() const { return m_shape.size(); }
-    /// The number of rows, in all processes.
+    /// The number of rows, in all processes. Those of no weight are dropped.
     [[nodiscard]] std::size_t rows() const { return m_rows; }
+    /// The sum of their weights.
+    [[nodiscard]] double total_weight() const { return m_total_weight; }
+    /// The weights of this process's rows over the mean weight, or none if no process gave any.
+    [[nodiscard]] std::span<const T> row_weights() const {
+        return {m_row_weights.data(), std::min<std::size_t>(m_row_weights.size(), m_inputs.count())};
+    }
     [[nodiscard]] const architecture& shape() const { return m_shape; }
     [[nodiscard]] const Loss& loss() const { return m_loss; }
     [[nodiscard]] const Executor& executor() const { return m_executor; }
@@ -94,6 +123,8 @@ public:
     /// The reported loss over the mean of the rows' losses.
     [[nodiscard]] double scale() const { return m_loss.scale(m_shape.outputs()); }
 
+    /// The loss plus the penalty.
+    /// @throws error unless w has `size()` numbers.
     real value(std::span<const T> w) { return evaluate<false>(w, {}); }
 
     /// Sets g, and returns the value.
@@ -114,14 +145,6 @@ public:
         return static_cast<real>(m_decay) * squares;
     }
 
-    /// Adds a multiple of the penalty's gradient to g.
-    void add_penalty_gradient(std::span<const T> w, std::span<T> g, double multiple = 1) const {
-        for_each_decayed([&](std::size_t first, std::size_t count) {
-            auto part = g.subspan(first, count);
-            kernel::add(part, part, static_cast<real>(2 * m_decay * multiple), w.subspan(first, count));
-        });
-    }
-
     /// This process's inputs and targets, for a trainer that takes them row by row.
     std::pair<detail::rows_view<T>, detail::rows_view<T>> by_rows() {
         m_inputs.to_rows();
@@ -131,7 +154,7 @@ public:
 
     [[nodiscard]] std::size_t workers() const { return m_workers.size(); }
 
-    /// For each chunk of this process's rows, calls `begin(worker)`, then `visit(worker, x, t, count)` for its tiles,
+    /// For each chunk of this process's rows, calls `begin(worker)`, then `visit(worker, tile)` for its tiles,
     /// then `collect(worker)`. The chunks are collected in order, one at a time.
     template <class Begin, class Visit, class Collect>
     void for_each_tile(Begin begin, Visit visit, Collect collect) {
@@ -144,8 +167,10 @@ public:
                 const T* const x = m_inputs.at_tile(k);
                 const T* const t = m_targets.at_tile(k);
                 const bool tiled = m_inputs.tiled();
-                visit(worker, tiled ? x : pass.read_inputs(x, left), tiled ? t : pass.read_targets(t, left),
-                      std::min<std::size_t>(left, kernel::tile_rows));
+                const T* const weights = m_row_weights.size() > 0 ? &m_row_weights[k * kernel::tile_rows] : nullptr;
+                visit(worker,
+                      detail::tile<T>{tiled ? x : pass.read_inputs(x, left), tiled ? t : pass.read_targets(t, left),
+                                      weights, std::min<std::size_t>(left, kernel::tile_rows)});
             }
         };
         m_executor.run(workers(), chunks.count(), compute, collect);
@@ -158,7 +183,35 @@ private:
         real loss;
     };
 
-    void prepare() {
+    void prepare(const neurite::row_weights& weights, std::string_view name) {
+        std::array<double, 3> sums{static_cast<double>(m_inputs.count()), m_total_weight, weights.empty() ? 0.0 : 1.0};
+        m_executor.sum(std::span<double>{sums});
+        const auto [rows, total_weight, weighted_processes] = sums;
+        detail::require(rows > 0, name, " inputs have no rows");
+        detail::require(total_weight > 0, name, " row weights are all 0");
+        m_rows = static_cast<std::size_t>(rows);
+        m_total_weight = total_weight;
+        if (weighted_processes > 0) {
+            weigh_rows(weights);
+        }
+        detail::together(m_executor, [&] { make_workers(); });
+    }
+
+    void weigh_rows(const neurite::row_weights& weights) {
+        const std::size_t given = m_inputs.count();
+        m_inputs.keep_weighted(weights);
+        m_targets.keep_weighted(weights);
+        m_rows = static_cast<std::size_t>(detail::total(m_executor, static_cast<double>(m_inputs.count())));
+        const double mean = m_total_weight / static_cast<double>(m_rows);
+        m_row_weights = detail::buffer<T>{m_inputs.tiles() * kernel::tile_rows};
+        for (std::size_t row = 0, kept = 0; row < given; ++row) {
+            if (weights[row] > 0) {
+                m_row_weights[kept++] = static_cast<T>(weights[row] / mean);
+            }
+        }
+    }
+
+    void make_workers() {
         m_inputs.to_tiles();
         m_targets.to_tiles();
         const std::size_t count =
@@ -183,13 +236,13 @@ private:
                     m_workers[k].pass.clear_gradient();
                 }
             },
-            [&](std::size_t k, const T* x, const T* t, std::size_t count) {
+            [&](std::size_t k, const detail::tile<T>& tile) {
                 auto& [pass, gradient, loss] = m_workers[k];
-                pass.template forward<Gradient>(w.data(), x);
-                loss = loss + static_cast<real>(detail::tile_loss(m_loss, pass.output(), t, pass.output_gradient(),
-                                                                  m_shape.outputs(), count));
+                pass.template forward<Gradient>(w.data(), tile.inputs);
+                loss = loss + static_cast<real>(detail::tile_loss(m_loss, pass.output(), tile, pass.output_gradient(),
+                                                                  m_shape.outputs()));
                 if constexpr (Gradient) {
-                    pass.add_gradient(w.data(), x);
+                    pass.add_gradient(w.data(), tile.inputs);
                 }
             },
             [&](std::size_t k) {
@@ -202,7 +255,10 @@ private:
         m_executor.sum(std::span<real>{&sum, 1});
         if constexpr (Gradient) {
             m_executor.sum(g);
-            add_penalty_gradient(w, g);
+            for_each_decayed([&](std::size_t first, std::size_t count) {
+                auto part = g.subspan(first, count);
+                kernel::add(part, part, static_cast<real>(2 * m_decay), w.subspan(first, count));
+            });
         }
         return (mean * sum) + penalty(w);
     }
@@ -220,7 +276,9 @@ private:
     double m_decay;
     detail::tiled_rows<T, decltype(std::declval<architecture>().inputs())> m_inputs;
     detail::tiled_rows<T, decltype(std::declval<architecture>().outputs())> m_targets;
+    detail::buffer<T> m_row_weights;
     std::size_t m_rows = 0;
+    double m_total_weight = 0;
     std::vector<worker_state> m_workers;
 };
 

@@ -3,6 +3,7 @@
 #include <neurite/base/error.hpp>
 #include <neurite/base/random.hpp>
 #include <neurite/base/scalar.hpp>
+#include <neurite/tensor/row_weights.hpp>
 #include <neurite/tensor/tensor.hpp>
 #include <neurite/train/report.hpp>
 
@@ -21,13 +22,15 @@ struct validation_rows {
     matrix<double> inputs;
     matrix<double> targets;
     bool given = false;
+    row_weights weights;
 
     validation_rows() = default;
 
-    template <tensor X, tensor Y>
-    validation_rows(const X& held_inputs, const Y& held_targets)
+    template <rows_argument X, rows_argument Y>
+    validation_rows(const X& held_inputs, const Y& held_targets, row_weights held_weights = {})
         : inputs{detail::to_matrix<double>(held_inputs, "the validation inputs")},
-          targets{detail::to_matrix<double>(held_targets, "the validation targets")}, given{true} {}
+          targets{detail::to_matrix<double>(held_targets, "the validation targets")}, given{true},
+          weights{std::move(held_weights)} {}
 };
 
 /// A function of `progress` that returns false to stop training, or returns nothing.
@@ -71,9 +74,12 @@ struct options {
     /// Stops after this many epochs with no fall in the validation loss. If it is absent, `default_patience`.
     std::optional<std::size_t> patience{};
     epoch_callback callback{};
+    /// How many times each training row counts.
+    row_weights weights{};
 
     static constexpr std::size_t default_patience = 50;
 
+    /// @throws error if one is out of its range.
     void check() const {
         detail::require(detail::is_finite(goal.value_or(0)), "the goal must be finite");
         detail::require_non_negative(min_gradient.value_or(0), "min_gradient");

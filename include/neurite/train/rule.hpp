@@ -1,11 +1,11 @@
 #pragma once
 
-// What the trainers that step after each row or batch have in common. Each gives a rule: an object whose
-// `begin(rate)` starts a step and returns `move(k, w, g)`, the new value of the pack of parameters w at place k, given
-// its gradient g. `reset()` forgets what earlier steps have left.
+// What the trainers that step after each row or batch have in common. Each gives its paper's equations as an
+// `update_rule`, and this file applies them to the parameters.
 
 #include <neurite/base/buffer.hpp>
 #include <neurite/base/compiler.hpp>
+#include <neurite/base/error.hpp>
 #include <neurite/base/scalar.hpp>
 #include <neurite/kernel/math.hpp>
 #include <neurite/kernel/values.hpp>
@@ -14,11 +14,14 @@
 #include <neurite/network/sample_pass.hpp>
 #include <neurite/train/trainer.hpp>
 
+#include <algorithm>
+#include <array>
 #include <concepts>
 #include <cstddef>
 #include <limits>
 #include <optional>
 #include <span>
+#include <type_traits>
 #include <utility>
 
 namespace neurite {
@@ -42,6 +45,19 @@ struct rule_plan {
     bool shuffle = true;
     /// Divides each row's step by its |x|².
     bool normalised = false;
+    /// The share of the hidden units that are left out, afresh for each row.
+    double dropout = 0;
+    /// Takes as an epoch's loss the mean of those that its rows had when their turns came.
+    bool running_loss = false;
+};
+
+/// The equations of a step. `begin(rate)` starts one, and then `rule(w, g, averages...)` changes each pack of
+/// parameters w, given its gradient g and the running averages that are kept for it. If there is a `decay(w)`, it is
+/// first applied to those parameters that weight decay acts on.
+template <class R, class T>
+concept update_rule = std::copyable<R> && requires(R rule, T rate) {
+    { R::averages } -> std::convertible_to<std::size_t>;
+    rule.begin(rate);
 };
 
 /// A trainer that can learn from a stream. `plan(streaming)` checks its settings, and `safe_rate` stands in for a rate
@@ -51,53 +67,105 @@ concept online_trainer = trainer<T> && requires(const T settings, std::size_t co
     { settings.plan(true) } -> std::same_as<rule_plan>;
     { settings.safe_rate(evidence) } -> std::convertible_to<double>;
     { settings.schedule(1.0, count) } -> std::convertible_to<double>;
-    settings.template rule<double>(count).reset();
+    { settings.template rule<double>() } -> update_rule<double>;
 };
 
 namespace detail {
 
-/// w -= rate · g.
+/// What the weight decay's penalty adds to the gradient g of a weight w.
 template <scalar T>
-struct plain_rule {
-    static auto begin(T rate) {
-        return [=]<pack V>(std::size_t /*k*/, V w, V g) NEURITE_LAMBDA { return simd::fma(V(-rate), g, w); };
+struct penalty_slope {
+    T factor;
+
+    template <pack V>
+    NEURITE_INLINE V operator()(V w, V g) const {
+        return simd::fma(V(factor), w, g);
     }
-    static void reset() {}
 };
 
-/// A running average for each parameter. Left without a gradient it would decay into the subnormal numbers, which are
-/// slow and in which it can stay for ever, so now and then whatever is tiny becomes zero.
-template <scalar T>
-class running_average {
-public:
-    explicit running_average(std::size_t size) : m_values{size} {}
+struct no_penalty {
+    template <pack V>
+    NEURITE_INLINE V operator()(V /*w*/, V g) const {
+        return g;
+    }
+};
 
-    /// The averages, for one more step.
-    T* advance() {
-        if (++m_steps % 64 == 0) {
+/// A rule, with the running averages that it keeps for each parameter.
+template <scalar T, update_rule<T> Rule>
+class rule_state {
+public:
+    rule_state(const Rule& rule, std::size_t size)
+        : m_fresh{rule}, m_rule{rule}, m_stride{round_up<padding>(size)}, m_averages{Rule::averages * m_stride} {}
+
+    /// Starts a step. Then `move(k, g, decays)` moves the pack of the parameters `all` that starts at k.
+    template <class Penalty = no_penalty>
+    NEURITE_INLINE auto begin(T* all, T rate, Penalty penalty = {}) {
+        if (Rule::averages > 0 && ++m_steps % steps_between_flushes == 0) {
             flush();
         }
-        return m_values.data();
+        m_rule.begin(rate);
+        return [all, penalty, rule = m_rule, kept = m_averages.data(),
+                stride = m_stride]<pack V>(std::size_t k, V g, auto decays) NEURITE_LAMBDA {
+            V w = simd::load<V>(all + k);
+            if (decays) {
+                g = penalty(w, g);
+                if constexpr (requires { rule.decay(w); }) {
+                    rule.decay(w);
+                }
+            }
+            update(rule, w, g, kept + (Rule::averages > 0 ? k : 0), stride, std::make_index_sequence<Rule::averages>{});
+            simd::store<V>(all + k, w);
+        };
     }
 
-    [[nodiscard]] std::span<const T> values() const { return m_values; }
-    void reset() { kernel::clear(m_values); }
+    [[nodiscard]] std::span<const T> averages() const { return m_averages; }
+
+    /// Forgets what earlier steps have left.
+    void reset() {
+        m_rule = m_fresh;
+        kernel::clear(m_averages);
+    }
+
+    /// Takes on another's state without allocating.
+    void copy_from(const rule_state& other) {
+        m_rule = other.m_rule;
+        m_steps = other.m_steps;
+        kernel::copy(m_averages, other.m_averages);
+    }
 
 private:
+    static constexpr std::size_t steps_between_flushes = 64;
+
+    template <pack V, std::size_t... A>
+    NEURITE_INLINE static void update(const Rule& rule, V& w, V g, [[maybe_unused]] T* kept,
+                                      [[maybe_unused]] std::size_t stride, std::index_sequence<A...> /*each*/) {
+        [[maybe_unused]] std::array<V, sizeof...(A)> averages{simd::load<V>(kept + (A * stride))...};
+        rule(w, g, averages[A]...);
+        (simd::store<V>(kept + (A * stride), averages[A]), ...);
+    }
+
+    /// Left without a gradient, an average would decay into the subnormal numbers, which are slow and in which it can
+    /// stay for ever. So whatever is tiny becomes zero.
     NEURITE_KERNEL void flush() {
         if constexpr (std::floating_point<T>) {
             constexpr T tiny = (std::numeric_limits<T>::min)() * T(0x1p40);
-            T* const all = m_values.data();
-            simd::for_each_pack<simd::widest<T>>(m_values.size(), [=]<pack V>(std::type_identity<V>, std::size_t k) {
+            T* const all = m_averages.data();
+            simd::for_each_pack<simd::widest<T>>(m_averages.size(), [=]<pack V>(std::type_identity<V>, std::size_t k) {
                 const V value = simd::load<V>(all + k);
                 simd::store<V>(all + k, math::select<V>(math::abs(value) < V(tiny), math::splat<V>(0), value));
             });
         }
     }
 
-    buffer<T> m_values;
+    Rule m_fresh;
+    Rule m_rule;
+    std::size_t m_stride;
+    buffer<T> m_averages;
     std::size_t m_steps = 0;
 };
+
+template <scalar T, online_trainer Trainer>
+using rule_state_of = rule_state<T, decltype(std::declval<const Trainer&>().template rule<T>())>;
 
 template <online_trainer Trainer>
 rule_plan checked_plan(const Trainer& trainer, bool streaming) {
@@ -105,6 +173,7 @@ rule_plan checked_plan(const Trainer& trainer, bool streaming) {
     require_positive(plan.rate.value_or(1), "the rate");
     require(plan.batch > 0, "a batch must have at least one row");
     require(!plan.normalised || plan.batch == 1, "normalised LMS works row by row, so its batch must be 1");
+    require_fraction(plan.dropout, "dropout");
     require_non_negative(trainer.schedule(1.0, 1), "the scheduled rate");
     return plan;
 }
@@ -132,30 +201,47 @@ public:
         return static_cast<double>(m_shape.template units_below<Architecture::depth>() - m_shape.inputs());
     }
 
-    /// Goes forward, asks `decide(loss, outputs)` for a move, and applies that to the parameters, which are followed by
-    /// `padding` elements. If there is a `decay`, that times each weight is added to its gradient.
-    template <class Decide, std::same_as<T>... Decay>
-    NEURITE_KERNEL void learn(T* w, const T* x, const T* t, Decide decide, Decay... decay) {
-        const auto step = [&](pass_type row) NEURITE_LAMBDA {
+    /// Goes forward, asks `decide(loss, outputs, their gradient)` for a move of `rule_state`, and makes that move on
+    /// the way back. The parameters w are followed by `padding` elements.
+    template <class Decide>
+    NEURITE_KERNEL void learn(const T* w, const T* x, const T* t, Decide decide) {
+        with_pass([&](pass_type row) NEURITE_LAMBDA {
             row.template forward<true>(w, x);
             const std::size_t n = m_shape.outputs();
             const values<T> y{row.output(), n};
-            const auto move = decide(m_loss.evaluate(y, values<T>{t, n}, results<T>{row.output_gradient(), n}), y);
-            row.template backward<false>(
-                w, x, [=]<pack V>(std::size_t k, V g, [[maybe_unused]] auto is_weight) NEURITE_LAMBDA {
-                    const V old = simd::load<V>(w + k);
-                    ((g = is_weight ? simd::fma(V(decay), old, g) : g), ...);
-                    simd::store<V>(w + k, move(k, old, g));
-                });
-        };
-        if constexpr (Architecture::is_static) { // On the stack, a small network's values stay in registers.
-            with_sample_pass<true>(m_shape, step);
-        } else {
-            step({m_shape, m_memory.data()});
-        }
+            const results<T> dy{row.output_gradient(), n};
+            row.template backward<false>(w, x, decide(m_loss.evaluate(y, values<T>{t, n}, dy), y, dy));
+        });
+    }
+
+    /// The loss of one row.
+    T loss_of(const T* w, const T* x, const T* t) {
+        const pass_type row{m_shape, m_memory.data()};
+        const std::size_t n = m_shape.outputs();
+        row.template forward<false>(w, x);
+        return m_loss.evaluate(values<T>{row.output(), n}, values<T>{t, n}, results<T>{row.output_gradient(), n});
     }
 
 private:
+    /// On the stack, a small network's values stay in registers.
+    static constexpr bool on_stack = [] {
+        constexpr std::size_t most_bytes = 32768;
+        if constexpr (Architecture::is_static) {
+            return pass_type::backward_size(Architecture{}) * sizeof(T) <= most_bytes;
+        } else {
+            return false;
+        }
+    }();
+
+    template <class F>
+    NEURITE_INLINE void with_pass(F f) {
+        if constexpr (on_stack) {
+            with_sample_pass<true>(m_shape, f);
+        } else {
+            f(pass_type{m_shape, m_memory.data()});
+        }
+    }
+
     Architecture m_shape;
     Loss m_loss;
     buffer<T> m_memory;
@@ -164,8 +250,8 @@ private:
 /// A normalised rule's rate for a row. A row of zeros teaches nothing.
 template <scalar T>
 T normalise(T rate, T power) {
-    const auto size = static_cast<double>(power);
-    return size > (std::same_as<T, float> ? 1e-36 : 1e-300) ? rate / power : T(0.0);
+    constexpr double least_divisor = std::same_as<T, float> ? 1e-36 : 1e-300; // Below it the quotient may overflow.
+    return static_cast<double>(power) > least_divisor ? rate / power : T(0.0);
 }
 
 } // namespace detail

@@ -5,9 +5,11 @@
 #include <neurite/base/error.hpp>
 #include <neurite/base/scalar.hpp>
 
+#include <algorithm>
 #include <cmath>
 #include <concepts>
 #include <cstddef>
+#include <numbers>
 
 namespace neurite {
 
@@ -17,6 +19,7 @@ concept rate_schedule = std::copy_constructible<S> && requires(const S schedule,
     { schedule(rate, n) } -> std::convertible_to<double>;
 };
 
+/// The same rate throughout.
 struct constant {
     double operator()(double rate, std::size_t /*n*/) const { return rate; }
 };
@@ -44,6 +47,21 @@ struct search_then_converge {
     double operator()(double rate, std::size_t n) const {
         detail::require_positive(tau, "tau");
         return rate / (1 + (static_cast<double>(n) / tau));
+    }
+};
+
+/// Half a cosine wave, from the full rate in the first epoch down to `floor` times it after `epochs` of them
+/// (Loshchilov and Hutter 2017, without restarts).
+struct cosine {
+    /// Must be given, as a rule the same as the run's limit.
+    std::size_t epochs = 0;
+    double floor = 0;
+
+    double operator()(double rate, std::size_t n) const {
+        detail::require(epochs > 0, "a cosine schedule needs its length, as in nn::cosine{.epochs = 100}");
+        detail::require_fraction(floor, "a cosine schedule's floor");
+        const double done = static_cast<double>(std::min<std::size_t>(n - 1, epochs)) / static_cast<double>(epochs);
+        return rate * (floor + ((1 - floor) * (1 + std::cos(std::numbers::pi * done)) / 2));
     }
 };
 

@@ -19,7 +19,7 @@ struct rate_bounds {
     double row_by_row;    ///< 2 / max |x|²
 };
 
-template <tensor X, bias_choice Bias = with_bias>
+template <rows_argument X, bias_choice Bias = with_bias>
 rate_bounds stable_rates(const X& inputs, Bias /*bias*/ = {}) {
     constexpr std::size_t most = 4096;
     const detail::rows<double> x{inputs, "the inputs"};

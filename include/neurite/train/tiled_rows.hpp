@@ -4,6 +4,7 @@
 #include <neurite/base/extent.hpp>
 #include <neurite/kernel/simd.hpp>
 #include <neurite/kernel/tile.hpp>
+#include <neurite/tensor/row_weights.hpp>
 #include <neurite/tensor/tensor.hpp>
 
 #include <algorithm>
@@ -22,7 +23,7 @@ public:
     tiled_rows() = default;
 
     /// Copies and checks the rows. There may be none.
-    template <tensor E>
+    template <rows_argument E>
     tiled_rows(const E& source, Columns columns, std::string_view name) : m_columns{columns} {
         const auto shape = shape_of(source, name);
         m_count = shape[0];
@@ -43,6 +44,21 @@ public:
 
     /// A tile if it is tiled, else the first of the tile's rows.
     [[nodiscard]] const T* at_tile(std::size_t k) const { return m_values.data() + (k * tile_size()); }
+
+    /// Drops the rows of no weight, while it is not tiled.
+    void keep_weighted(const row_weights& weights) {
+        std::size_t kept = 0;
+        for (std::size_t row = 0; row < m_count; ++row) {
+            if (weights[row] == 0) {
+                continue;
+            }
+            if (kept < row) {
+                std::copy_n(rows()[row], std::size_t{m_columns}, m_values.data() + (kept * m_columns));
+            }
+            ++kept;
+        }
+        m_count = kept;
+    }
 
     void to_tiles() {
         rearrange(true, [&](const T* from, std::size_t count, T* spare, T* to) {

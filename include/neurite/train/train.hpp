@@ -51,7 +51,7 @@ concept can_train =
      (!detail::particular<Trainer, Net, Loss> && Net::architecture::is_differentiable));
 
 /// Trains a network from the weights that it has, and leaves it with the best that were reached.
-template <any_network Net, tensor X, tensor Y, trainer Trainer, loss_function Loss = squared_error,
+template <any_network Net, rows_argument X, rows_argument Y, trainer Trainer, loss_function Loss = squared_error,
           executor Executor = serial>
 report train(Net& net, const X& inputs, const Y& targets, const Trainer& trainer, const options& limits = {},
              const Loss& loss = {}, const Executor& executor = {}) {
@@ -65,10 +65,11 @@ report train(Net& net, const X& inputs, const Y& targets, const Trainer& trainer
                             "step and sign units have no gradient, so min_gradient does not apply to them");
             detail::require_finite_weights(net);
         });
-        objective<Net, Loss, Executor> f{net, inputs, targets, loss, executor, limits.weight_decay};
+        objective<Net, Loss, Executor> f{net, inputs, targets, loss, executor, limits.weight_decay, limits.weights};
         std::optional<objective<Net, Loss, Executor>> held;
         if (validated) {
-            held.emplace(net, limits.validation.inputs, limits.validation.targets, loss, executor, 0, "the validation");
+            held.emplace(net, limits.validation.inputs, limits.validation.targets, loss, executor, 0,
+                         limits.validation.weights, "the validation");
         }
         return detail::run_loop(f, held ? &*held : nullptr, {net.data(), net.size()}, trainer, limits, executor);
     } else {
@@ -78,13 +79,13 @@ report train(Net& net, const X& inputs, const Y& targets, const Trainer& trainer
 
 // The options, the loss and the executor may each be left off.
 
-template <any_network Net, tensor X, tensor Y, trainer Trainer, executor Executor>
+template <any_network Net, rows_argument X, rows_argument Y, trainer Trainer, executor Executor>
 report train(Net& net, const X& inputs, const Y& targets, const Trainer& trainer, const options& limits,
              const Executor& executor) {
     return train(net, inputs, targets, trainer, limits, squared_error{}, executor);
 }
 
-template <any_network Net, tensor X, tensor Y, trainer Trainer, class Next, executor... Last>
+template <any_network Net, rows_argument X, rows_argument Y, trainer Trainer, class Next, executor... Last>
     requires loss_function<Next> || executor<Next>
 report train(Net& net, const X& inputs, const Y& targets, const Trainer& trainer, const Next& next,
              const Last&... last) {

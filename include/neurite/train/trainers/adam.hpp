@@ -1,9 +1,9 @@
 #pragma once
 
 #include <neurite/base/compiler.hpp>
+#include <neurite/base/error.hpp>
 #include <neurite/base/scalar.hpp>
 #include <neurite/kernel/math.hpp>
-#include <neurite/kernel/simd.hpp>
 #include <neurite/train/descent.hpp>
 #include <neurite/train/rule.hpp>
 #include <neurite/train/schedules.hpp>
@@ -16,7 +16,8 @@ namespace neurite {
 
 /// m and v are running means of g and g², and w -= rate · m̂ / (√v̂ + ε). The hats undo their start from zero.
 ///
-/// Kingma and Ba (2015), "Adam: a method for stochastic optimization".
+/// Kingma and Ba (2015), "Adam: a method for stochastic optimization". Loshchilov and Hutter (2019), "Decoupled weight
+/// decay regularization".
 template <rate_schedule Schedule = constant>
 struct adam {
     /// If it is absent, 0.01 for batches of 32 rows or more, and less for smaller ones.
@@ -28,62 +29,91 @@ struct adam {
     std::optional<std::size_t> batch{};
     bool shuffle = true;
     Schedule schedule{};
+    /// AdamW's λ: each step first multiplies the weights by 1 - rate · λ. Biases are left out.
+    double decoupled_decay = 0;
+    /// The share of the hidden units that are left out, afresh for each row.
+    double dropout = 0;
+    /// Takes as an epoch's loss the mean of those that its batches met, and so saves a pass over the rows.
+    bool running_loss = false;
 
     static constexpr const char* name = "Adam";
 
+    /// Algorithm 1 of the paper, with the hats folded into α and ε as at the end of its section 2.
     template <scalar T>
-    struct moments_rule {
-        double beta1;
-        double beta2;
-        double epsilon;
-        detail::running_average<T> first;
-        detail::running_average<T> second;
-        double seen1 = 0; ///< 1 - β₁ᵗ
-        double seen2 = 0;
+    class equations {
+    public:
+        static constexpr std::size_t averages = 2;
 
-        auto begin(T alpha) {
-            seen1 += (1 - beta1) * (1 - seen1);
-            seen2 += (1 - beta2) * (1 - seen2);
-            const T step = alpha * static_cast<T>(std::sqrt(seen2) / seen1);
-            return [=, ms = first.advance(), vs = second.advance(), take1 = static_cast<T>(1 - beta1),
-                    take2 = static_cast<T>(1 - beta2), floor = static_cast<T>(epsilon * std::sqrt(seen2))]<pack V>(
-                       std::size_t k, V w, V g) NEURITE_LAMBDA {
-                const V m = simd::fma<V>(V(take1), g - simd::load<V>(ms + k), simd::load<V>(ms + k));
-                const V v = simd::fma<V>(V(take2), (g * g) - simd::load<V>(vs + k), simd::load<V>(vs + k));
-                simd::store<V>(ms + k, m);
-                simd::store<V>(vs + k, v);
-                return V(w - (V(step) * m / (math::sqrt(v) + V(floor))));
-            };
+        explicit equations(const adam& settings)
+            : m_beta1{settings.beta1}, m_beta2{settings.beta2}, m_epsilon{settings.epsilon},
+              m_lambda{settings.decoupled_decay} {}
+
+        void begin(T alpha) {
+            m_unbias1 += (1 - m_beta1) * (1 - m_unbias1);
+            m_unbias2 += (1 - m_beta2) * (1 - m_unbias2);
+            m_alpha_t = alpha * static_cast<T>(std::sqrt(m_unbias2) / m_unbias1);
+            m_epsilon_t = static_cast<T>(m_epsilon * std::sqrt(m_unbias2));
+            m_kept = T(1.0) - (alpha * static_cast<T>(m_lambda));
         }
 
-        void reset() {
-            first.reset();
-            second.reset();
-            seen1 = seen2 = 0;
+        template <pack V>
+        NEURITE_INLINE void decay(V& w) const {
+            w = V(m_kept) * w;
         }
+
+        template <pack V>
+        NEURITE_INLINE void operator()(V& w, V g, V& m, V& v) const {
+            m = math::fma<V>(math::splat<V>(1 - m_beta1), g - m, m);       // β₁ m + (1 - β₁) g
+            v = math::fma<V>(math::splat<V>(1 - m_beta2), (g * g) - v, v); // β₂ v + (1 - β₂) g²
+            w = w - (V(m_alpha_t) * m / (math::sqrt(v) + V(m_epsilon_t)));
+        }
+
+    private:
+        double m_beta1;
+        double m_beta2;
+        double m_epsilon;
+        double m_lambda;
+        double m_unbias1 = 0; // 1 - β₁ᵗ
+        double m_unbias2 = 0; // 1 - β₂ᵗ
+        T m_alpha_t{};
+        T m_epsilon_t{};
+        T m_kept{};
     };
 
+    /// @throws error if a setting is out of its range.
     [[nodiscard]] rule_plan plan(bool streaming) const {
         detail::require_fraction(beta1, "beta1");
         detail::require_fraction(beta2, "beta2");
         detail::require(detail::is_finite(epsilon) && epsilon >= 1e-30, "epsilon must be finite and at least 1e-30");
-        return {rate, batch.value_or(streaming ? 1 : 32), shuffle};
+        detail::require_non_negative(decoupled_decay, "decoupled_decay");
+        detail::require(decoupled_decay * rate.value_or(usual_rate) < 1,
+                        "decoupled_decay times the rate must be below 1");
+        return {.rate = rate,
+                .batch = batch.value_or(streaming ? 1 : usual_batch),
+                .shuffle = shuffle,
+                .dropout = dropout,
+                .running_loss = running_loss};
     }
 
     /// The noise in a gradient grows as the root of its batch shrinks.
     static double safe_rate(const rate_evidence& data) {
-        return data.batch >= 32 || data.batch == data.rows ? 0.01 : 0.01 * std::sqrt(data.batch / 32);
+        const bool noisy = data.batch < usual_batch && data.batch < data.rows;
+        return noisy ? usual_rate * std::sqrt(data.batch / usual_batch) : usual_rate;
     }
 
     template <scalar T>
-    [[nodiscard]] moments_rule<T> rule(std::size_t size) const {
-        return {beta1, beta2, epsilon, detail::running_average<T>{size}, detail::running_average<T>{size}};
+    [[nodiscard]] equations<T> rule() const {
+        return equations<T>{*this};
     }
 
     template <objective_function F>
     auto start(F& f, weights_of<F> w, seed order) const {
         return descent{*this, f, w, order};
     }
+
+private:
+    static constexpr double usual_rate = 0.01;
+    static constexpr std::size_t usual_batch = 32;
 };
 
 } // namespace neurite

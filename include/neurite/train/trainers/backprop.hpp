@@ -2,7 +2,7 @@
 
 #include <neurite/base/compiler.hpp>
 #include <neurite/base/scalar.hpp>
-#include <neurite/kernel/simd.hpp>
+#include <neurite/kernel/math.hpp>
 #include <neurite/train/descent.hpp>
 #include <neurite/train/rule.hpp>
 #include <neurite/train/schedules.hpp>
@@ -18,32 +18,40 @@ namespace neurite {
 /// Rumelhart, Hinton and Williams (1986), "Learning representations by back-propagating errors".
 template <rate_schedule Schedule = constant>
 struct backprop {
+    /// If it is absent, a safe one is chosen from the data.
     std::optional<double> rate{};
     double momentum = 0.9;
     std::size_t batch = 1;
     bool shuffle = true;
     Schedule schedule{};
+    /// The share of the hidden units that are left out, afresh for each row.
+    double dropout = 0;
+    /// Takes as an epoch's loss the mean of those that its rows met, and so saves a pass over them.
+    bool running_loss = false;
 
     static constexpr const char* name = "backprop";
 
+    /// Equation 9 of the paper.
     template <scalar T>
-    struct momentum_rule {
-        T momentum;
-        detail::running_average<T> velocity;
+    struct equations {
+        static constexpr std::size_t averages = 1;
 
-        auto begin(T eta) {
-            return [v = velocity.advance(), m = momentum, eta]<pack V>(std::size_t k, V w, V g) NEURITE_LAMBDA {
-                const V step = simd::fma<V>(V(-eta), g, V(m) * simd::load<V>(v + k));
-                simd::store<V>(v + k, step);
-                return V(w + step);
-            };
+        T momentum;
+        T rate{};
+
+        void begin(T next_rate) { rate = next_rate; }
+
+        template <pack V>
+        NEURITE_INLINE void operator()(V& w, V g, V& v) const {
+            v = math::fma<V>(V(-rate), g, V(momentum) * v);
+            w = w + v;
         }
-        void reset() { velocity.reset(); }
     };
 
+    /// @throws error unless the momentum is at least 0 and below 1.
     [[nodiscard]] rule_plan plan(bool /*streaming*/) const {
         detail::require_fraction(momentum, "the momentum");
-        return {rate, batch, shuffle};
+        return {.rate = rate, .batch = batch, .shuffle = shuffle, .dropout = dropout, .running_loss = running_loss};
     }
 
     /// A row's loss curves by about the power of what the layers read. Momentum carries each gradient on for
@@ -55,8 +63,8 @@ struct backprop {
     }
 
     template <scalar T>
-    [[nodiscard]] momentum_rule<T> rule(std::size_t size) const {
-        return {static_cast<T>(momentum), detail::running_average<T>{size}};
+    [[nodiscard]] equations<T> rule() const {
+        return {static_cast<T>(momentum)};
     }
 
     template <objective_function F>

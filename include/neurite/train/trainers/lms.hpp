@@ -1,5 +1,8 @@
 #pragma once
 
+#include <neurite/base/compiler.hpp>
+#include <neurite/base/scalar.hpp>
+#include <neurite/kernel/math.hpp>
 #include <neurite/network/losses.hpp>
 #include <neurite/network/network.hpp>
 #include <neurite/train/descent.hpp>
@@ -18,6 +21,7 @@ namespace neurite {
 /// Widrow and Hoff (1960), "Adaptive switching circuits".
 template <rate_schedule Schedule = constant>
 struct lms {
+    /// If it is absent, a safe one is chosen from the data.
     std::optional<double> rate{};
     std::size_t batch = 1;
     bool shuffle = true;
@@ -37,20 +41,42 @@ struct lms {
                       "neurite: LMS trains one linear dense layer on squared error, so use nn::backprop for this");
     }
 
+    /// The gradient g of ½ e² by a weight is -e x.
+    template <scalar T>
+    struct equations {
+        static constexpr std::size_t averages = 0;
+
+        T rate{};
+
+        void begin(T next_rate) { rate = next_rate; }
+
+        template <pack V>
+        NEURITE_INLINE void operator()(V& w, V g) const {
+            const V error_times_input = -g;
+            w = math::fma<V>(V(rate), error_times_input, w);
+        }
+    };
+
     [[nodiscard]] rule_plan plan(bool streaming) const {
+        constexpr double normalised_rate = 0.5; // Each step takes away half of its row's error.
         const bool divided = normalised || (streaming && !rate);
-        return {divided ? std::optional{rate.value_or(0.5)} : rate, batch, shuffle, divided};
+        return {.rate = divided ? std::optional{rate.value_or(normalised_rate)} : rate,
+                .batch = batch,
+                .shuffle = shuffle,
+                .normalised = divided};
     }
 
     /// Half the bound of stability: 2 / tr R for the full batch, and 2 / max |x|² otherwise. A smaller batch also keeps
     /// the excess error from its own noise, about rate · tr R / (2 batch), within 2.5%.
     static double safe_rate(const rate_evidence& data) {
-        return data.batch == data.rows ? 1 / data.mean_power
-                                       : std::min<double>(1 / data.largest_power, 0.05 * data.batch / data.mean_power);
+        constexpr double excess_error = 0.025;
+        return data.batch == data.rows
+                   ? 1 / data.mean_power
+                   : std::min<double>(1 / data.largest_power, 2 * excess_error * data.batch / data.mean_power);
     }
 
     template <scalar T>
-    static detail::plain_rule<T> rule(std::size_t /*size*/) {
+    static equations<T> rule() {
         return {};
     }
 

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <neurite/base/compiler.hpp>
 #include <neurite/base/error.hpp>
+#include <neurite/base/scalar.hpp>
+#include <neurite/kernel/math.hpp>
 #include <neurite/network/losses.hpp>
 #include <neurite/network/network.hpp>
 #include <neurite/train/descent.hpp>
@@ -52,11 +55,27 @@ struct perceptron_rule {
         }
     }
 
+    /// The error passes through a step unchanged, so what comes as the gradient g is -e x.
+    template <scalar T>
+    struct equations {
+        static constexpr std::size_t averages = 0;
+
+        T rate{};
+
+        void begin(T next_rate) { rate = next_rate; }
+
+        template <pack V>
+        NEURITE_INLINE void operator()(V& w, V g) const {
+            const V error_times_input = -g;
+            w = math::fma<V>(V(rate), error_times_input, w);
+        }
+    };
+
     [[nodiscard]] rule_plan plan(bool /*streaming*/) const { return {.rate = rate, .shuffle = false}; }
     static double safe_rate(const rate_evidence& /*evidence*/) { return 1; }
 
     template <scalar T>
-    static detail::plain_rule<T> rule(std::size_t /*size*/) {
+    static equations<T> rule() {
         return {};
     }
 
