@@ -2,85 +2,52 @@
 
 // NumPy's arrays, by which weights go to and from PyTorch and scikit-learn.
 
-#include <neurite/base/error.hpp>
-#include <neurite/base/file.hpp>
-#include <neurite/base/text.hpp>
+#include <neurite/base/api.hpp>
+#include <neurite/base/scalar.hpp>
 #include <neurite/tensor/tensor.hpp>
-#include <neurite/tensor/xtensor_npy.hpp>
 
 #include <algorithm>
-#include <charconv>
 #include <cstddef>
 #include <filesystem>
-#include <sstream>
-#include <string>
-#include <string_view>
 #include <vector>
 
 namespace neurite {
 namespace detail {
 
-/// The header of a version 1 file, once its shape is seen to match the bytes that follow. xtensor would allocate
-/// whatever a header asks for, and does not notice a file that ends early.
-inline std::string_view npy_header(std::string_view all) {
-    constexpr std::size_t lead = 10;
-    require(all.size() > lead && all.starts_with("\x93NUMPY\x01"), "this is not an array as numpy.save writes it");
-    const std::size_t length =
-        static_cast<unsigned char>(all[8]) + (std::size_t{static_cast<unsigned char>(all[9])} << 8U);
-    const std::string_view header = all.substr(lead, length);
-    const auto has = [=](std::string_view part) { return header.find(part) != std::string_view::npos; };
-    require(header.size() == length && header.ends_with('\n') && has("'shape': (") &&
-                std::ranges::count(header, '(') == 1 && std::ranges::count(header, ':') == 3,
-            "the array's header is damaged");
-    require(has("'descr': '<f4'") || has("'descr': '<f8'"), "the array must be of little-endian float32 or float64");
-    double bytes = has("'<f4'") ? 4 : 8;
-    for (std::string_view rest = header.substr(header.find('(') + 1); !rest.starts_with(')');) {
-        std::size_t extent = 0;
-        rest.remove_prefix(static_cast<std::size_t>(
-            std::from_chars(rest.data(), rest.data() + rest.size(), extent).ptr - rest.data()));
-        require(extent > 0, "the array is empty, or its shape is damaged");
-        bytes *= static_cast<double>(extent);
-        rest.remove_prefix(rest.starts_with(", ") ? 2 : (rest.starts_with(',') ? 1 : 0));
-    }
-    const std::size_t present = all.size() - lead - length;
-    require(bytes == static_cast<double>(present), "the array's shape needs ", bytes, " bytes, but the file has ",
-            present);
-    return header;
-}
+/// An array whose last index runs fastest.
+struct npy_array {
+    std::vector<std::size_t> shape;
+    std::vector<double> values;
+};
+
+/// `item_size` is that of the scalar which the numbers must fit, or are written as.
+NEURITE_API npy_array read_npy(const std::filesystem::path& path, std::size_t item_size);
+NEURITE_API void write_npy(const std::filesystem::path& path, const npy_array& array, std::size_t item_size);
 
 } // namespace detail
 
-/// An array of float32 or float64, in either memory order. Every number must be finite.
-inline xt::xarray<double> load_npy(const std::filesystem::path& path) {
-    return detail::about_file(path, [&] {
-        const std::string all = detail::read_file(path, (std::size_t{1} << 31U) - 1);
-        const bool single = detail::npy_header(all).find("'<f4'") != std::string_view::npos;
-        std::istringstream stream{all};
-        xt::xarray<double> values;
-        try {
-            values = single ? xt::xarray<double>(xt::load_npy<float>(stream))
-                            : xt::xarray<double>(xt::load_npy<double>(stream));
-        } catch (const std::exception& failure) {
-            detail::fail("the array's header is damaged: ", detail::shortened(failure.what(), 200));
-        }
-        detail::require(detail::first_non_finite(values.data(), values.size()) == values.size(),
-                        "the array holds a NaN or an infinity");
-        return values;
-    });
+/// Reads an array of float32 or float64, in any version of the format, and any order of bytes and of elements.
+/// @throws error if the file is damaged, empty or of another type, or a number is not finite as a T.
+template <machine_float T = double>
+xt::xarray<T> load_npy(const std::filesystem::path& path) {
+    const detail::npy_array array = detail::read_npy(path, sizeof(T));
+    auto values = xt::xarray<T>::from_shape(array.shape);
+    std::transform(array.values.begin(), array.values.end(), values.data(), [](double x) { return static_cast<T>(x); });
+    return values;
 }
 
-/// xtensor spells a shape in the global locale, which may group digits, so it is handed the shape as text.
+/// Writes an array as `numpy.save` would. The old file stays whole until the new one is.
+/// @throws error if the file cannot be written.
 template <tensor E>
     requires machine_float<typename E::value_type>
 void save_npy(const E& values, const std::filesystem::path& path) {
     const xt::xarray<typename E::value_type, xt::layout_type::row_major> plain = values;
-    std::ostringstream stream;
-    std::vector<std::string> shape(plain.dimension());
-    std::ranges::transform(plain.shape(), shape.begin(), [](std::size_t extent) { return detail::text(extent); });
-    xt::detail::write_header(stream, xt::detail::build_typestring<typename E::value_type>(), false, shape);
-    stream.write(reinterpret_cast<const char*>(plain.data()),
-                 static_cast<std::streamsize>(plain.size() * sizeof(*plain.data())));
-    detail::replace_file(path, stream.str());
+    detail::write_npy(path, {{plain.shape().begin(), plain.shape().end()}, {plain.data(), plain.data() + plain.size()}},
+                      sizeof(typename E::value_type));
 }
 
 } // namespace neurite
+
+#ifndef NEURITE_COMPILED
+#include <neurite/io/npy-inl.hpp>
+#endif
