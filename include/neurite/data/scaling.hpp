@@ -35,9 +35,28 @@ struct column_scale {
         visit("base", self.base);
         visit("span", self.span);
     }
-    void check() const { detail::require(span != 0, "a column's span must not be zero"); }
+    void check() const {
+        detail::require(span != 0, "a column's span must not be zero");
+        detail::require(spread >= 0, "a column's spread must not be negative");
+    }
 
     friend bool operator==(const column_scale&, const column_scale&) = default;
+};
+
+/// The least and the greatest value of a column.
+struct column_range {
+    double low = 0;
+    double high = 0;
+
+    /// @private
+    static void fields(auto& self, auto visit) {
+        visit("low", self.low);
+        visit("high", self.high);
+    }
+    /// @private
+    void check() const { detail::require(low <= high, "a column's range must not fall"); }
+
+    friend bool operator==(const column_range&, const column_range&) = default;
 };
 
 /// A linear map for each column, learned from some rows and then applied to any.
@@ -48,7 +67,7 @@ public:
 
     /// Each column's least value goes to `low` and its greatest to `high`. A constant column goes to 0, or to the
     /// nearest end of the range.
-    template <tensor E>
+    template <rows_argument E>
     static scaling min_max(const E& data, double low = -1, double high = 1) {
         detail::require(detail::is_finite(high - low) && low < high,
                         "the range to scale to must be finite and rise, but it is ", low, " to ", high);
@@ -58,7 +77,7 @@ public:
     }
 
     /// Each column gets a mean of 0 and a standard deviation of 1 (dividing by the rows, not one fewer).
-    template <tensor E>
+    template <rows_argument E>
     static scaling standard(const E& data) {
         return learn(data, [](const auto& x, std::size_t column, double least, double range) {
             if (range == 0) {
@@ -78,16 +97,19 @@ public:
         });
     }
 
+    /// The map of each column.
     [[nodiscard]] const std::vector<column_scale>& columns() const { return m_columns; }
+    /// Those of the rows that it was learned from. There are none if it was not learned.
+    [[nodiscard]] const std::vector<column_range>& ranges() const { return m_ranges; }
 
     /// Scaled rows, from raw ones.
-    template <tensor E>
+    template <rows_argument E>
     [[nodiscard]] matrix<detail::real_of<E>> apply(const E& data) const {
         return map(data, &column_scale::apply);
     }
 
     /// Raw rows, from scaled ones.
-    template <tensor E>
+    template <rows_argument E>
     [[nodiscard]] matrix<detail::real_of<E>> invert(const E& data) const {
         return map(data, &column_scale::invert);
     }
@@ -103,19 +125,28 @@ public:
         map_in_place(y, &column_scale::invert);
     }
 
+    /// @private
     static constexpr const char* kind = "scaling";
-    static void fields(auto& self, auto visit) { visit("columns", self.m_columns); }
+    /// @private
+    static void fields(auto& self, auto visit) {
+        visit("columns", self.m_columns);
+        visit("ranges", self.m_ranges);
+    }
+    /// @private
+    void check() const {
+        detail::require(m_ranges.empty() || m_ranges.size() == m_columns.size(), "each column needs a range");
+    }
 
     friend bool operator==(const scaling&, const scaling&) = default;
 
 private:
     using direction = double (column_scale::*)(double) const;
 
-    template <tensor E, class Choose>
+    template <rows_argument E, class Choose>
     static scaling learn(const E& data, Choose choose) {
         const detail::rows<double> x{data, "the data"};
         x.require_usable("the data");
-        std::vector<column_scale> columns;
+        scaling learned;
         for (std::size_t column = 0; column < x.columns; ++column) {
             double least = x[0][column];
             double greatest = least;
@@ -124,12 +155,13 @@ private:
                 greatest = std::max<double>(greatest, x[row][column]);
             }
             detail::require(detail::is_finite(greatest - least), "the range of column ", column, " overflows a double");
-            columns.push_back(choose(x, column, least, greatest - least));
+            learned.m_columns.push_back(choose(x, column, least, greatest - least));
+            learned.m_ranges.push_back({least, greatest});
         }
-        return scaling{std::move(columns)};
+        return learned;
     }
 
-    template <tensor E>
+    template <rows_argument E>
     [[nodiscard]] matrix<detail::real_of<E>> map(const E& data, direction way) const {
         auto out = detail::to_matrix<detail::real_of<E>>(data, "the data");
         const std::size_t width = m_columns.size();
@@ -154,6 +186,7 @@ private:
     }
 
     std::vector<column_scale> m_columns;
+    std::vector<column_range> m_ranges;
 };
 
 } // namespace neurite

@@ -6,6 +6,7 @@
 #include <neurite/fit/summary.hpp>
 #include <neurite/fit/targets.hpp>
 #include <neurite/graph/encoding.hpp>
+#include <neurite/graph/conversion.hpp>
 #include <neurite/network/description.hpp>
 #include <neurite/network/network.hpp>
 #include <neurite/table/csv/read.hpp>

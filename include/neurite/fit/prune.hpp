@@ -3,6 +3,7 @@
 #include <neurite/base/buffer.hpp>
 #include <neurite/base/error.hpp>
 #include <neurite/fit/record.hpp>
+#include <neurite/graph/conversion.hpp>
 #include <neurite/network/description.hpp>
 #include <neurite/network/network.hpp>
 #include <neurite/tensor/blas.hpp>

@@ -150,14 +150,18 @@ struct input_column {
         visit("low", self.low);
         visit("high", self.high);
         visit("typical", self.typical);
+        visit("missing_codes", self.missing_codes);
+        visit("indicator", self.indicator);
         if (self.categorical()) {
             visit("categories", self.categories);
             visit("pooled", self.pooled);
             visit("shares", self.shares);
+            visit("exact_case", self.exact_case);
         } else {
             visit("pivot", self.pivot);
             visit("bend", self.bend);
             visit("scale", self.scale);
+            visit("cycles", self.cycles);
         }
     }
 

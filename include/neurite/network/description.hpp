@@ -71,23 +71,4 @@ std::string widths_text(const Widths& all) {
 
 } // namespace detail
 
-/// The type with this network's widths, to paste into a program that has `namespace nn = neurite`.
-template <any_network Net>
-std::string static_type(const Net& net) {
-    std::string out = detail::text("nn::network<", detail::scalar_name<typename Net::value_type>(), ", nn::input<",
-                                   net.inputs(), ">");
-    detail::for_each_index<Net::depth>([&](auto i) {
-        using L = typename Net::architecture::template layer_at<i>;
-        const std::string name = detail::policy_name<L>();
-        const bool unbiased = dense_layer<L> && !L::biased;
-        out +=
-            detail::text(", ", detail::is_one_of(name, {"dense", "rbf"}) ? "nn::" : "", name, "<", net.widths()[i + 1]);
-        if (name != "rbf" && (unbiased || !std::same_as<typename L::activation, act::linear>)) {
-            out += ", " + detail::described<typename L::activation>::spelling();
-        }
-        out += unbiased ? ", nn::no_bias>" : ">";
-    });
-    return out + ">";
-}
-
 } // namespace neurite

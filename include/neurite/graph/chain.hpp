@@ -1,0 +1,172 @@
+#pragma once
+
+// A graph that is one network: its layers in order, and the C++ type that has them.
+
+#include <neurite/base/error.hpp>
+#include <neurite/base/extent.hpp>
+#include <neurite/base/text.hpp>
+#include <neurite/graph/activations.hpp>
+#include <neurite/graph/definition.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace neurite::detail {
+
+/// What a network's type says. Level 0 is the input, and layer k makes level k + 1.
+struct chain {
+    struct link {
+        std::string layer;
+        bool biased = true;
+        op::activation activation{"linear"};
+    };
+
+    scalar_type scalar = scalar_type::float32;
+    /// Of each level: a number, or `dynamic`.
+    std::vector<std::size_t> widths{};
+    std::vector<link> links{};
+    /// The first level of each is added to the second. They are sorted.
+    std::vector<std::pair<std::size_t, std::size_t>> skips{};
+};
+
+/// Whether each two skips lie apart or one within the other, as the types can write them.
+inline bool skips_nest(const chain& net) {
+    for (const auto& [from, to] : net.skips) {
+        for (const auto& [other_from, other_to] : net.skips) {
+            if (from < other_from && other_from < to && to < other_to) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+/// The layers of a graph, if each operation continues the one before it in a way that a network can.
+inline std::optional<chain> chain_of(const graph_definition& function) {
+    chain net{function.scalar, {function.inputs}};
+    std::vector<std::size_t> levels{0}; // The value that each level ends in.
+    for (std::size_t k = 0; k < function.operations.size(); ++k) {
+        const operation& step = function.operations[k];
+        const auto* const sum = step.as<op::sum>();
+        if (*std::max_element(step.from.begin(), step.from.end()) != k) {
+            return std::nullopt;
+        }
+        if (const op::layer_parameters* const layer = step.layer()) {
+            const auto* const custom = step.as<op::custom_layer>();
+            const char* const builtin = step.as<op::rbf>() != nullptr ? "rbf" : "dense";
+            net.links.push_back({custom != nullptr ? custom->name : builtin, !layer->biases.empty()});
+            net.widths.push_back(layer->units);
+            levels.push_back(0);
+        } else if (step.as<op::activation>() != nullptr && k > 0 && function.operations[k - 1].layer() != nullptr) {
+            net.links.back().activation = *step.as<op::activation>();
+        } else if (sum != nullptr && sum->weights == std::vector{1.0, 1.0}) {
+            const auto start =
+                std::find(levels.begin(), levels.end() - 1, std::min<std::size_t>(step.from[0], step.from[1]));
+            if (start == levels.end() - 1) {
+                return std::nullopt;
+            }
+            net.skips.emplace_back(start - levels.begin(), net.links.size());
+        } else {
+            return std::nullopt;
+        }
+        levels.back() = k + 1;
+    }
+    std::sort(net.skips.begin(), net.skips.end());
+    const auto can_be_typed = [](const chain::link& each) {
+        return each.layer != "rbf" || (each.activation.name == halving::name && each.activation.gain == 1);
+    };
+    const bool typed = skips_nest(net) && std::all_of(net.links.begin(), net.links.end(), can_be_typed);
+    return typed ? std::optional{net} : std::nullopt;
+}
+
+/// Whether a network of the first has the layers of the second, whatever their scalars.
+inline bool admits(const chain& wanted, const chain& found) {
+    const auto same_width = [](std::size_t a, std::size_t b) { return a == b || a == dynamic; };
+    const auto same_link = [](const chain::link& a, const chain::link& b) {
+        return a.layer == b.layer && a.biased == b.biased && a.activation.name == b.activation.name &&
+               a.activation.gain == b.activation.gain && a.activation.alpha == b.activation.alpha;
+    };
+    return std::equal(wanted.widths.begin(), wanted.widths.end(), found.widths.begin(), found.widths.end(),
+                      same_width) &&
+           std::equal(wanted.links.begin(), wanted.links.end(), found.links.begin(), same_link) &&
+           wanted.skips == found.skips;
+}
+
+/// A number that C++ reads as a double.
+inline std::string double_literal(double number) {
+    const std::string spelt = text(number);
+    return spelt.find_first_of(".e") == std::string::npos ? spelt + ".0" : spelt;
+}
+
+inline std::string type_name(const op::activation& f) {
+    constexpr std::size_t longest_name = 60;
+    std::string plain = (builtin_activations::has(f.name) ? "nn::act::" : "") + shortened(f.name, longest_name);
+    if (f.name == act::leaky_relu::name && f.alpha != act::leaky_relu::alpha) {
+        plain = "nn::act::leaky<" + double_literal(f.alpha) + ">";
+    } else if (f.name == act::elu::name && f.alpha != act::elu::alpha) {
+        plain = "nn::act::exponential_linear<" + double_literal(f.alpha) + ">";
+    }
+    return f.gain == 1 ? plain : "nn::act::gain<" + plain + ", " + double_literal(f.gain) + ">";
+}
+
+inline std::string width_name(std::size_t width) { return width == dynamic ? "nn::dynamic" : text(width); }
+
+inline std::string type_name(const chain::link& link, std::size_t units) {
+    constexpr std::size_t longest_name = 60;
+    const bool unbiased = link.layer == "dense" && !link.biased;
+    const bool linear = link.activation.name == act::linear::name && link.activation.gain == 1;
+    std::string out = is_one_of(link.layer, {"dense", "rbf"}) ? "nn::" : "";
+    out += shortened(link.layer, longest_name) + "<" + width_name(units);
+    if (link.layer != "rbf" && (unbiased || !linear)) {
+        out += ", " + type_name(link.activation);
+    }
+    return out + (unbiased ? ", nn::no_bias>" : ">");
+}
+
+/// As a program that has `namespace nn = neurite` would write it.
+inline std::string type_name(const chain& net) {
+    std::string out = text("nn::network<", names_of(net.scalar).at(static_cast<std::size_t>(net.scalar)),
+                           ", nn::input<", width_name(net.widths.front()), ">");
+    for (std::size_t k = 0; k < net.links.size(); ++k) {
+        out += ", ";
+        std::string closing;
+        for (const auto& [from, to] : net.skips) {
+            out += from == k ? "nn::skip<" : "";
+            closing += to == k + 1 ? ">" : "";
+        }
+        out += type_name(net.links[k], net.widths[k + 1]) + closing;
+    }
+    return out + ">";
+}
+
+/// As in 8-5-1, with n for a width that is dynamic.
+inline std::string widths_text(const chain& net) {
+    std::string out;
+    for (const std::size_t width : net.widths) {
+        out += text(out.empty() ? "" : "-", width == dynamic ? "n" : text(width));
+    }
+    return out;
+}
+
+/// Why a graph has no network type.
+inline constexpr const char* not_one_network =
+    "this is not one chain of layers, so it has no static type: a model of several networks gets one from fit with "
+    ".units = N (fit_table --units N)";
+
+/// The layers of a graph that must be those of a type.
+inline chain matching_chain(const graph_definition& function, const chain& wanted, bool any_scalar) {
+    constexpr std::size_t longest_type = 2000;
+    const std::optional<chain> found = chain_of(function);
+    require(found.has_value(), not_one_network);
+    if (!admits(wanted, *found) || (!any_scalar && wanted.scalar != found->scalar)) {
+        fail("expected a network of ", widths_text(wanted), ", ", type_name(wanted), ", but found ",
+             shortened(widths_text(*found) + ", " + type_name(*found), longest_type));
+    }
+    return *found;
+}
+
+} // namespace neurite::detail

@@ -1,0 +1,108 @@
+#pragma once
+
+#include <neurite/base/api.hpp>
+#include <neurite/base/error.hpp>
+#include <neurite/graph/chain.hpp>
+#include <neurite/graph/graph.hpp>
+#include <neurite/graph/interpreter.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace neurite {
+namespace detail {
+
+NEURITE_API shared_engine interpret_in_float(shared_definition function) {
+    return std::make_shared<interpreter<float>>(std::move(function));
+}
+
+NEURITE_API shared_engine interpret_in_double(shared_definition function) {
+    return std::make_shared<interpreter<double>>(std::move(function));
+}
+
+NEURITE_API shared_definition checked(graph_definition function) {
+    function.check();
+    return std::make_shared<const graph_definition>(std::move(function));
+}
+
+} // namespace detail
+
+NEURITE_API void graph::run_sample(const double* x, double* y) const {
+    detail::scratch<double> encoded{m_function->inputs};
+    if (!detail::encode_row(m_function->columns, x, encoded.data())) {
+        std::fill_n(y, outputs(), detail::not_a_number());
+        return;
+    }
+    m_engine->run_sample(m_function->columns.empty() ? x : encoded.data(), y);
+    if (m_function->head) {
+        m_function->head->decode(y);
+    }
+}
+
+NEURITE_API matrix<double> graph::run_rows(const detail::rows_view<double>& x) const {
+    x.require_columns(inputs(), "the inputs");
+    auto y = detail::make_matrix<double>(x.count, outputs());
+    if (m_function->columns.empty()) {
+        m_engine->run_rows(x, y.data());
+    } else {
+        m_engine->run_rows(detail::rows_of(detail::encode_rows<double>(m_function->columns, x)), y.data());
+    }
+    if (m_function->head) {
+        for (std::size_t row = 0; row < x.count; ++row) {
+            m_function->head->decode(y.data() + (row * outputs()));
+        }
+    }
+    return y;
+}
+
+NEURITE_API matrix<double> graph::differentiate(const double* x) const {
+    const auto& [scalar, columns, width, operations, head] = *m_function;
+    auto slopes = detail::make_matrix<double>(outputs(), inputs());
+    std::vector<double> encoded{x, x + inputs()};
+    encoded.resize(width);
+    if (!detail::encode_row(columns, x, encoded.data())) {
+        std::fill_n(slopes.data(), slopes.size(), detail::not_a_number());
+        return slopes;
+    }
+    std::vector<double> inner(outputs() * width);
+    m_engine->differentiate(encoded.data(), inner.data());
+    std::vector<double> y(outputs());
+    run_sample(x, y.data());
+    std::vector<double> change(outputs());
+    for (std::size_t k = 0, at = 0; k < inputs(); ++k) {
+        for (std::size_t j = 0; j < outputs(); ++j) {
+            const double* const by_input = &inner[(j * width) + at];
+            change[j] = columns.empty() ? *by_input : columns[k].chain(x[k], by_input);
+        }
+        if (head) {
+            head->chain(y.data(), change.data());
+        }
+        for (std::size_t j = 0; j < outputs(); ++j) {
+            slopes.data()[(j * inputs()) + k] = change[j];
+        }
+        at += columns.empty() ? 1 : columns[k].width();
+    }
+    return slopes;
+}
+
+NEURITE_API void graph::require_bare() const {
+    if (!m_function->columns.empty() || m_function->head) {
+        detail::fail(
+            "this graph encodes its inputs or decodes its outputs, which a bare network cannot, so convert it to ",
+            static_type(*this), ", whose net() is the network");
+    }
+}
+
+NEURITE_API std::string static_type(const graph& function) {
+    const graph_definition& definition = function.definition();
+    const auto layers = detail::chain_of(definition);
+    detail::require(layers.has_value(), detail::not_one_network);
+    const std::string network = detail::type_name(*layers);
+    return definition.columns.empty() && !definition.head ? network : "nn::model<" + network + ">";
+}
+
+} // namespace neurite
