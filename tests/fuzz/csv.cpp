@@ -1,8 +1,10 @@
 // Any bytes give an nn::error, or a table that can be written and whose numbers are finite or missing.
 
+#include <neurite/table/csv/numbers.hpp>
 #include <neurite/table/csv/read.hpp>
 #include <neurite/table/csv/write.hpp>
 
+#include <cmath>
 #include <cstdint>
 #include <cstdlib>
 

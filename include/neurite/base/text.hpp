@@ -18,6 +18,7 @@ constexpr bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' &&
 constexpr bool continues_character(char c) { return (static_cast<unsigned char>(c) & 0xc0U) == 0x80; }
 
 inline constexpr std::string_view no_break_space = "\xc2\xa0";
+inline constexpr std::string_view narrow_no_break_space = "\xe2\x80\xaf";
 
 /// For comparing with English words. Users' text is compared by `folded`, which knows every alphabet.
 inline std::string ascii_lower_case(std::string_view words) {

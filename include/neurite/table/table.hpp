@@ -2,17 +2,16 @@
 
 #include <neurite/base/error.hpp>
 #include <neurite/base/random.hpp>
-#include <neurite/base/scalar.hpp>
 #include <neurite/base/text.hpp>
-#include <neurite/graph/encoding.hpp>
+#include <neurite/table/column.hpp>
+#include <neurite/table/format.hpp>
 #include <neurite/table/text.hpp>
 #include <neurite/tensor/tensor.hpp>
 
 #include <algorithm>
 #include <cstddef>
+#include <iterator>
 #include <map>
-#include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -20,44 +19,22 @@
 
 namespace neurite {
 
-/// Numbers, dates as days since 1970-01-01, or text. A missing number is NaN, and missing text is empty.
-struct column {
-    std::string name;
-    column_type type = column_type::number;
-    std::vector<double> numbers{};
-    std::vector<std::string> texts{};
-
-    [[nodiscard]] std::size_t size() const { return type == column_type::text ? texts.size() : numbers.size(); }
-
-    [[nodiscard]] bool missing(std::size_t row) const {
-        return type == column_type::text ? texts[row].empty() : detail::is_nan(numbers[row]);
-    }
-
-    /// A cell as text. Whole numbers are written out in full.
-    [[nodiscard]] std::string label(std::size_t row) const {
-        if (type == column_type::text) {
-            return texts[row];
-        }
-        const double x = numbers[row];
-        if (missing(row)) {
-            return {};
-        }
-        return std::abs(x) < 1e15 && x == std::floor(x) ? detail::text(static_cast<long long>(x)) : detail::text(x);
-    }
-};
-
 /// Named columns of one length. A name matches exactly or, failing that, in any letter case.
 class table {
 public:
     table() = default;
 
-    /// `lines`, if there are any, say where in a file each row began.
-    explicit table(std::vector<column> columns, std::vector<std::size_t> lines = {}) : m_lines{std::move(lines)} {
+    /// A table from a file also has the line where each row began, the file's format, and notes on how it was read.
+    /// @throws error as `add` does.
+    explicit table(std::vector<column> columns, std::vector<std::size_t> lines = {}, csv_format format = {},
+                   std::vector<std::string> notes = {})
+        : m_lines{std::move(lines)}, m_format{std::move(format)}, m_notes{std::move(notes)} {
         for (column& each : columns) {
             add(std::move(each));
         }
     }
 
+    /// Adds a last column. @throws error if its length is another, or its name is taken.
     table& add(column made) {
         detail::require(made.size() == rows() || (m_columns.empty() && m_lines.empty()), "the table has ", rows(),
                         " rows, but column ", detail::cited(made.name), " has ", made.size());
@@ -70,23 +47,32 @@ public:
         m_columns.push_back(std::move(made));
         return *this;
     }
+    /// The same for a column of numbers.
     table& add_numbers(std::string name, std::vector<double> numbers) {
         return add({std::move(name), column_type::number, std::move(numbers)});
     }
+    /// The same for a column of text.
     table& add_texts(std::string name, std::vector<std::string> texts) {
         return add({std::move(name), column_type::text, {}, std::move(texts)});
     }
 
+    /// The number of rows.
     [[nodiscard]] std::size_t rows() const { return m_columns.empty() ? m_lines.size() : m_columns.front().size(); }
+    /// The columns, in order.
     [[nodiscard]] const std::vector<column>& columns() const { return m_columns; }
+    /// What was decided in reading the file.
+    [[nodiscard]] const csv_format& format() const { return m_format; }
+    /// A sentence for each of those decisions that is not the usual one.
+    [[nodiscard]] const std::vector<std::string>& notes() const { return m_notes; }
 
+    /// The columns' names, in order.
     [[nodiscard]] std::vector<std::string> names() const {
         std::vector<std::string> all(m_columns.size());
         std::ranges::transform(m_columns, all.begin(), &column::name);
         return all;
     }
 
-    /// The place of a column. It throws if there is none of that name.
+    /// The place of a column. @throws error if there is none of that name.
     [[nodiscard]] std::size_t index(std::string_view name) const {
         const auto [first, end] = m_index.equal_range(detail::folded(name));
         for (auto at = first; at != end; ++at) {
@@ -98,9 +84,10 @@ public:
                      detail::cited(name), "; the columns are ", detail::listed(names()));
     }
 
+    /// A column by name. @throws error if there is none.
     const column& operator[](std::string_view name) const { return m_columns[index(name)]; }
 
-    /// Some numeric columns side by side, or all of them if none is named.
+    /// Some numeric columns side by side, or all of them if none is named. @throws error if one holds text.
     [[nodiscard]] matrix<double> numbers(const std::vector<std::string>& which = {}) const {
         const std::vector<std::string> chosen = which.empty() ? names() : which;
         auto out = detail::make_matrix<double>(rows(), chosen.size());
@@ -114,23 +101,29 @@ public:
         return out;
     }
 
-    /// These rows, counted from 0, in this order.
+    /// These rows, counted from 0, in this order. @throws error if one is not there.
     [[nodiscard]] table take_rows(const std::vector<std::size_t>& which) const {
         require_rows(which);
         const auto pick = [&]<class Cell>(const std::vector<Cell>& all) {
             std::vector<Cell> picked(all.empty() ? 0 : which.size());
             for (std::size_t k = 0; k < picked.size(); ++k) {
-                picked[k] = all[which[k]];
+                picked[k] = which[k] < all.size() ? all[which[k]] : Cell{};
             }
             return picked;
         };
-        table taken{{}, pick(m_lines)};
+        table taken{{}, pick(m_lines), m_format, m_notes};
         for (const column& each : m_columns) {
-            taken.add({each.name, each.type, pick(each.numbers), pick(each.texts)});
+            const auto& [spellings, spelling_of, missing_words, obstacle] = each.source;
+            taken.add({each.name,
+                       each.type,
+                       pick(each.numbers),
+                       pick(each.texts),
+                       {spellings, pick(spelling_of), missing_words, obstacle}});
         }
         return taken;
     }
 
+    /// All rows but these. @throws error if one is not there.
     [[nodiscard]] table without_rows(std::vector<std::size_t> which) const {
         require_rows(which);
         std::ranges::sort(which);
@@ -154,6 +147,8 @@ private:
 
     std::vector<column> m_columns;
     std::vector<std::size_t> m_lines;
+    csv_format m_format;
+    std::vector<std::string> m_notes;
     std::multimap<std::string, std::size_t> m_index;
 };
 

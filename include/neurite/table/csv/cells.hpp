@@ -18,10 +18,10 @@ public:
     static constexpr std::size_t max_columns = 20'000;
     static constexpr std::size_t max_cell_bytes = std::size_t{1} << 20U;
 
-    /// It refers to the text.
+    /// It refers to the text. A space as the separator stands for any run of spaces and tabs.
     explicit csv_cells(std::string_view text, char separator = ',') : m_text{text}, m_separator{separator} {}
 
-    /// Moves to the next record, if there is one.
+    /// Moves to the next record, if there is one. @throws error at a misplaced quote, or past a limit.
     bool next() {
         m_cells.clear();
         m_unescaped.clear();
@@ -29,15 +29,28 @@ public:
         if (m_at >= m_text.size()) {
             return false;
         }
-        for (bool more = true; more; more = peek() == m_separator, ++m_at) {
+        skip_alignment();
+        do {
             check(m_cells.size() < max_columns, "there are more columns than the limit of 20,000");
             const std::string_view cell = read_cell();
             check(cell.size() <= max_cell_bytes, "the cell is longer than the limit of 1 MiB");
             m_cells.push_back(cell);
-        }
-        m_at += m_at < m_text.size() && m_text[m_at - 1] == '\r' && m_text[m_at] == '\n' ? 1U : 0U;
-        ++m_line;
+        } while (skip_separator());
+        end_line();
         return true;
+    }
+
+    /// The text that has not been read yet.
+    [[nodiscard]] std::string_view rest() const { return m_text.substr(m_at); }
+    /// The line at which that text begins.
+    [[nodiscard]] std::size_t next_line() const { return m_line; }
+
+    /// Passes over that line whatever it holds, and returns it.
+    std::string_view skip_line() {
+        const std::string_view line = first_line_of(rest());
+        m_at += line.size();
+        end_line();
+        return line;
     }
 
     /// They last until the next record.
@@ -45,6 +58,10 @@ public:
     /// Where the record began, counting from 1.
     [[nodiscard]] std::size_t line() const { return m_first_line; }
 
+    /// Text up to its first line end.
+    static std::string_view first_line_of(std::string_view text) { return text.substr(0, text.find_first_of("\r\n")); }
+
+    /// How many lines end in some text.
     static std::size_t line_ends_in(std::string_view text) {
         std::size_t count = 0;
         for (std::size_t k = 0; k < text.size(); ++k) {
@@ -55,7 +72,32 @@ public:
 
 private:
     [[nodiscard]] char peek() const { return m_at < m_text.size() ? m_text[m_at] : '\n'; }
-    [[nodiscard]] bool ends_cell(char c) const { return c == m_separator || c == '\n' || c == '\r'; }
+    [[nodiscard]] bool ends_cell(char c) const {
+        return c == m_separator || c == '\n' || c == '\r' || (c == '\t' && aligned());
+    }
+    [[nodiscard]] bool aligned() const { return m_separator == ' '; }
+
+    void skip_alignment() {
+        while (aligned() && (peek() == ' ' || peek() == '\t')) {
+            ++m_at;
+        }
+    }
+
+    /// Whether another cell follows.
+    bool skip_separator() {
+        if (aligned()) {
+            skip_alignment();
+            return !ends_cell(peek());
+        }
+        const bool more = peek() == m_separator;
+        m_at += more ? 1 : 0;
+        return more;
+    }
+
+    void end_line() {
+        m_at = std::min<std::size_t>(m_at + (rest().starts_with("\r\n") ? 2 : 1), m_text.size());
+        ++m_line;
+    }
 
     void check(bool condition, const char* cause) const {
         detail::require(condition, "line ", m_line, ", column ", m_cells.size() + 1, ": ", cause);
@@ -85,7 +127,7 @@ private:
             }
         }
         const std::string_view inside = m_text.substr(start, m_at - 1 - start);
-        while (peek() == ' ') {
+        while (peek() == ' ' && !aligned()) {
             ++m_at;
         }
         check(ends_cell(peek()), "text follows a closing quote: double any quote inside a cell");

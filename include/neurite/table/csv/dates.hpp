@@ -1,12 +1,14 @@
 #pragma once
 
-// How cells spell dates: 2024-02-01, 2024/2/1, 2024-02, 1.2.2024, 01/02/2024, 1 Feb 2024 and February 1, 2024, each
-// with or without a time such as T10:30:00+01:00 or 10:30 PM.
+// How cells spell dates: 2024-02-01, 20240201, 2024-02, 2024Q1, 2024-W05, 1.2.2024, 01/02/24, 1 Feb 2024 and
+// February 1, 2024. A time may follow a day.
 
 #include <neurite/base/error.hpp>
 #include <neurite/base/text.hpp>
-#include <neurite/table/csv/numbers.hpp>
+#include <neurite/table/csv/times.hpp>
+#include <neurite/table/format.hpp>
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 #include <cmath>
@@ -14,21 +16,38 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace neurite::detail {
 
-/// Days since 1970-01-01, by each order that a cell may be in. They are equal where its spelling leaves no doubt.
-struct date_reading {
-    std::optional<double> day_first;
-    std::optional<double> month_first;
-    /// A year of two digits, which leaves the century and the order open.
-    bool short_year = false;
+inline constexpr std::array date_orders{date_order::day_first, date_order::month_first, date_order::year_first,
+                                        date_order::time_of_day};
 
-    [[nodiscard]] bool any() const { return day_first || month_first || short_year; }
+/// Days since 1970-01-01, in each order that a cell can be read in. They are equal where its spelling leaves no doubt.
+struct date_reading {
+    std::optional<double> day_first{};
+    std::optional<double> month_first{};
+    std::optional<double> year_first{};
+    std::optional<double> time_of_day{};
+    /// The last two digits, where they may be the whole year.
+    std::optional<int> short_year{};
+    /// Whether the year may well come first, as in 24-02-01. With slashes or dots that has to be stated.
+    bool dashed = false;
+    /// Two parts with no year of four digits, as in 1-01 and Jan-20.
+    bool partial = false;
+
+    [[nodiscard]] bool any() const { return day_first || month_first || year_first || time_of_day; }
+
+    [[nodiscard]] std::optional<double> in(date_order order) const {
+        switch (order) {
+        case date_order::month_first: return month_first;
+        case date_order::year_first: return year_first;
+        case date_order::time_of_day: return time_of_day;
+        default: return day_first;
+        }
+    }
 };
 
-inline std::optional<double> days_of(int year, int month, int day, double fraction) {
+inline std::optional<double> days_of(int year, int month, int day, double fraction = 0) {
     const auto date = std::chrono::year{year} / month / day;
     if (month > 12 || day > 31 || !date.ok()) {
         return std::nullopt;
@@ -36,128 +55,193 @@ inline std::optional<double> days_of(int year, int month, int day, double fracti
     return static_cast<double>(std::chrono::sys_days{date}.time_since_epoch().count()) + fraction;
 }
 
-/// Seconds, from h, h:m or h:m:s.
-inline std::optional<double> seconds_in(std::string_view clock) {
-    double total = 0;
-    for (const double unit : {3600, 60, 1}) {
-        const std::size_t colon = clock.find(':');
-        const auto part = plain_number(clock.substr(0, colon));
-        if (!part || *part < 0 || *part >= (unit == 3600 ? 25 : 61)) {
-            break;
-        }
-        total += *part * unit;
-        if (colon == std::string_view::npos) {
-            return total;
-        }
-        clock.remove_prefix(colon + 1);
-    }
-    return std::nullopt;
+/// The Monday of a week of ISO 8601, whose first week holds the 4th of January.
+inline std::optional<double> monday_of(int year, int week) {
+    const std::chrono::sys_days fourth{std::chrono::year{year} / 1 / 4};
+    const auto monday = fourth - (std::chrono::weekday{fourth} - std::chrono::Monday) + std::chrono::weeks{week - 1};
+    return week >= 1 && week <= 53 ? std::optional{static_cast<double>(monday.time_since_epoch().count())}
+                                   : std::nullopt;
 }
 
-/// The fraction of a day, in UTC where there is an offset, of a time in small letters.
-inline std::optional<double> time_of_day(std::string_view time) {
-    const std::size_t end = std::min<std::size_t>(time.find_first_not_of("0123456789:."), time.size());
-    const auto seconds = seconds_in(time.substr(0, end));
-    std::string zone{trimmed(time.substr(end))};
-    if (!seconds || is_one_of(zone, {"", "z", "utc", "gmt"})) {
-        return seconds ? std::optional{*seconds / 86400} : std::nullopt;
-    }
-    if (zone == "am" || zone == "pm") {
-        return (std::fmod(*seconds, 43200) / 86400) + (zone == "pm" ? 0.5 : 0);
-    }
-    if (zone.size() == 5) {
-        zone.insert(3, ":");
-    }
-    const auto offset = zone[0] == '+' || zone[0] == '-' ? seconds_in(zone.substr(1)) : std::nullopt;
-    return offset ? std::optional{(*seconds + (zone[0] == '+' ? -*offset : *offset)) / 86400} : std::nullopt;
+/// As POSIX has it, 69 to 99 are of the 1900s.
+constexpr int full_year(int two_digits) { return two_digits + (two_digits < 69 ? 2000 : 1900); }
+
+/// 1 + the place of the name that a word of three letters or more begins, and otherwise 0.
+template <std::size_t N>
+int place_of_name(std::string_view word, const std::array<std::string_view, N>& names) {
+    const auto found = std::ranges::find_if(names, [=](std::string_view name) { return name.starts_with(word); });
+    return word.size() >= 3 && found != names.end() ? static_cast<int>(found - names.begin()) + 1 : 0;
 }
 
-/// 1 to 12 for the English name of a month or its start, and otherwise 0.
-inline int month_named(std::string_view word) {
-    constexpr std::array<std::string_view, 12> names{"january",   "february", "march",    "april",
-                                                     "may",       "june",     "july",     "august",
-                                                     "september", "october",  "november", "december"};
-    const auto at =
-        std::ranges::find_if(names, [=](std::string_view name) { return name.starts_with(word); }) - names.begin();
-    return word.size() >= 3 && at < 12 ? static_cast<int>(at) + 1 : 0;
-}
+inline constexpr std::array<std::string_view, 12> month_names{"january",   "february", "march",    "april",
+                                                              "may",       "june",     "july",     "august",
+                                                              "september", "october",  "november", "december"};
+inline constexpr std::array<std::string_view, 7> weekday_names{"monday", "tuesday",  "wednesday", "thursday",
+                                                               "friday", "saturday", "sunday"};
 
-/// The numbers in a date, and apart from them any month that is named.
+/// The first three parts of a cell, and what is left of it.
 struct date_parts {
-    std::vector<int> numbers;
-    std::string shape; ///< for each number, Y if it has four digits, n if it has one or two, and otherwise ?
-    int month = 0;
+    /// A letter for each part: n for one or two digits, Y for four, M for a month's name, q, w and m for those letters,
+    /// and ? for anything else.
+    std::string shape;
+    std::array<int, 3> values{};
+    /// What follows the first part, if the same follows the second.
+    char separator = 0;
+    std::string_view rest;
 
     explicit date_parts(std::string_view date) {
-        while (!date.empty()) {
-            const std::string_view part = date.substr(0, date.find_first_of("-/., "));
-            date.remove_prefix(std::min<std::size_t>(part.size() + 1, date.size()));
-            if (month == 0 && month_named(part) > 0) {
-                month = month_named(part);
-            } else if (!part.empty()) {
-                const bool digits = std::ranges::all_of(part, is_digit) && part.size() <= 4 && part.size() != 3;
-                numbers.push_back(digits ? static_cast<int>(plain_number(part).value_or(0)) : 0);
-                shape += digits ? "nnnnY"[part.size()] : '?';
+        cell_scanner cell{date};
+        if (cell_scanner ahead = cell; place_of_name(ahead.word(), weekday_names) > 0) {
+            ahead.one_of(",");
+            cell.rest = trimmed(ahead.rest);
+        }
+        while (shape.size() < values.size() && !cell.rest.empty() && !shape.ends_with('?')) {
+            if (!shape.empty()) {
+                const char next = cell.one_of("-/., ");
+                separator = shape.size() == 1 || next == separator ? next : ' ';
+                cell.skip_spaces();
             }
+            scan_part(cell);
+        }
+        rest = cell.rest;
+    }
+
+private:
+    void add(char kind, int value) {
+        values.at(shape.size()) = value;
+        shape += kind;
+    }
+
+    void scan_part(cell_scanner& cell) {
+        const std::string_view digits = cell.digits();
+        if (digits.size() == 8 && shape.empty()) {
+            add('Y', value_of_digits(digits.substr(0, 4)));
+            add('n', value_of_digits(digits.substr(4, 2)));
+            add('n', value_of_digits(digits.substr(6)));
+            separator = '-';
+        } else if (digits.size() == 1 || digits.size() == 2 || digits.size() == 4) {
+            add(digits.size() == 4 ? 'Y' : 'n', value_of_digits(digits));
+            if (cell_scanner ahead = cell; is_one_of(ahead.word(), {"st", "nd", "rd", "th"})) {
+                cell = ahead;
+            }
+        } else if (const std::string word = digits.empty() ? cell.word() : ""; is_one_of(word, {"q", "w", "m"})) {
+            add(word[0], 0);
+        } else {
+            const int month = place_of_name(word, month_names);
+            add(month > 0 ? 'M' : '?', month);
         }
     }
 };
 
-inline date_reading date_in(std::string_view cell) {
-    if (cell.size() < 6 || cell.size() > 48 || cell.find_first_of("0123456789") == std::string_view::npos) {
-        return {};
+inline date_reading certain_date(std::optional<double> days) { return {days, days, days}; }
+
+/// A date that is written in digits alone, at a fraction of its day.
+inline date_reading numeric_date(const date_parts& parts, double time) {
+    const auto [a, b, c] = parts.values;
+    const std::string& shape = parts.shape;
+    const bool dotted = parts.separator == '.'; // Nobody who writes dots puts the month first.
+    if (shape == "Ynn") {
+        return certain_date(days_of(a, b, c, time));
     }
-    const std::string lower = ascii_lower_case(cell);
-    const std::size_t colon = lower.find(':');
-    const std::size_t cut = colon == std::string::npos ? colon : lower.find_last_of(" t", colon);
-    const auto time = cut == std::string::npos ? std::optional{0.0} : time_of_day(lower.substr(cut + 1));
-    const std::string date = lower.substr(0, cut);
-    const auto [n, shape, month] = date_parts{date};
-    const auto sure = [&](int y, int m, int d) {
-        return date_reading{days_of(y, m, d, *time), days_of(y, m, d, *time)};
-    };
-    if (!time || date.empty() || (!is_digit(date[0]) && !is_letter(date[0]))) {
-        return {};
+    if (shape == "nnY") {
+        return dotted ? certain_date(days_of(c, b, a, time))
+                      : date_reading{days_of(c, b, a, time), days_of(c, a, b, time)};
     }
-    if (month > 0) {
-        const bool year_first = shape.starts_with('Y');
-        return is_one_of(shape, {"Y", "Yn", "nY"})
-                   ? sure(year_first ? n.front() : n.back(), month, n.size() == 1 ? 1 : n[year_first ? 1 : 0])
-                   : date_reading{{}, {}, shape == "nn" || (shape == "n" && date.find('-') != std::string::npos)};
+    if (shape == "nnn") {
+        return {.day_first = days_of(full_year(c), b, a, time),
+                .month_first = dotted ? std::nullopt : days_of(full_year(c), a, b, time),
+                .year_first = days_of(full_year(a), b, c, time),
+                .short_year = c,
+                .dashed = parts.separator == '-'};
     }
-    const bool dotted = date.find('.') != std::string::npos;
-    if (date.find_first_of(", ") != std::string::npos) {
-        return {};
+    if (dotted || shape == "nn") {
+        return {.partial = !dotted && std::min<int>(a, b) <= 12};
     }
-    if (shape == "Ynn" || (shape == "Yn" && !dotted)) {
-        return sure(n[0], n[1], n.size() == 3 ? n[2] : 1);
-    }
-    if (shape == "nY" && !dotted) {
-        return sure(n[1], n[0], 1);
-    }
-    if (shape == "nnY") { // Nobody who writes dots puts the month first.
-        return dotted ? sure(n[2], n[1], n[0])
-                      : date_reading{days_of(n[2], n[1], n[0], *time), days_of(n[2], n[0], n[1], *time)};
-    }
-    return {{},
-            {},
-            shape == "nnn" && (!dotted || date.size() == 8) &&
-                (days_of(2000, n[1], n[0], 0) || days_of(2000, n[0], n[1], 0))};
+    return certain_date(shape == "Yn" ? days_of(a, b, 1) : (shape == "nY" ? days_of(b, a, 1) : std::nullopt));
 }
 
-/// ISO 8601, to the second.
+/// A date with the name of a month, or the letter of a quarter, a week or a month.
+inline date_reading lettered_date(const date_parts& parts, double time) {
+    const std::string& shape = parts.shape;
+    const auto part = [&](char kind) { return parts.values.at(shape.find(kind)); };
+    if (is_one_of(shape, {"YM", "MY", "YMn", "nMY", "MnY"})) {
+        return certain_date(days_of(part('Y'), part('M'), shape.size() == 3 ? part('n') : 1, time));
+    }
+    if (is_one_of(shape, {"Yqn", "qnY", "nqY"})) {
+        return certain_date(part('n') > 0 ? days_of(part('Y'), (3 * part('n')) - 2, 1) : std::nullopt);
+    }
+    if (shape == "Ymn" || shape == "Ywn") {
+        return certain_date(shape == "Ymn" ? days_of(part('Y'), part('n'), 1) : monday_of(part('Y'), part('n')));
+    }
+    if (shape == "nMn" || shape == "Mnn") {
+        const int last = parts.values[2];
+        const auto days = days_of(full_year(last), part('M'), part('n'), time);
+        return {days, days, days_of(full_year(part('n')), part('M'), last, time), std::nullopt, last};
+    }
+    return {.partial = shape == "Mn" || shape == "nM"};
+}
+
+inline date_reading date_in(std::string_view cell) {
+    constexpr std::size_t shortest = 3;
+    constexpr std::size_t longest = 48;
+    if (cell.size() < shortest || cell.size() > longest) {
+        return {};
+    }
+    if (cell[1] == ':' || cell[2] == ':') {
+        return {.time_of_day = time_in(cell)};
+    }
+    const date_parts parts{cell};
+    std::optional time{0.0};
+    if (!parts.rest.empty()) {
+        cell_scanner after{parts.rest};
+        const char lead = after.one_of("Tt ,_");
+        after.skip_spaces();
+        const bool clock =
+            lead == 'T' || lead == 't' || (lead != 0 && after.rest.find_first_of(":mM") != std::string_view::npos);
+        time = clock && parts.shape.size() == 3 ? time_in(after.rest) : std::nullopt;
+    }
+    if (!time) {
+        return {};
+    }
+    if (parts.shape.find_first_not_of("nY") != std::string::npos) {
+        return lettered_date(parts, *time);
+    }
+    if (parts.separator != '-' && parts.separator != '/' && parts.separator != '.') {
+        return {};
+    }
+    if (parts.shape != "nnn" || parts.separator != '.') {
+        return numeric_date(parts, *time);
+    }
+    // 18.00.00 may be a time of day, and 1.2.3 is no date.
+    constexpr std::size_t padded = 8;
+    date_reading either = cell.size() - parts.rest.size() == padded ? numeric_date(parts, *time) : date_reading{};
+    either.time_of_day = cell.size() == padded ? time_in(replaced(cell, ".", ":")) : std::nullopt;
+    return either;
+}
+
+/// ISO 8601, to the millisecond. Outside the years 0 to 9999 it is the number of days.
 inline std::string date_text(double days) {
-    if (!(std::abs(days) < 1e7)) {
+    if (!(days >= *days_of(0, 1, 1) && days <= *days_of(10'000, 1, 1))) {
         return text(days);
     }
-    const std::chrono::sys_seconds moment{std::chrono::seconds{std::llround(days * 86400)}};
+    using std::chrono::milliseconds;
+    const auto in_milliseconds = [](double count) { return std::llround(count * seconds_per_day * 1000); };
+    const std::chrono::sys_time<milliseconds> moment{
+        milliseconds{std::min<long long>(in_milliseconds(days), in_milliseconds(*days_of(10'000, 1, 1)) - 1)}};
     const auto midnight = std::chrono::floor<std::chrono::days>(moment);
     const std::chrono::year_month_day date{midnight};
-    const auto seconds = static_cast<unsigned>((moment - midnight).count());
-    const auto two = [](unsigned part) { return text(part < 10 ? "0" : "", part); };
-    return text(int{date.year()}, "-", two(unsigned{date.month()}), "-", two(unsigned{date.day()}),
-                seconds == 0 ? ""
-                             : text("T", two(seconds / 3600), ":", two(seconds / 60 % 60), ":", two(seconds % 60)));
+    const long long time = (moment - midnight).count();
+    const auto padded = [](long long part, std::size_t width) {
+        const std::string digits = text(part);
+        return std::string(width - digits.size(), '0') + digits;
+    };
+    std::string out =
+        text(padded(int{date.year()}, 4), "-", padded(unsigned{date.month()}, 2), "-", padded(unsigned{date.day()}, 2));
+    if (time != 0) {
+        out += text("T", padded(time / 3'600'000, 2), ":", padded(time / 60'000 % 60, 2), ":",
+                    padded(time / 1000 % 60, 2));
+    }
+    return time % 1000 == 0 ? out : text(out, ".", padded(time % 1000, 3));
 }
 
 } // namespace neurite::detail

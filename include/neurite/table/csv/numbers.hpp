@@ -21,9 +21,22 @@
 
 namespace neurite::detail {
 
-inline bool is_missing(std::string_view cell) {
+/// The words that programs write for a missing value, in a column of any type.
+inline bool is_missing_word(std::string_view cell) {
+    return is_one_of(
+        cell, {"NA", "na", "N/A", "n/a", "NaN", "nan", "NAN", "?", "NULL", "null", "#N/A", "<NA>", "\\N", "NaT"});
+}
+
+/// Those, and the words that mean as much among numbers or dates, but may be categories elsewhere.
+inline bool is_missing_number(std::string_view cell) {
+    constexpr std::size_t longest = 8;
     return cell.empty() ||
-           (cell.size() <= 3 && !is_digit(cell[0]) && is_one_of(ascii_lower_case(cell), {"na", "n/a", "nan", "?"}));
+           (cell.size() <= longest && !is_digit(cell[0]) &&
+            is_one_of(ascii_lower_case(cell),
+                      {"na",      "n/a",     "n.a.",    "nan",     "-nan",   "nat",   "?",    "null",     "<na>",
+                       "\\n",     "-",       "--",      "---",     "–",      "—",     ".",    "..",       "*",
+                       "none",    "nil",     "missing", "unknown", "inf",    "-inf",  "+inf", "infinity", "#n/a",
+                       "#div/0!", "#value!", "#num!",   "#ref!",   "#null!", "#name?"}));
 }
 
 /// A finite number that fills the cell, with this decimal mark.
@@ -45,13 +58,20 @@ inline bool is_grouped(std::string_view digits, char between) {
     return digits.size() > 4 && is_digit(digits[0]) && digits[0] != '0';
 }
 
-/// The same, allowing a plus, a typeset minus, and thousands that are grouped by the other mark, a space or an
+/// A cell with the typeset minus and the no-break spaces of its number made plain.
+inline std::string with_plain_signs(std::string_view cell) {
+    return replaced(replaced(replaced(cell, "−", "-"), no_break_space, " "), narrow_no_break_space, " ");
+}
+
+/// A finite number, allowing a plus, a typeset minus, and thousands that are grouped by the other mark, a space or an
 /// apostrophe.
 inline std::optional<double> number_in(std::string_view cell, char mark) {
-    if (const auto value = plain_number(cell, mark); value || cell.empty() || is_letter(cell[0]) || cell.size() > 400) {
+    constexpr std::size_t longest = 400; // The greatest double, with its thousands grouped, is about so long.
+    const auto value = plain_number(cell, mark);
+    if (value || cell.empty() || is_letter(cell[0]) || is_letter(cell.back()) || cell.size() > longest) {
         return value;
     }
-    std::string spelt = replaced(replaced(replaced(cell, "−", "-"), no_break_space, " "), "\u202f", " ");
+    std::string spelt = with_plain_signs(cell);
     const bool negative = spelt[0] == '-';
     spelt.erase(0, negative || spelt[0] == '+' ? 1 : 0);
     const std::string whole = spelt.substr(0, spelt.find(mark));
@@ -75,16 +95,46 @@ inline bool reads_both_ways(std::string_view cell) {
 
 inline bool is_number(std::string_view cell) { return number_in(cell, '.') || number_in(cell, ','); }
 
-/// Whether a cell is a number with a sign of money or percent, or in an accountant's brackets.
-inline bool is_dressed_number(std::string_view cell) {
-    if (cell.size() > 40 || cell.find_first_of("0123456789") == std::string_view::npos) {
-        return false;
+inline bool is_currency(std::string_view unit) { return is_one_of(unit, {"$", "€", "£", "¥", "₹"}); }
+
+/// A cell such as 1498 CC, 5% or -$1,200, taken apart.
+struct quantity {
+    std::string number;
+    std::string unit;
+};
+
+inline std::optional<quantity> quantity_in(std::string_view cell) {
+    constexpr std::size_t longest = 40;
+    if (cell.empty() || cell.size() > longest || is_letter(cell[0])) {
+        return std::nullopt;
     }
-    std::string bare{cell};
-    for (const std::string_view sign : {"%", "$", "€", "£", "¥", "₹", "(", ")"}) {
-        bare = replaced(bare, sign, "");
+    const std::string plain = with_plain_signs(cell);
+    const std::size_t start = plain.find_first_not_of("0123456789.,' +-");
+    if (start == std::string::npos) {
+        return std::nullopt;
     }
-    return is_number(trimmed(bare));
+    const std::string_view before = trimmed(std::string_view{plain}.substr(0, start));
+    const std::string_view rest = std::string_view{plain}.substr(start);
+    quantity found{std::string{before}, std::string{rest}};
+    if (before.empty() || before == "-") {
+        found.unit = rest.substr(0, rest.find_first_of("0123456789., -"));
+        found.number += trimmed(rest.substr(found.unit.size()));
+        if (!is_currency(found.unit)) {
+            return std::nullopt;
+        }
+    }
+    const bool unit =
+        (is_letter(rest[0]) || rest[0] == '%' || rest[0] == '$' || static_cast<unsigned char>(rest[0]) >= 0x80) &&
+        found.unit.find(' ') == std::string::npos;
+    return unit && is_number(found.number) ? std::optional{found} : std::nullopt;
+}
+
+/// Whether a cell is a number with a qualifier, as in <0.5, 3+, (12) and 12-.
+inline bool is_qualified_number(std::string_view cell) {
+    constexpr std::string_view qualifiers = "<>=~()+-*$ ";
+    const std::size_t first = cell.find_first_not_of(qualifiers);
+    return first != std::string_view::npos &&
+           is_number(cell.substr(first, cell.find_last_not_of(qualifiers) + 1 - first));
 }
 
 } // namespace neurite::detail

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <neurite/base/error.hpp>
 #include <neurite/base/text.hpp>
 #include <neurite/table/csv/dates.hpp>
-#include <neurite/table/csv/numbers.hpp>
 #include <neurite/table/table.hpp>
 
 #include <cstddef>
@@ -12,32 +12,45 @@
 namespace neurite {
 namespace detail {
 
-inline std::string csv_cell(std::string_view words) {
-    const bool formula = words.size() > 1 && words.find_first_of("=+-@\t\r") == 0 && !number_in(words, '.');
-    const std::string safe = text(formula ? "'" : "", words);
-    return safe.find_first_of(",;\t\"\r\n") == std::string::npos ? safe
-                                                                 : text("\"", replaced(safe, "\"", "\"\""), "\"");
+/// Whether a spreadsheet would run the text. A sign before a number is harmless.
+inline bool is_formula(std::string_view words) {
+    if (words.size() < 2 || words.find_first_of("=+-@\t\r") != 0) {
+        return false;
+    }
+    const bool signed_number = (words[0] == '+' || words[0] == '-') && (is_digit(words[1]) || words[1] == '.') &&
+                               words.find_first_not_of("0123456789.,", 1) == std::string_view::npos;
+    return !signed_number;
+}
+
+inline std::string csv_text(std::string_view words) {
+    const std::string safe = text(is_formula(words) ? "'" : "", words);
+    const bool plain = safe.find_first_of(",;\t\"\r\n") == std::string::npos && !safe.starts_with('#');
+    return plain ? safe : text("\"", replaced(safe, "\"", "\"\""), "\"");
+}
+
+inline std::string csv_cell(const column& from, std::size_t row) {
+    if (from.type == column_type::text) {
+        return csv_text(from.texts[row]);
+    }
+    return from.type == column_type::date ? date_text(from.numbers[row]) : column::plain_text(from.numbers[row]);
 }
 
 } // namespace detail
 
-/// A table as CSV text with a header. Text that a spreadsheet would run as a formula gets an apostrophe before it.
-inline std::string to_csv(const table& data) {
+/// A table as CSV text with a header, and `missing` for each missing value. Text that a spreadsheet would run as a
+/// formula gets an apostrophe before it.
+inline std::string to_csv(const table& data, std::string_view missing = "NA") {
+    // Most readers skip a blank line, and the rows below it would shift.
+    const std::string gap = missing.empty() && data.columns().size() == 1 ? "\"\"" : detail::csv_text(missing);
     std::string out;
     const auto write_row = [&](auto cell_of) {
         for (const column& each : data.columns()) {
             out.append(cell_of(each)).append(&each == &data.columns().back() ? "\n" : ",");
         }
     };
-    write_row([](const column& each) { return detail::csv_cell(each.name); });
+    write_row([](const column& each) { return detail::csv_text(each.name); });
     for (std::size_t row = 0; row < data.rows(); ++row) {
-        write_row([=](const column& each) -> std::string {
-            if (each.missing(row)) {
-                return "NA";
-            }
-            return each.type == column_type::date ? detail::date_text(each.numbers[row])
-                                                  : detail::csv_cell(each.label(row));
-        });
+        write_row([&](const column& each) { return each.missing(row) ? gap : detail::csv_cell(each, row); });
     }
     return out;
 }
