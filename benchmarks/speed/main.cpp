@@ -10,6 +10,7 @@
 #include <cmath>
 #include <iostream>
 #include <list>
+#include <numeric>
 #include <stdexcept>
 
 namespace {

@@ -30,7 +30,7 @@ std::vector<T> sweep() {
 struct accuracy {
     double absolute = 0;
     double relative = 0;
-    double mixed = 0; ///< absolute up to 1, and relative beyond
+    double blended = 0; ///< absolute up to 1, and relative beyond
     double least = 0;
     double greatest = 0;
 };
@@ -46,7 +46,7 @@ accuracy measure(long double (*truth)(long double)) {
         const long double error = std::abs(y[k] - exact);
         worst.absolute = std::max(worst.absolute, static_cast<double>(error));
         worst.relative = std::max(worst.relative, exact == 0 ? 0 : static_cast<double>(error / std::abs(exact)));
-        worst.mixed = std::max(worst.mixed, static_cast<double>(error / std::max(1.0L, std::abs(exact))));
+        worst.blended = std::max(worst.blended, static_cast<double>(error / std::max(1.0L, std::abs(exact))));
         worst.least = std::min<double>(worst.least, y[k]);
         worst.greatest = std::max<double>(worst.greatest, y[k]);
     }
@@ -81,9 +81,36 @@ TEST_CASE_TEMPLATE("the Gaussian is accurate and keeps its range", T, float, dou
 }
 
 TEST_CASE_TEMPLATE("the smooth rectifiers are accurate", T, float, double) {
-    CHECK(measure<act::gelu, T>([](long double x) { return x * std::erfc(-x / std::sqrt(2.0L)) / 2; }).mixed <
+    CHECK(measure<act::gelu, T>([](long double x) { return x * std::erfc(-x / std::sqrt(2.0L)) / 2; }).blended <
           allowed<T>);
-    CHECK(measure<act::silu, T>([](long double x) { return x / (1 + std::exp(-x)); }).mixed < allowed<T>);
-    CHECK(measure<act::softplus, T>([](long double x) { return std::log1p(std::exp(x)); }).mixed < allowed<T>);
+    CHECK(measure<act::silu, T>([](long double x) { return x / (1 + std::exp(-x)); }).blended < allowed<T>);
+    CHECK(measure<act::softplus, T>([](long double x) { return std::log1p(std::exp(x)); }).blended < allowed<T>);
     CHECK(measure<act::elu, T>([](long double x) { return x > 0 ? x : std::expm1(x); }).relative < allowed<T>);
+}
+
+TEST_CASE_TEMPLATE("exp, log, log_1p and sqrt on vectors match the standard library over the whole range", T, float,
+                   double) {
+    using V = nn::simd::widest<T>;
+    using limits = std::numeric_limits<T>;
+    const auto agrees = [](V got, T expected) {
+        std::array<T, nn::simd::lanes<V>> each{};
+        nn::simd::store<V>(each.data(), got);
+        return each.back() == expected || (std::isnan(expected) && std::isnan(each.back())) ||
+               std::abs(each.back() - expected) <= (3 * limits::epsilon() * std::abs(expected)) + limits::denorm_min();
+    };
+    std::vector<T> x{
+        0, 1, -1, limits::max(), limits::denorm_min(), limits::infinity(), -limits::infinity(), limits::quiet_NaN()};
+    for (int k = 0; k < 4000; ++k) {
+        const double share = (k / 2000.0) - 1;
+        x.push_back(static_cast<T>(std::exp2(share * (limits::max_exponent + (share < 0 ? 20 : -1)))));
+        x.push_back(static_cast<T>(share * limits::max_exponent * 0.85));
+        x.push_back(static_cast<T>(share * 1.1));
+    }
+    for (const T each : x) {
+        CAPTURE(each);
+        REQUIRE(agrees(nn::math::exp(V(each)), std::exp(each)));
+        REQUIRE(agrees(nn::math::log(V(each)), std::log(each)));
+        REQUIRE(agrees(nn::math::log_1p(V(each)), std::log1p(each)));
+        REQUIRE(agrees(nn::math::sqrt(V(each)), std::sqrt(each)));
+    }
 }

@@ -5,12 +5,19 @@ using test::near;
 
 namespace {
 
+template <nn::pack V>
+nn::simd::element<V> last_lane(V all) {
+    std::array<nn::simd::element<V>, nn::simd::lanes<V>> each{};
+    nn::simd::store<V>(each.data(), all);
+    return each.back();
+}
+
 /// A value and a slope, from a vector's last lane. The scalar form must agree.
 template <nn::activation A, nn::machine_float T>
 std::array<double, 2> at(T x) {
     using V = nn::simd::widest<T>;
     const V y = A::value(V(x));
-    const std::array<double, 2> both{y.get(V::size - 1), nn::detail::slope_of<A>(V(x), y).get(V::size - 1)};
+    const std::array<double, 2> both{last_lane(y), last_lane(nn::detail::slope_of<A>(V(x), y))};
     if (!std::isnan(x)) {
         CHECK(A::value(x) == near(both[0], 1e-6));
         CHECK(nn::detail::slope_of<A>(x, A::value(x)) == near(both[1], 1e-6));

@@ -92,3 +92,44 @@ TEST_CASE("threads share a const network") {
 }
 
 static_assert(sizeof(nn::network<double, nn::input<1024>, nn::dense<2048, act::tanh>, nn::dense<1>>) < 64);
+
+TEST_CASE("a network that has been moved from refuses to work until it is assigned to") {
+    test::any_shallow<double> first{nn::widths{1, 40, 1}};
+    test::any_shallow<double> second{nn::widths{1, 2, 1}};
+    const double y = first({0.5})[0];
+    second = std::move(first);
+    // NOLINTBEGIN(bugprone-use-after-move)
+    CHECK_REFUSED(first({0.5}), "moved from");
+    CHECK_REFUSED(first.predict(test::rows{{0.5}}), "moved from");
+    CHECK_REFUSED(first.jacobian({0.5}), "moved from");
+    CHECK_REFUSED(first.weights<1>(), "moved from");
+    // NOLINTEND(bugprone-use-after-move)
+    first = second;
+    CHECK(first({0.5})[0] == y);
+}
+
+TEST_CASE("one sample's outputs go into room that the caller gives") {
+    const test::any_shallow<double> net{nn::widths{1, 4, 2}};
+    std::array<double, 3> y{0, 0, 7};
+    net({0.5}, std::span{y}.first(2));
+    CHECK(y == std::array{net({0.5})[0], net({0.5})[1], 7.0});
+    CHECK_REFUSED(net({0.5}, y), "must be 2 values, but it is 3");
+}
+
+TEST_CASE("weight decay acts on a dense layer's weights, and on nothing of an RBF layer") {
+    nn::network<double, nn::input<1>, nn::rbf<2>, nn::dense<1>> net{nn::init::uniform{0.5, 1}};
+    const auto top = net.layer_parameters<1>();
+    REQUIRE(top.all.data() == net.data() + 4);
+    REQUIRE(top.biases.size() == 1);
+    const test::rows x{{0.3}};
+    const test::rows t = net.predict(x); // With no error, only the decay moves a parameter.
+    const auto before = test::flat(net);
+    const std::vector<bool> decays{false, false, false, false, true, true, false};
+
+    nn::objective f{net, x, t, nn::squared_error{}, nn::serial{}, 0.25};
+    CHECK(f.value(before) == test::near(0.25 * (std::pow(top.weights[0], 2) + std::pow(top.weights[1], 2))));
+    nn::train(net, x, t, nn::backprop{.rate = 0.1, .batch = 1}, {.epochs = 1, .weight_decay = 0.25});
+    for (std::size_t k = 0; k < net.size(); ++k) {
+        CHECK((std::abs(net.data()[k] - before[k]) > 1e-9) == decays[k]);
+    }
+}

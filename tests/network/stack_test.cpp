@@ -14,16 +14,36 @@ void* predict_with_a_large_network(void* gap) {
     return nullptr;
 }
 
-} // namespace
+/// Leaves the gap between a wide RBF network's Jacobian and its central difference.
+void* differentiate_a_large_network(void* gap) {
+    const nn::network<double, nn::input<784>, nn::rbf<200>, nn::dense<1>> net;
+    std::vector<double> x = test::flat(test::random_rows(784, 1, 1));
+    const double slope = net.jacobian(x)(0, 5);
+    x[5] += 1e-4;
+    const double above = net(x)[0];
+    x[5] -= 2e-4;
+    *static_cast<double*>(gap) = std::abs((slope * 2e-4 / (above - net(x)[0])) - 1);
+    return nullptr;
+}
 
-TEST_CASE("a large network is a local variable on a small stack, and reads misaligned input") {
+double on_a_small_stack(void* (*job)(void*)) {
     pthread_attr_t small{};
     pthread_t thread{};
     double gap = 1;
     REQUIRE(pthread_attr_init(&small) == 0);
     REQUIRE(pthread_attr_setstacksize(&small, std::size_t{512} * 1024) == 0);
-    REQUIRE(pthread_create(&thread, &small, predict_with_a_large_network, &gap) == 0);
+    REQUIRE(pthread_create(&thread, &small, job, &gap) == 0);
     REQUIRE(pthread_join(thread, nullptr) == 0);
     pthread_attr_destroy(&small);
-    CHECK(gap < 1e-12);
+    return gap;
+}
+
+} // namespace
+
+TEST_CASE("a large network is a local variable on a small stack, and reads misaligned input") {
+    CHECK(on_a_small_stack(predict_with_a_large_network) < 1e-12);
+}
+
+TEST_CASE("a layer's scratch of more than a megabyte stays off a small stack") {
+    CHECK(on_a_small_stack(differentiate_a_large_network) < 1e-5);
 }

@@ -20,7 +20,7 @@ inline constexpr std::size_t padding = 16;
 /// Asks for a buffer whose elements will be written before they are read.
 struct uninitialised {};
 
-/// An aligned array on the heap, of a size that is set once.
+/// An aligned array on the heap, of a size that is set once. One that has been moved from is empty.
 template <std::semiregular T>
 class buffer {
 public:
@@ -41,12 +41,14 @@ public:
         return *this;
     }
     buffer& operator=(buffer&& other) noexcept {
-        swap(other);
+        buffer{std::move(other)}.swap(*this);
         return *this;
     }
     ~buffer() {
-        std::destroy_n(m_data, m_size);
-        ::operator delete(m_data, std::align_val_t{alignment});
+        if (m_data != nullptr) {
+            std::destroy_n(m_data, m_size);
+            ::operator delete(m_data, std::align_val_t{alignment});
+        }
     }
 
     void swap(buffer& other) noexcept {

@@ -2,29 +2,28 @@
 
 // What the inner loops ask of the optimiser, so that -O2 gives the code that -O3 does.
 
-// With a sanitizer's checks in them, those loops would take many minutes to compile.
-#if defined(__SANITIZE_ADDRESS__)
-#define NEURITE_SANITIZED
-#elif defined(__has_feature)
-#if __has_feature(address_sanitizer) || __has_feature(undefined_behavior_sanitizer)
-#define NEURITE_SANITIZED
-#endif
-#endif
+#include <neurite/base/target.hpp>
 
-#if defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(NEURITE_SANITIZED)
-#define NEURITE_INLINE __attribute__((always_inline)) inline
+// Code takes on the instruction set of the kernel that it is inlined into, and that includes users' policies. GCC's
+// `flatten` on the kernel reaches all the way down. Clang's reaches one call deep, so each level repeats it.
+#ifdef NEURITE_OPTIMISED
+#ifdef __clang__
+#define NEURITE_LAMBDA __attribute__((always_inline, flatten))
+#else
 #define NEURITE_LAMBDA __attribute__((always_inline))
-#define NEURITE_KERNEL __attribute__((noinline, flatten))
+#endif
+#define NEURITE_KERNEL NEURITE_TAGGED __attribute__((noinline, flatten))
 #define NEURITE_PREFETCH(address) __builtin_prefetch(address)
 #define NEURITE_PRAGMA(text) _Pragma(#text)
 #define NEURITE_UNROLL_BY(count) NEURITE_PRAGMA(GCC unroll count)
 #else
-#define NEURITE_INLINE inline
 #define NEURITE_LAMBDA
-#define NEURITE_KERNEL inline
+#define NEURITE_KERNEL NEURITE_TAGGED inline
 #define NEURITE_PREFETCH(address)
 #define NEURITE_UNROLL_BY(count)
 #endif
+
+#define NEURITE_INLINE NEURITE_TAGGED NEURITE_LAMBDA inline
 
 // GCC drops these, with a warning, from a loop whose condition calls a function: take the bound in a variable.
 #define NEURITE_UNROLL NEURITE_UNROLL_BY(16)

@@ -3,6 +3,7 @@
 #include <array>
 #include <charconv>
 #include <concepts>
+#include <cstdlib>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -49,7 +50,12 @@ std::string text(const Parts&... parts) {
 /// The parts come by value, so that a caller need not keep them in memory for a failure that does not come.
 template <printable... Parts>
 [[noreturn, gnu::cold, gnu::noinline]] void fail(Parts... parts) { // NOLINT(performance-unnecessary-value-param)
+#ifdef __cpp_exceptions
     throw error{text(parts...)};
+#else // <neurite/infer.hpp> reads this file, and never calls it.
+    (static_cast<void>(parts), ...);
+    std::abort();
+#endif
 }
 
 /// Throws the message unless the condition holds. The message is built only on failure.

@@ -24,6 +24,15 @@ concept scalar = std::semiregular<T> && !std::integral<T> && std::constructible_
     { a < b } -> std::convertible_to<bool>;
 };
 
+/// Many numbers that are computed on at once, with the interface of std::experimental::simd.
+template <class T>
+concept data_parallel =
+    std::floating_point<typename T::value_type> && requires(T a, T b) { where(a < b, a) = (a + b) * (a - b) / -a; };
+
+/// What a `frozen` network can compute in.
+template <class T>
+concept number_like = data_parallel<T> || scalar<T>;
+
 /// The two scalars that SIMD and BLAS compute in.
 template <class T>
 concept machine_float = std::same_as<T, float> || std::same_as<T, double>;

@@ -77,7 +77,7 @@ struct step_maker {
     void operator()(const op::rbf& layer) const {
         made.parameters = packed<T>({layer.weights, layer.biases});
         made.on_sample = [](const step<T>& s, const T* x, T* y) {
-            rbf<dynamic>::forward_one(s.parameters.data(), x, s.inputs, s.units, y);
+            rbf<dynamic>::forward_one<V>(s.parameters.data(), x, s.inputs, s.units, y);
         };
     }
 

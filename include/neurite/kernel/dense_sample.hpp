@@ -16,6 +16,7 @@
 #include <type_traits>
 
 namespace neurite::kernel {
+inline namespace NEURITE_TARGET {
 
 template <pack V, extent Inputs, extent Units, bool Biased>
 struct dense_sample {
@@ -169,4 +170,5 @@ private:
     }
 };
 
+} // namespace NEURITE_TARGET
 } // namespace neurite::kernel

@@ -12,6 +12,7 @@
 #include <cstddef>
 
 namespace neurite::kernel {
+inline namespace NEURITE_TARGET {
 
 template <pack V, extent Inputs, extent Units, bool Biased>
 struct dense_tile {
@@ -22,23 +23,28 @@ struct dense_tile {
     Units units;
 
     /// z = W x + b.
-    NEURITE_KERNEL void forward(const T* w, const T* x, T* z) const {
-        const T* const biases = w + (inputs * units);
-        multiply<V>(
-            strided{w, fixed<1>{}, units}, as_matrix(x), units, inputs, packs,
-            [=](std::size_t j, std::size_t) NEURITE_LAMBDA { return Biased ? V(biases[j]) : simd::splat<V>(0); },
-            [=](std::size_t j, std::size_t row, V sum) NEURITE_LAMBDA { simd::store(z + (j * tile_rows) + row, sum); });
+    void forward(const T* w, const T* x, T* z) const {
+        simd::run<V>([=, *this]() NEURITE_LAMBDA {
+            const T* const biases = w + (inputs * units);
+            multiply<V>(
+                strided{w, fixed<1>{}, units}, as_matrix(x), units, inputs, packs,
+                [=](std::size_t j, std::size_t) NEURITE_LAMBDA { return Biased ? V(biases[j]) : simd::splat<V>(0); },
+                [=](std::size_t j, std::size_t row, V sum)
+                    NEURITE_LAMBDA { simd::store(z + (j * tile_rows) + row, sum); });
+        });
     }
 
     /// dx = slopes ∘ Wᵀ dz, where dx may be the slopes' own tile.
-    NEURITE_KERNEL void backward(const T* w, const T* /*x*/, const T* dz, const T* slopes, T* dx, T* /*spare*/) const {
-        multiply<V>(
-            strided{w, units, fixed<1>{}}, as_matrix(dz), inputs, units, packs,
-            [](std::size_t, std::size_t) NEURITE_LAMBDA { return simd::splat<V>(0); },
-            [=](std::size_t i, std::size_t row, V sum) NEURITE_LAMBDA {
-                const std::size_t at = (i * tile_rows) + row;
-                simd::store<V>(dx + at, sum * simd::load<V>(slopes + at));
-            });
+    void backward(const T* w, const T* /*x*/, const T* dz, const T* slopes, T* dx, T* /*spare*/) const {
+        simd::run<V>([=, *this]() NEURITE_LAMBDA {
+            multiply<V>(
+                strided{w, units, fixed<1>{}}, as_matrix(dz), inputs, units, packs,
+                [](std::size_t, std::size_t) NEURITE_LAMBDA { return simd::splat<V>(0); },
+                [=](std::size_t i, std::size_t row, V sum) NEURITE_LAMBDA {
+                    const std::size_t at = (i * tile_rows) + row;
+                    simd::store<V>(dx + at, sum * simd::load<V>(slopes + at));
+                });
+        });
     }
 
     /// The elements of the running sums that `accumulate` adds to.
@@ -48,26 +54,29 @@ struct dense_tile {
     [[nodiscard]] std::size_t spare_size() const { return units_across() ? padded_units() * tile_rows : 0; }
 
     /// Adds the tile's gradient by the parameters to the running sums.
-    NEURITE_KERNEL void accumulate(const T* /*w*/, const T* x, const T* dz, T* sums, T* spare) const {
-        if (units_across()) {
-            const auto stride = padded_units();
-            tile_to_rows<V>(dz, units, stride, spare);
-            multiply<V>(
-                as_matrix(x), strided{spare, stride, fixed<1>{}}, inputs, fixed<tile_rows>{},
-                detail::groups_of<lanes<V>>(units),
-                [=](std::size_t i, std::size_t j) NEURITE_LAMBDA { return simd::load<V>(sums + (i * stride) + j); },
-                [=](std::size_t i, std::size_t j, V sum) NEURITE_LAMBDA { simd::store(sums + (i * stride) + j, sum); });
-        } else {
-            add_lane_products<V>(x, inputs, dz, units, sums);
-        }
-        if constexpr (Biased) {
-            T* const bias_sums = sums + weight_sums();
-            NEURITE_ROLLED
-            for (std::size_t j = 0, end = units; j < end; ++j) {
-                T* const place = bias_sums + (j * lanes<V>);
-                simd::store<V>(place, simd::load<V>(place) + column_sum<V>(dz + (j * tile_rows)));
+    void accumulate(const T* /*w*/, const T* x, const T* dz, T* sums, T* spare) const {
+        simd::run<V>([=, *this]() NEURITE_LAMBDA {
+            if (units_across()) {
+                const auto stride = padded_units();
+                tile_to_rows<V>(dz, units, stride, spare);
+                multiply<V>(
+                    as_matrix(x), strided{spare, stride, fixed<1>{}}, inputs, fixed<tile_rows>{},
+                    detail::groups_of<lanes<V>>(units),
+                    [=](std::size_t i, std::size_t j) NEURITE_LAMBDA { return simd::load<V>(sums + (i * stride) + j); },
+                    [=](std::size_t i, std::size_t j, V sum)
+                        NEURITE_LAMBDA { simd::store(sums + (i * stride) + j, sum); });
+            } else {
+                add_lane_products<V>(x, inputs, dz, units, sums);
             }
-        }
+            if constexpr (Biased) {
+                T* const bias_sums = sums + weight_sums();
+                NEURITE_ROLLED
+                for (std::size_t j = 0, end = units; j < end; ++j) {
+                    T* const place = bias_sums + (j * lanes<V>);
+                    simd::store<V>(place, simd::load<V>(place) + column_sum<V>(dz + (j * tile_rows)));
+                }
+            }
+        });
     }
 
     /// Turns the running sums into the gradient, in the parameters' order.
@@ -84,19 +93,22 @@ struct dense_tile {
     }
 
     /// Each row's own gradient by the parameters, as a tile with a column for each parameter.
-    NEURITE_KERNEL void row_gradients(const T* /*w*/, const T* x, const T* dz, T* gradients, T* /*spare*/) const {
-        NEURITE_ROLLED
-        for (std::size_t i = 0, end = inputs; i < end; ++i) {
+    void row_gradients(const T* /*w*/, const T* x, const T* dz, T* gradients, T* /*spare*/) const {
+        simd::run<V>([=, *this]() NEURITE_LAMBDA {
+            T* column = gradients;
             NEURITE_ROLLED
-            for (std::size_t j = 0, last = units; j < last; ++j, gradients += tile_rows) {
-                NEURITE_UNROLL
-                for (std::size_t row = 0; row < tile_rows; row += lanes<V>) {
-                    simd::store<V>(gradients + row, simd::load<V>(x + (i * tile_rows) + row) *
-                                                        simd::load<V>(dz + (j * tile_rows) + row));
+            for (std::size_t i = 0, end = inputs; i < end; ++i) {
+                NEURITE_ROLLED
+                for (std::size_t j = 0, last = units; j < last; ++j, column += tile_rows) {
+                    NEURITE_UNROLL
+                    for (std::size_t row = 0; row < tile_rows; row += lanes<V>) {
+                        simd::store<V>(column + row, simd::load<V>(x + (i * tile_rows) + row) *
+                                                         simd::load<V>(dz + (j * tile_rows) + row));
+                    }
                 }
             }
-        }
-        std::copy_n(dz, Biased ? units * tile_rows : 0, gradients);
+            std::copy_n(dz, Biased ? units * tile_rows : 0, column);
+        });
     }
 
 private:
@@ -109,4 +121,5 @@ private:
     }
 };
 
+} // namespace NEURITE_TARGET
 } // namespace neurite::kernel

@@ -4,6 +4,7 @@
 
 #include <neurite/base/compiler.hpp>
 #include <neurite/base/extent.hpp>
+#include <neurite/kernel/dispatch.hpp>
 #include <neurite/kernel/math.hpp>
 #include <neurite/kernel/simd.hpp>
 
@@ -13,6 +14,7 @@
 #include <type_traits>
 
 namespace neurite::kernel {
+inline namespace NEURITE_TARGET {
 
 template <pack V, detail::extent Inputs>
 NEURITE_INLINE V squared_distance(const simd::element<V>* points, std::size_t count, Inputs inputs,
@@ -26,8 +28,8 @@ NEURITE_INLINE V squared_distance(const simd::element<V>* points, std::size_t co
 }
 
 template <scalar T, detail::extent Inputs>
-NEURITE_KERNEL void squared_distances(const T* points, std::size_t count, Inputs inputs, const T* x, T* out) {
-    simd::for_each_pack<simd::widest<T>>(count, [&]<pack V>(std::type_identity<V>, std::size_t j) NEURITE_LAMBDA {
+void squared_distances(const T* points, std::size_t count, Inputs inputs, const T* x, T* out) {
+    simd::dispatch_each_pack<T>(count, [=]<pack V>(std::type_identity<V>, std::size_t j) NEURITE_LAMBDA {
         simd::store(out + j, squared_distance<V>(points + j, count, inputs, x));
     });
 }
@@ -39,40 +41,42 @@ struct nearest_point {
 
 /// Of points that are equally near, the first. There are fewer than 2²⁴, so that a float can count them.
 template <machine_float T, detail::extent Inputs>
-NEURITE_KERNEL nearest_point nearest(const T* points, std::size_t count, Inputs inputs, const T* x) {
-    constexpr T most = (std::numeric_limits<T>::max)();
-    std::size_t winner = 0;
-    T least = most;
-    simd::for_each_width<simd::widest<T>>(
-        count, [&]<pack V>(std::type_identity<V>, std::size_t first, std::size_t packs) NEURITE_LAMBDA {
-            V best(most);
-            V best_pack = simd::splat<V>(0);
-            V this_pack = best_pack;
-            for (std::size_t k = 0; k < packs; ++k) {
-                const V gap = squared_distance<V>(points + first + (k * simd::lanes<V>), count, inputs, x);
-                best_pack = math::select<V>(gap < best, this_pack, best_pack);
-                best = math::select<V>(gap < best, gap, best);
-                this_pack = this_pack + simd::splat<V>(1);
-            }
-            std::array<T, simd::lanes<V>> gaps;
-            std::array<T, simd::lanes<V>> places;
-            simd::store(gaps.data(), best);
-            simd::store(places.data(), best_pack);
-            for (std::size_t lane = 0; lane < simd::lanes<V>; ++lane) {
-                if (gaps[lane] <= least) {
-                    const std::size_t at = first + (static_cast<std::size_t>(places[lane]) * simd::lanes<V>)+lane;
-                    winner = gaps[lane] < least || at < winner ? at : winner;
-                    least = gaps[lane];
+nearest_point nearest(const T* points, std::size_t count, Inputs inputs, const T* x) {
+    return simd::dispatch<T>([=]<pack Widest>(std::type_identity<Widest>) NEURITE_LAMBDA {
+        constexpr T most = (std::numeric_limits<T>::max)();
+        std::size_t winner = 0;
+        T least = most;
+        simd::for_each_width<Widest>(
+            count, [&]<pack V>(std::type_identity<V>, std::size_t first, std::size_t packs) NEURITE_LAMBDA {
+                V best(most);
+                V best_pack = simd::splat<V>(0);
+                V this_pack = best_pack;
+                for (std::size_t k = 0; k < packs; ++k) {
+                    const V gap = squared_distance<V>(points + first + (k * simd::lanes<V>), count, inputs, x);
+                    best_pack = math::select<V>(gap < best, this_pack, best_pack);
+                    best = math::select<V>(gap < best, gap, best);
+                    this_pack = this_pack + simd::splat<V>(1);
                 }
-            }
-        });
-    return {winner, least};
+                std::array<T, simd::lanes<V>> gaps;
+                std::array<T, simd::lanes<V>> places;
+                simd::store(gaps.data(), best);
+                simd::store(places.data(), best_pack);
+                for (std::size_t lane = 0; lane < simd::lanes<V>; ++lane) {
+                    if (gaps[lane] <= least) {
+                        const std::size_t at = first + (static_cast<std::size_t>(places[lane]) * simd::lanes<V>)+lane;
+                        winner = gaps[lane] < least || at < winner ? at : winner;
+                        least = gaps[lane];
+                    }
+                }
+            });
+        return nearest_point{winner, least};
+    });
 }
 
 /// Replaces each squared distance d by 2^(-(d - offset) · sharpness²).
 template <machine_float T>
-NEURITE_KERNEL void to_responses(T* d, std::size_t count, T offset, double sharpness) {
-    simd::for_each_pack<simd::widest<T>>(count, [&]<pack V>(std::type_identity<V>, std::size_t j) NEURITE_LAMBDA {
+void to_responses(T* d, std::size_t count, T offset, double sharpness) {
+    simd::dispatch_each_pack<T>(count, [=]<pack V>(std::type_identity<V>, std::size_t j) NEURITE_LAMBDA {
         const V scaled = (V(offset) - simd::load<V>(d + j)) * simd::splat<V>(sharpness) * simd::splat<V>(sharpness);
         simd::store(d + j, math::exp_of_negative<V>(scaled * simd::splat<V>(0.6931471805599453)));
     });
@@ -80,8 +84,8 @@ NEURITE_KERNEL void to_responses(T* d, std::size_t count, T offset, double sharp
 
 /// Moves each point by its own share of the way to x.
 template <machine_float T, detail::extent Inputs>
-NEURITE_KERNEL void move_towards(T* points, std::size_t count, Inputs inputs, const T* x, T rate, const T* shares) {
-    simd::for_each_pack<simd::widest<T>>(count, [&]<pack V>(std::type_identity<V>, std::size_t j) NEURITE_LAMBDA {
+void move_towards(T* points, std::size_t count, Inputs inputs, const T* x, T rate, const T* shares) {
+    simd::dispatch_each_pack<T>(count, [=]<pack V>(std::type_identity<V>, std::size_t j) NEURITE_LAMBDA {
         const V share = simd::load<V>(shares + j) * V(rate);
         for (std::size_t i = 0; i < inputs; ++i) {
             const V point = simd::load<V>(points + (i * count) + j);
@@ -90,4 +94,5 @@ NEURITE_KERNEL void move_towards(T* points, std::size_t count, Inputs inputs, co
     });
 }
 
+} // namespace NEURITE_TARGET
 } // namespace neurite::kernel

@@ -11,6 +11,7 @@
 #include <cstddef>
 
 namespace neurite::kernel {
+inline namespace NEURITE_TARGET {
 
 /// A matrix in someone else's array.
 template <scalar T, extent RowStep, extent ColumnStep>
@@ -139,11 +140,14 @@ NEURITE_INLINE V column_sum(const element<V>* column) {
 
 /// Sets `totals[k]` to the sum of the lanes of pack k.
 template <pack V>
-NEURITE_KERNEL void add_up_lanes(const element<V>* packs, std::size_t count, element<V>* totals) {
-    NEURITE_ROLLED
-    for (std::size_t k = 0; k < count; ++k) {
-        totals[k] = simd::sum(simd::load<V>(packs + (k * lanes<V>)));
-    }
+void add_up_lanes(const element<V>* packs, std::size_t count, element<V>* totals) {
+    simd::run<V>([=]() NEURITE_LAMBDA {
+        NEURITE_ROLLED
+        for (std::size_t k = 0; k < count; ++k) {
+            totals[k] = simd::sum(simd::load<V>(packs + (k * lanes<V>)));
+        }
+    });
 }
 
+} // namespace NEURITE_TARGET
 } // namespace neurite::kernel

@@ -5,79 +5,54 @@
 #include <neurite/base/compiler.hpp>
 #include <neurite/base/extent.hpp>
 #include <neurite/base/scalar.hpp>
+#include <neurite/kernel/batch.hpp>
+#include <neurite/kernel/instruction_sets.hpp>
 
 #include <array>
+#include <concepts>
 #include <cstddef>
 #include <type_traits>
 #include <utility>
 
-#pragma push_macro("min")
-#pragma push_macro("max")
-#undef min
-#undef max
-#if defined(__GNUC__) && !defined(__clang__) // GCC 12 warns falsely inside its own AVX-512 intrinsics.
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wuninitialized"
-#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
-#include <xsimd/xsimd.hpp>
-#pragma GCC diagnostic pop
-#else
-#include <xsimd/xsimd.hpp>
-#endif
-#pragma pop_macro("max")
-#pragma pop_macro("min")
-
 namespace neurite {
 
+/// One of neurite's own SIMD vectors.
 template <class V>
-concept simd_vector = xsimd::is_batch<V>::value;
+concept simd_vector = std::same_as<V, simd::batch<typename V::value_type, sizeof(V), typename V::instruction_set>>;
 
-/// A scalar, or a SIMD vector of them. Policies are written once, for any pack.
+/// A number, or a SIMD vector of them. Policies are written once, for any pack.
 template <class V>
-concept pack = simd_vector<V> || scalar<V>;
+concept pack = simd_vector<V> || number_like<V>;
 
 namespace simd {
+inline namespace NEURITE_TARGET {
 namespace detail {
+
+/// `Bytes` of T as a batch, or T itself where there is no such batch.
+template <class T, std::size_t Bytes, class Set>
+struct batch_or_scalar {
+    using type = T;
+};
+template <machine_float T, std::size_t Bytes, class Set>
+    requires(Bytes >= 16)
+struct batch_or_scalar<T, Bytes, Set> {
+    using type = batch<T, Bytes, Set>;
+};
 
 template <class V>
 struct traits {
     using element = V;
     using half = V;
+    using set = scalars;
     static constexpr std::size_t lanes = 1;
 };
 
-/// The architecture with half the lanes of one of this many bytes.
-template <std::size_t Bytes>
-struct half_architecture {};
-#if XSIMD_WITH_AVX512F
-template <>
-struct half_architecture<64> {
-    using type = std::conditional_t<XSIMD_WITH_FMA3_AVX2 != 0, xsimd::fma3<xsimd::avx2>, xsimd::avx2>;
-};
-#endif
-#if XSIMD_WITH_AVX
-template <>
-struct half_architecture<32> {
-    using type = std::conditional_t<XSIMD_WITH_FMA3_SSE != 0, xsimd::fma3<xsimd::sse4_2>, xsimd::sse4_2>;
-};
-#endif
-
-/// The vector of T on the architecture that `Holder` names, or T itself where there is none.
-template <class T, class Holder>
-struct vector_on {
-    using type = T;
-};
-template <machine_float T, class Holder>
-    requires xsimd::types::has_simd_register<T, typename Holder::type>::value
-struct vector_on<T, Holder> {
-    using type = xsimd::batch<T, typename Holder::type>;
-};
-
-template <class T, class Architecture>
-struct traits<xsimd::batch<T, Architecture>> {
+template <class T, std::size_t Bytes, class Set>
+struct traits<batch<T, Bytes, Set>> {
     using element = T;
-    static constexpr std::size_t lanes = xsimd::batch<T, Architecture>::size;
-    using half = typename vector_on<T, half_architecture<lanes * sizeof(T)>>::type;
+    using half = typename batch_or_scalar<T, Bytes / 2, Set>::type;
+    using set = Set;
+    static constexpr std::size_t lanes = Bytes / sizeof(T);
 };
 
 } // namespace detail
@@ -88,6 +63,10 @@ using element = typename detail::traits<V>::element;
 template <pack V>
 inline constexpr std::size_t lanes = detail::traits<V>::lanes;
 
+/// The instruction set that computes on a pack.
+template <pack V>
+using set_of = typename detail::traits<V>::set;
+
 /// The next narrower pack. Below the narrowest vector comes the scalar.
 template <pack V>
 using half = typename detail::traits<V>::half;
@@ -97,46 +76,45 @@ template <pack V>
 using narrowest =
     std::conditional_t<simd_vector<half<half<V>>>, half<half<V>>, std::conditional_t<simd_vector<half<V>>, half<V>, V>>;
 
-/// The widest pack of T that the compiler's flags allow.
-template <scalar T>
-using widest = typename detail::vector_on<T, std::type_identity<xsimd::default_arch>>::type;
+/// The widest pack of T in an instruction set, by default the one that the compiler's flags allow.
+template <number_like T, class Set = compiled_set>
+using widest = typename detail::batch_or_scalar<T, Set::bytes, Set>::type;
 
 /// How many packs the processor holds in registers.
 template <pack V>
-inline constexpr std::size_t registers = sizeof(V) == 64 || XSIMD_WITH_NEON64 != 0 ? 32 : 16;
+inline constexpr std::size_t registers = set_of<V>::registers;
+
+/// Runs `f()` as a kernel: a function of its own, compiled for V's instruction set with all that it calls inlined.
+template <pack V, class F>
+NEURITE_INLINE auto run(F f) {
+    return set_of<V>::run(f);
+}
 
 template <pack V>
-NEURITE_INLINE V load(const element<V>* from) {
+NEURITE_INLINE constexpr V load(const element<V>* from) {
     if constexpr (simd_vector<V>) {
-        return V::load_unaligned(from);
+        V loaded;
+        loaded.data = *reinterpret_cast<const typename V::unaligned*>(from);
+        return loaded;
     } else {
         return *from;
     }
 }
 
-/// Loads a pack from numbers that may be of a narrower type.
+/// Loads a widest pack from numbers that may be of a narrower type.
 template <simd_vector V, machine_float T>
 NEURITE_INLINE V widen(const T* from) {
-#if XSIMD_WITH_AVX512F // GCC would convert in halves, and stall on joining them in memory.
-    if constexpr (sizeof(V) == 64 && sizeof(T) < sizeof(element<V>)) {
-        return _mm512_cvtps_pd(_mm256_loadu_ps(from));
-    }
-#endif
     if constexpr (std::same_as<T, element<V>>) {
         return load<V>(from);
     } else {
-        std::array<element<V>, lanes<V>> widened;
-        for (std::size_t k = 0; k < lanes<V>; ++k) {
-            widened[k] = from[k];
-        }
-        return load<V>(widened.data());
+        return set_of<V>::template widen<V>(from);
     }
 }
 
 template <pack V>
-NEURITE_INLINE void store(element<V>* to, V value) {
+NEURITE_INLINE constexpr void store(element<V>* to, V value) {
     if constexpr (simd_vector<V>) {
-        value.store_unaligned(to);
+        *reinterpret_cast<typename V::unaligned*>(to) = value.data;
     } else {
         *to = value;
     }
@@ -144,34 +122,31 @@ NEURITE_INLINE void store(element<V>* to, V value) {
 
 /// A number in every lane.
 template <pack V>
-NEURITE_INLINE V splat(double number) {
-    return V(static_cast<element<V>>(number));
+NEURITE_INLINE constexpr V splat(double number) {
+    if constexpr (data_parallel<V>) {
+        return V(static_cast<typename V::value_type>(number));
+    } else {
+        return V(static_cast<element<V>>(number));
+    }
 }
 
 /// a * b + c, in one instruction where there is one.
 template <pack V>
-NEURITE_INLINE V fma(V a, V b, V c) {
-    if constexpr (!simd_vector<V>) {
-        return (a * b) + c;
-#if XSIMD_WITH_AVX512F // xsimd 8 has no fused form here, and Clang does not fuse across its operators.
-    } else if constexpr (sizeof(V) == 64 && std::same_as<element<V>, float>) {
-        return _mm512_fmadd_ps(a, b, c);
-    } else if constexpr (sizeof(V) == 64) {
-        return _mm512_fmadd_pd(a, b, c);
-#endif
+NEURITE_INLINE constexpr V fma(V a, V b, V c) {
+    if constexpr (simd_vector<V>) {
+        return set_of<V>::fma(a, b, c);
     } else {
-        return xsimd::fma(a, b, c);
+        return (a * b) + c;
     }
 }
 
-/// Lane k of the result is lane `From[k]` of a followed by b. xsimd 8 has no shuffle of two vectors.
+/// Lane k of the result is lane `From[k]` of a followed by b.
 template <std::size_t... From, simd_vector V>
 NEURITE_INLINE V shuffle(V a, V b) {
-#if defined(__clang__) || __GNUC__ >= 12
-    return V(__builtin_shufflevector(a.data, b.data, From...));
+#ifdef __clang__
+    return V{__builtin_shufflevector(a.data, b.data, From...)};
 #else
-    const std::array picked{(From < lanes<V> ? a : b).get(From % lanes<V>)...};
-    return load<V>(picked.data());
+    return V{__builtin_shuffle(a.data, b.data, typename V::words{From...})};
 #endif
 }
 
@@ -215,17 +190,17 @@ NEURITE_INLINE V sum_each(square<V>& rows) {
     return rows[0];
 }
 
-/// The sum of the lanes. xsimd's own changed its name, and uses x86's slow horizontal additions.
+/// The sum of the lanes.
 template <pack V, std::size_t Group = lanes<V> / 2>
 NEURITE_INLINE element<V> sum(V value) {
     if constexpr (Group > 0) {
         return [&]<std::size_t... K>(std::index_sequence<K...>) NEURITE_LAMBDA {
             return sum<V, Group / 2>(value + shuffle<(K ^ Group)...>(value, value));
         }(std::make_index_sequence<lanes<V>>{});
+    } else if constexpr (simd_vector<V>) {
+        return value.get(0);
     } else {
-        std::array<element<V>, lanes<V>> each;
-        store<V>(each.data(), value);
-        return each[0];
+        return value;
     }
 }
 
@@ -253,5 +228,6 @@ NEURITE_INLINE void for_each_pack(N n, F f) {
     });
 }
 
+} // namespace NEURITE_TARGET
 } // namespace simd
 } // namespace neurite

@@ -13,11 +13,11 @@ namespace neurite {
 template <pack V>
 class values {
 public:
-    values(const simd::element<V>* first, std::size_t size, std::size_t stride = 1)
+    constexpr values(const simd::element<V>* first, std::size_t size, std::size_t stride = 1)
         : m_first{first}, m_size{size}, m_stride{stride} {}
 
-    [[nodiscard]] std::size_t size() const { return m_size; }
-    NEURITE_INLINE V operator[](std::size_t k) const { return simd::load<V>(m_first + (k * m_stride)); }
+    [[nodiscard]] constexpr std::size_t size() const { return m_size; }
+    NEURITE_INLINE constexpr V operator[](std::size_t k) const { return simd::load<V>(m_first + (k * m_stride)); }
 
 private:
     const simd::element<V>* m_first;
@@ -29,13 +29,13 @@ private:
 template <pack V>
 class results {
 public:
-    results(simd::element<V>* first, std::size_t size, std::size_t stride = 1)
+    constexpr results(simd::element<V>* first, std::size_t size, std::size_t stride = 1)
         : m_first{first}, m_size{size}, m_stride{stride} {}
 
-    [[nodiscard]] std::size_t size() const { return m_size; }
-    NEURITE_INLINE V operator[](std::size_t k) const { return simd::load<V>(m_first + (k * m_stride)); }
-    NEURITE_INLINE void set(std::size_t k, V value) const { simd::store<V>(m_first + (k * m_stride), value); }
-    NEURITE_INLINE void add(std::size_t k, V value) const { set(k, (*this)[k] + value); }
+    [[nodiscard]] constexpr std::size_t size() const { return m_size; }
+    NEURITE_INLINE constexpr V operator[](std::size_t k) const { return simd::load<V>(m_first + (k * m_stride)); }
+    NEURITE_INLINE constexpr void set(std::size_t k, V value) const { simd::store<V>(m_first + (k * m_stride), value); }
+    NEURITE_INLINE constexpr void add(std::size_t k, V value) const { set(k, (*this)[k] + value); }
 
 private:
     simd::element<V>* m_first;

@@ -3,6 +3,7 @@
 // Arithmetic on whole vectors, for the trainers. Sums are kept in `wide<T>`.
 
 #include <neurite/base/compiler.hpp>
+#include <neurite/kernel/dispatch.hpp>
 #include <neurite/kernel/math.hpp>
 #include <neurite/kernel/simd.hpp>
 
@@ -13,6 +14,7 @@
 #include <type_traits>
 
 namespace neurite::kernel {
+inline namespace NEURITE_TARGET {
 
 /// A span, a buffer or any other array of scalars.
 template <class R>
@@ -37,25 +39,27 @@ NEURITE_INLINE simd::element<V> short_dot(const simd::element<V>* a, const simd:
 
 /// a · b. Floats are widened first, since the squares of a gradient leave their range at both ends.
 template <scalar T>
-NEURITE_KERNEL wide<T> dot(const T* a, const T* b, std::size_t size) {
+wide<T> dot(const T* a, const T* b, std::size_t size) {
     using W = wide<T>;
-    using V = simd::widest<W>;
-    constexpr std::size_t step = 2 * simd::lanes<V>;
-    W total(0.0);
-    std::size_t k = 0;
-    if constexpr (simd_vector<V>) {
-        std::array<V, 2> sums{V(0.0), V(0.0)};
-        for (; k + step <= size; k += step) {
-            sums[0] = simd::fma(simd::widen<V>(a + k), simd::widen<V>(b + k), sums[0]);
-            sums[1] = simd::fma(simd::widen<V>(a + k + V::size), simd::widen<V>(b + k + V::size), sums[1]);
+    return simd::dispatch<W>([=]<pack V>(std::type_identity<V>) NEURITE_LAMBDA {
+        constexpr std::size_t step = 2 * simd::lanes<V>;
+        W total(0.0);
+        std::size_t k = 0;
+        if constexpr (simd_vector<V>) {
+            std::array<V, 2> sums{V(0.0), V(0.0)};
+            for (; k + step <= size; k += step) {
+                sums[0] = simd::fma(simd::widen<V>(a + k), simd::widen<V>(b + k), sums[0]);
+                sums[1] =
+                    simd::fma(simd::widen<V>(a + k + simd::lanes<V>), simd::widen<V>(b + k + simd::lanes<V>), sums[1]);
+            }
+            total = simd::sum(sums[0] + sums[1]);
         }
-        total = simd::sum(sums[0] + sums[1]);
-    }
-    NEURITE_ROLLED
-    for (; k < size; ++k) {
-        total = total + (static_cast<W>(a[k]) * static_cast<W>(b[k]));
-    }
-    return total;
+        NEURITE_ROLLED
+        for (; k < size; ++k) {
+            total = total + (static_cast<W>(a[k]) * static_cast<W>(b[k]));
+        }
+        return total;
+    });
 }
 
 template <vector A, vector B>
@@ -70,8 +74,8 @@ auto norm(const A& a) {
 
 /// out = α a + β b, where out may be a or b.
 template <scalar T>
-NEURITE_KERNEL void combine(T* out, T alpha, const T* a, T beta, const T* b, std::size_t size) {
-    simd::for_each_pack<simd::widest<T>>(size, [&]<pack P>(std::type_identity<P>, std::size_t k) NEURITE_LAMBDA {
+void combine(T* out, T alpha, const T* a, T beta, const T* b, std::size_t size) {
+    simd::dispatch_each_pack<T>(size, [=]<pack P>(std::type_identity<P>, std::size_t k) NEURITE_LAMBDA {
         simd::store<P>(out + k, simd::fma(P(beta), simd::load<P>(b + k), P(alpha) * simd::load<P>(a + k)));
     });
 }
@@ -110,4 +114,5 @@ bool same(const A& a, const B& b) {
     return std::equal(a.begin(), a.end(), b.begin(), [](const auto& x, const auto& y) { return !(x < y || y < x); });
 }
 
+} // namespace NEURITE_TARGET
 } // namespace neurite::kernel

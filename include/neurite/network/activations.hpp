@@ -38,7 +38,7 @@ struct step {
     static constexpr const char* c_value = "x < 0 ? 0 : 1";
 
     template <pack V>
-    NEURITE_INLINE static V value(V x) {
+    NEURITE_INLINE static constexpr V value(V x) {
         const V zero = math::splat<V>(0);
         return math::select<V>(x < zero, zero, math::clamp(x, 1, 1)); // The clamp is 1 for all but a NaN.
     }
@@ -50,7 +50,7 @@ struct sign {
     static constexpr const char* c_value = "x < 0 ? -1 : 1";
 
     template <pack V>
-    NEURITE_INLINE static V value(V x) {
+    NEURITE_INLINE static constexpr V value(V x) {
         return math::fma(step::value(x), math::splat<V>(2), math::splat<V>(-1));
     }
 };
@@ -62,11 +62,11 @@ struct saturating {
     static constexpr const char* c_slope = "x < -1 || x > 1 ? 0 : 1";
 
     template <pack V>
-    NEURITE_INLINE static V value(V x) {
+    NEURITE_INLINE static constexpr V value(V x) {
         return math::clamp(x, -1, 1);
     }
     template <pack V>
-    NEURITE_INLINE static V slope(V x, V /*y*/) {
+    NEURITE_INLINE static constexpr V slope(V x, V /*y*/) {
         return step::value<V>(math::splat<V>(1) - math::abs(x));
     }
 };
@@ -77,11 +77,11 @@ struct tanh {
     static constexpr const char* c_slope = "1 - y * y";
 
     template <pack V>
-    NEURITE_INLINE static V value(V x) {
+    NEURITE_INLINE static constexpr V value(V x) {
         return math::tanh(x);
     }
     template <pack V>
-    NEURITE_INLINE static V slope(V /*x*/, V y) {
+    NEURITE_INLINE static constexpr V slope(V /*x*/, V y) {
         return math::fma<V>(-y, y, math::splat<V>(1));
     }
 };
@@ -93,11 +93,11 @@ struct sigmoid {
     static constexpr const char* c_slope = "y * (1 - y)";
 
     template <pack V>
-    NEURITE_INLINE static V value(V x) {
+    NEURITE_INLINE static constexpr V value(V x) {
         return math::sigmoid(x);
     }
     template <pack V>
-    NEURITE_INLINE static V slope(V /*x*/, V y) {
+    NEURITE_INLINE static constexpr V slope(V /*x*/, V y) {
         return y * (math::splat<V>(1) - y);
     }
 };
@@ -109,11 +109,11 @@ struct gaussian {
     static constexpr const char* c_slope = "-2 * x * y";
 
     template <pack V>
-    NEURITE_INLINE static V value(V x) {
+    NEURITE_INLINE static constexpr V value(V x) {
         return math::exp_of_negative<V>(-(x * x));
     }
     template <pack V>
-    NEURITE_INLINE static V slope(V x, V y) {
+    NEURITE_INLINE static constexpr V slope(V x, V y) {
         return math::splat<V>(-2) * math::clamp(x, -detail::tail_end, detail::tail_end) * y;
     }
 };
@@ -124,11 +124,11 @@ struct linear {
     static constexpr const char* c_slope = "1";
 
     template <pack V>
-    NEURITE_INLINE static V value(V x) {
+    NEURITE_INLINE static constexpr V value(V x) {
         return x;
     }
     template <pack V>
-    NEURITE_INLINE static V slope(V /*x*/, V /*y*/) {
+    NEURITE_INLINE static constexpr V slope(V /*x*/, V /*y*/) {
         return math::splat<V>(1);
     }
 };
@@ -140,11 +140,11 @@ struct relu {
     static constexpr const char* c_slope = "x > 0 ? 1 : 0";
 
     template <pack V>
-    NEURITE_INLINE static V value(V x) {
+    NEURITE_INLINE static constexpr V value(V x) {
         return math::at_least(x, math::splat<V>(0));
     }
     template <pack V>
-    NEURITE_INLINE static V slope(V x, V /*y*/) {
+    NEURITE_INLINE static constexpr V slope(V x, V /*y*/) {
         return math::splat<V>(1) - step::value<V>(-x);
     }
 };
@@ -157,11 +157,11 @@ struct gelu {
         "x < -40 ? 0 : x > 40 ? 1 : erfc$(-x / sqrt$(2)) / 2 + x * exp$(-x * x / 2) / sqrt$(8 * atan$(1))";
 
     template <pack V>
-    NEURITE_INLINE static V value(V x) {
+    NEURITE_INLINE static constexpr V value(V x) {
         return math::at_least(x, math::splat<V>(-detail::tail_end)) * math::normal_cdf(x);
     }
     template <pack V>
-    NEURITE_INLINE static V slope(V x, V /*y*/) {
+    NEURITE_INLINE static constexpr V slope(V x, V /*y*/) {
         const V u = math::clamp(x, -detail::tail_end, detail::tail_end);
         const V peak = math::splat<V>(std::numbers::inv_sqrtpi / std::numbers::sqrt2);
         return math::fma<V>(u * peak, math::exp_of_negative<V>(math::splat<V>(-0.5) * u * u), math::normal_cdf(x));
@@ -175,11 +175,11 @@ struct silu {
     static constexpr const char* c_slope = "x < -1000 ? 0 : x > 1000 ? 1 : (1 + x - y) / (1 + exp$(-x))";
 
     template <pack V>
-    NEURITE_INLINE static V value(V x) {
+    NEURITE_INLINE static constexpr V value(V x) {
         return math::at_least(x, math::splat<V>(-detail::tail_end)) * math::sigmoid(x);
     }
     template <pack V>
-    NEURITE_INLINE static V slope(V x, V /*y*/) {
+    NEURITE_INLINE static constexpr V slope(V x, V /*y*/) {
         const V s = math::sigmoid(x);
         return math::fma<V>(math::clamp(x, -detail::tail_end, detail::tail_end) * s, math::splat<V>(1) - s, s);
     }
@@ -192,11 +192,11 @@ struct softplus {
     static constexpr const char* c_slope = "1 / (1 + exp$(-x))";
 
     template <pack V>
-    NEURITE_INLINE static V value(V x) {
+    NEURITE_INLINE static constexpr V value(V x) {
         return relu::value(x) + math::log_1p(math::exp_of_negative<V>(-math::abs(x)));
     }
     template <pack V>
-    NEURITE_INLINE static V slope(V x, V /*y*/) {
+    NEURITE_INLINE static constexpr V slope(V x, V /*y*/) {
         return math::sigmoid(x);
     }
 };
@@ -216,11 +216,11 @@ struct leaky {
     static constexpr double alpha = Alpha.value;
 
     template <pack V>
-    NEURITE_INLINE static V value(V x, V a = math::splat<V>(alpha)) {
+    NEURITE_INLINE static constexpr V value(V x, V a = math::splat<V>(alpha)) {
         return math::select<V>(math::splat<V>(0) < x, x, a * x);
     }
     template <pack V>
-    NEURITE_INLINE static V slope(V x, V /*y*/, V a = math::splat<V>(alpha)) {
+    NEURITE_INLINE static constexpr V slope(V x, V /*y*/, V a = math::splat<V>(alpha)) {
         return math::select<V>(math::splat<V>(0) < x, math::splat<V>(1), a);
     }
 };
@@ -238,12 +238,12 @@ struct exponential_linear {
     static constexpr double alpha = Alpha.value;
 
     template <pack V>
-    NEURITE_INLINE static V value(V x, V a = math::splat<V>(alpha)) {
+    NEURITE_INLINE static constexpr V value(V x, V a = math::splat<V>(alpha)) {
         const V zero = math::splat<V>(0);
         return math::select<V>(zero < x, x, a * math::exp_m1_of_negative(math::at_most(x, zero)));
     }
     template <pack V>
-    NEURITE_INLINE static V slope(V x, V y, V a = math::splat<V>(alpha)) {
+    NEURITE_INLINE static constexpr V slope(V x, V y, V a = math::splat<V>(alpha)) {
         return math::select<V>(math::splat<V>(0) < x, math::splat<V>(1), y + a);
     }
 };
@@ -257,12 +257,12 @@ struct gain {
     static_assert(G.value > 0, "neurite: a gain must be positive, as in act::gain<act::sigmoid, 5.0>");
 
     template <pack V>
-    NEURITE_INLINE static V value(V x) {
+    NEURITE_INLINE static constexpr V value(V x) {
         return F::template value<V>(math::splat<V>(G.value) * x);
     }
     template <pack V>
         requires differentiable<F>
-    NEURITE_INLINE static V slope(V x, V y) {
+    NEURITE_INLINE static constexpr V slope(V x, V y) {
         return math::splat<V>(G.value) * F::template slope<V>(math::splat<V>(G.value) * x, y);
     }
 };

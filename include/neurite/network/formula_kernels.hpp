@@ -2,6 +2,7 @@
 
 // The kernels of a layer that only gives its formula. They answer the same calls as the dense ones in kernel/.
 
+#include <neurite/base/compiler.hpp>
 #include <neurite/base/extent.hpp>
 #include <neurite/kernel/product.hpp>
 #include <neurite/kernel/simd.hpp>
@@ -14,6 +15,7 @@
 #include <type_traits>
 
 namespace neurite::detail {
+inline namespace NEURITE_TARGET {
 
 /// A layer's formula on one pack of samples, whose numbers lie `Stride` apart.
 template <layer Layer, pack V, std::size_t Stride>
@@ -26,12 +28,12 @@ struct formula {
     [[nodiscard]] constexpr std::size_t per_unit() const { return Layer::weights_per_unit(inputs); }
     [[nodiscard]] constexpr std::size_t size() const { return units * (per_unit() + (Layer::biased ? 1 : 0)); }
 
-    void forward(const T* w, const T* x, T* z) const {
+    NEURITE_INLINE constexpr void forward(const T* w, const T* x, T* z) const {
         Layer::forward(layer_weights<V>{w, units, per_unit()}, values<V>{x, inputs, Stride},
                        results<V>{z, units, Stride});
     }
 
-    void backward(const T* w, const T* x, const T* dz, T* dx, T* dw, std::size_t dw_stride) const {
+    NEURITE_INLINE void backward(const T* w, const T* x, const T* dz, T* dx, T* dw, std::size_t dw_stride) const {
         Layer::backward(layer_weights<V>{w, units, per_unit()}, values<V>{x, inputs, Stride},
                         values<V>{dz, units, Stride}, results<V>{dx, inputs, Stride},
                         layer_gradient<V>{{dw, size(), dw_stride}, units, per_unit()});
@@ -50,9 +52,11 @@ public:
     [[nodiscard]] std::size_t spare_size() const { return (m_layer.inputs + 1) * rows; }
 
     void forward(const T* w, const T* x, T* z) const {
-        for (std::size_t row = 0; row < rows; row += simd::lanes<V>) {
-            m_layer.forward(w, x + row, z + row);
-        }
+        simd::run<V>([=, *this]() NEURITE_LAMBDA {
+            for (std::size_t row = 0; row < rows; row += simd::lanes<V>) {
+                m_layer.forward(w, x + row, z + row);
+            }
+        });
     }
 
     void backward(const T* w, const T* x, const T* dz, const T* slopes, T* dx, T* spare) const {
@@ -77,27 +81,30 @@ private:
     void differentiate(const T* w, const T* x, const T* dz, T* spare, T* dw, std::size_t stride,
                        std::size_t row_step) const {
         std::fill_n(spare, spare_size(), T(0.0));
-        for (std::size_t row = 0; row < rows; row += simd::lanes<V>) {
-            m_layer.backward(w, x + row, dz + row, spare + row, dw + (row * row_step), stride);
-        }
+        simd::run<V>([=, *this]() NEURITE_LAMBDA {
+            for (std::size_t row = 0; row < rows; row += simd::lanes<V>) {
+                m_layer.backward(w, x + row, dz + row, spare + row, dw + (row * row_step), stride);
+            }
+        });
     }
 
     formula<Layer, V, rows> m_layer;
 };
 
-template <layer Layer, scalar T>
+template <layer Layer, pack V>
 class formula_sample {
+    using T = simd::element<V>;
+
 public:
     constexpr formula_sample(std::size_t inputs, std::size_t units) : m_layer{inputs, units} {}
 
     [[nodiscard]] constexpr std::size_t spare_size() const { return m_layer.size(); }
 
     template <class Finish>
-    void forward(const T* w, const T* x, T* z, Finish finish) const {
-        using V = simd::widest<T>;
+    NEURITE_INLINE void forward(const T* w, const T* x, T* z, Finish finish) const {
         std::fill_n(z, round_up<simd::lanes<V>>(m_layer.units), T(0.0));
-        if constexpr (requires { Layer::forward_one(w, x, m_layer.inputs, m_layer.units, z); }) {
-            Layer::forward_one(w, x, m_layer.inputs, m_layer.units, z);
+        if constexpr (requires { Layer::template forward_one<V>(w, x, m_layer.inputs, m_layer.units, z); }) {
+            Layer::template forward_one<V>(w, x, m_layer.inputs, m_layer.units, z);
         } else {
             m_layer.forward(w, x, z);
         }
@@ -107,7 +114,7 @@ public:
     }
 
     template <bool Propagate, class Visit>
-    void backward(const T* w, const T* x, const T* dz, T* dx, T* spare, Visit visit) const {
+    NEURITE_INLINE void backward(const T* w, const T* x, const T* dz, T* dx, T* spare, Visit visit) const {
         std::fill_n(dx, m_layer.inputs, T(0.0));
         std::fill_n(spare, m_layer.size(), T(0.0));
         m_layer.backward(w, x, dz, dx, spare, 1);
@@ -124,4 +131,5 @@ private:
     formula<Layer, T, 1> m_layer;
 };
 
+} // namespace NEURITE_TARGET
 } // namespace neurite::detail

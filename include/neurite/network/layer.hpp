@@ -27,24 +27,18 @@ struct decaying_blocks {
     bool biases = false;
 };
 
-/// Level `from` is added to level `to`, after that level's activation. Level 0 is the input.
-struct skip_link {
-    std::size_t from;
-    std::size_t to;
-
-    friend constexpr bool operator==(const skip_link&, const skip_link&) = default;
-};
-
 /// A layer's parameters, each the same in every lane.
 template <pack V>
 class layer_weights {
 public:
-    layer_weights(const simd::element<V>* first, std::size_t units, std::size_t per_unit)
+    constexpr layer_weights(const simd::element<V>* first, std::size_t units, std::size_t per_unit)
         : m_first{first}, m_units{units}, m_per_unit{per_unit} {}
 
     /// Weight k of a unit.
-    NEURITE_INLINE V operator()(std::size_t unit, std::size_t k) const { return V(m_first[(k * m_units) + unit]); }
-    [[nodiscard]] NEURITE_INLINE V bias(std::size_t unit) const { return (*this)(unit, m_per_unit); }
+    NEURITE_INLINE constexpr V operator()(std::size_t unit, std::size_t k) const {
+        return V(m_first[(k * m_units) + unit]);
+    }
+    [[nodiscard]] NEURITE_INLINE constexpr V bias(std::size_t unit) const { return (*this)(unit, m_per_unit); }
 
 private:
     const simd::element<V>* m_first;
@@ -105,9 +99,5 @@ inline constexpr decaying_blocks decay_of = [] {
 
 template <class L>
 concept input_layer = std::same_as<L, input<L::units>>;
-
-/// An entry in a network's list.
-template <class L>
-concept network_part = input_layer<L> || layer<L>;
 
 } // namespace neurite

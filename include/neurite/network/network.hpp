@@ -2,16 +2,19 @@
 
 #include <neurite/base/buffer.hpp>
 #include <neurite/base/compiler.hpp>
+#include <neurite/base/error.hpp>
 #include <neurite/base/executor.hpp>
 #include <neurite/base/extent.hpp>
 #include <neurite/base/fields.hpp>
 #include <neurite/base/random.hpp>
 #include <neurite/network/architecture.hpp>
 #include <neurite/network/dense.hpp>
+#include <neurite/network/derivatives.hpp>
 #include <neurite/network/initialisers.hpp>
 #include <neurite/network/layer.hpp>
 #include <neurite/network/predict.hpp>
 #include <neurite/network/sample_pass.hpp>
+#include <neurite/network/skip.hpp>
 #include <neurite/tensor/tensor.hpp>
 #include <neurite/tensor/view.hpp>
 
@@ -24,21 +27,6 @@
 
 namespace neurite {
 namespace detail {
-
-/// The most bytes that a network's parameters, or a Jacobian, take inside their own object.
-inline constexpr std::size_t inline_bytes = 16384;
-
-template <scalar T, network_part... Parts>
-struct architecture_of {
-    static_assert(sizeof(T) == 0, "neurite: list one nn::input and then one or more layers, as in "
-                                  "nn::network<float, nn::input<8>, nn::dense<5, act::tanh>, nn::dense<1>>");
-    using type = architecture<T, input<1>, dense<1>>;
-};
-
-template <scalar T, input_layer Input, layer First, layer... Others>
-struct architecture_of<T, Input, First, Others...> {
-    using type = architecture<T, Input, First, Others...>;
-};
 
 template <class Source, class Net>
 concept network_source = requires(const Source& source) { source.template to_network<Net>(); };
@@ -72,13 +60,16 @@ public:
     /// Ready to train, from a fixed seed.
     network() : network{default_initialiser{}} {}
 
+    /// Ready to train, from this seed.
     template <std::same_as<seed> Seed>
     explicit network(Seed start) : network{default_initialiser{}, start} {}
 
+    /// With the parameters that an initialiser sets.
     template <initialiser Initialiser>
     explicit network(const Initialiser& initialise, seed start = {}) : network{architecture{}, initialise, start} {}
 
     /// For dynamic widths. All the widths are listed, the static ones too.
+    /// @throws error if one differs from the type's, or they need more than `max_parameters`.
     template <std::size_t Count>
     explicit network(const neurite::widths<Count>& given, seed start = {})
         : network{given, default_initialiser{}, start} {}
@@ -90,6 +81,7 @@ public:
     }
 
     /// From a network of the same layers, whose widths are static or dynamic and whose scalar may be another.
+    /// @throws error if a dynamic width differs from this type's static one.
     template <scalar U, network_part... Others>
     explicit network(const network<U, Others...>& other) : network{other.widths(), init::zeros{}} {
         static_assert(detail::same_layers<architecture, typename network<U, Others...>::architecture>,
@@ -105,6 +97,7 @@ public:
     /// The smallest network of the type.
     explicit network(unloaded /*tag*/) : network{neurite::widths<depth + 1>{least_widths()}, init::zeros{}} {}
 
+    /// The widths: of a sample, of a result, and of every level.
     [[nodiscard]] std::size_t inputs() const { return m_shape.inputs(); }
     [[nodiscard]] std::size_t outputs() const { return m_shape.outputs(); }
     [[nodiscard]] neurite::widths<depth + 1> widths() const { return m_shape.widths(); }
@@ -113,8 +106,15 @@ public:
     /// The number of parameters.
     [[nodiscard]] std::size_t size() const { return m_shape.size(); }
     /// The parameters, unpadded: for each layer its weights, input by input, and then its biases.
-    [[nodiscard]] T* data() { return m_parameters.data(); }
-    [[nodiscard]] const T* data() const { return m_parameters.data(); }
+    /// @throws error if the network has been moved from, as does every member that reads the parameters.
+    [[nodiscard]] T* data() {
+        require_parameters();
+        return m_parameters.data();
+    }
+    [[nodiscard]] const T* data() const {
+        require_parameters();
+        return m_parameters.data();
+    }
 
     /// All parameters as one view, in the order of `data()`.
     [[nodiscard]] auto parameters() & { return detail::view_of(data(), size()); }
@@ -145,6 +145,7 @@ public:
     template <std::size_t I>
     void weights() && = delete;
 
+    /// A view of layer I's biases.
     template <std::size_t I>
     [[nodiscard]] auto biases() & {
         return biases_in<I>(data());
@@ -157,24 +158,35 @@ public:
     void biases() && = delete;
 
     /// The outputs for one sample.
+    /// @throws error unless x has one value for each input.
     template <sample S>
     [[nodiscard]] NEURITE_INLINE output_type operator()(const S& x) const {
-        static_cast<void>(detail::fits<S, static_inputs>::value);
-        return detail::with_sample_pass<false>(m_shape, [&](auto pass) NEURITE_LAMBDA {
-            pass.template forward<false>(data(), detail::read_sample(x, inputs(), pass.input(), "a sample"));
-            auto y = detail::make_tensor<output_type>(outputs());
-            std::copy_n(pass.output(), outputs(), y.data());
-            return y;
-        });
+        auto y = detail::make_tensor<output_type>(outputs());
+        detail::predict_sample(m_shape, data(), x, y.data());
+        return y;
     }
     template <std::size_t N>
     [[nodiscard]] NEURITE_INLINE output_type operator()(const T (&x)[N]) const {
         return (*this)(std::span<const T, N>{x});
     }
 
+    /// Writes the outputs for one sample to y. With dynamic widths this saves the allocation of a result.
+    /// @throws error unless x has one value for each input, and y room for exactly the outputs.
+    template <sample S>
+    NEURITE_INLINE void operator()(const S& x, std::span<T> y) const {
+        detail::require(y.size() == outputs(), "the room for the outputs must be ", outputs(), " values, but it is ",
+                        y.size());
+        detail::predict_sample(m_shape, data(), x, y.data());
+    }
+    template <std::size_t N>
+    NEURITE_INLINE void operator()(const T (&x)[N], std::span<T> y) const {
+        (*this)(std::span<const T, N>{x}, y);
+    }
+
     /// The outputs for each row.
-    template <tensor E, executor Executor = serial>
-    [[nodiscard]] matrix<T> predict(const E& samples, const Executor& executor = {}) const {
+    /// @throws error unless the rows have one column for each input.
+    template <rows_argument E, executor Executor = serial>
+    [[nodiscard]] NEURITE_TAGGED matrix<T> predict(const E& samples, const Executor& executor = {}) const {
         const detail::rows<T> x{samples, "the inputs"};
         x.require_columns(inputs(), "the inputs");
         auto y = detail::make_matrix<T>(x.count, outputs());
@@ -183,42 +195,79 @@ public:
     }
 
     /// The derivative of each output (a row) by each input (a column), at one sample.
+    /// @throws error unless x has one value for each input.
     template <sample S>
-    [[nodiscard]] auto jacobian(const S& x) const {
-        static_cast<void>(detail::fits<S, static_inputs>::value);
-        detail::require_gradient<architecture>();
-        constexpr bool fixed = static_inputs != dynamic && static_outputs != dynamic &&
-                               static_inputs * static_outputs * sizeof(T) <= detail::inline_bytes;
-        using result = std::conditional_t<fixed, detail::fixed_tensor<T, static_outputs, static_inputs>, matrix<T>>;
-        return detail::with_sample_pass<true>(m_shape, [&](auto pass) {
-            const T* const at = detail::read_sample(x, inputs(), pass.input(), "a sample");
-            auto slopes = detail::make_tensor<result>(outputs(), inputs());
-            pass.template forward<true>(data(), at);
-            for (std::size_t k = 0; k < outputs(); ++k) {
-                std::fill_n(pass.output_gradient(), outputs(), T(0.0));
-                pass.output_gradient()[k] = T(1.0);
-                pass.template backward<true>(data(), at, [](std::size_t, auto, auto) {});
-                std::copy_n(pass.input_gradient(), inputs(), slopes.data() + (k * inputs()));
-            }
-            return slopes;
-        });
+    [[nodiscard]] NEURITE_TAGGED auto jacobian(const S& x) const {
+        require_derivative<S>();
+        auto slopes = detail::make_tensor<detail::small_tensor<T, static_outputs, static_inputs>>(outputs(), inputs());
+        detail::jacobians(m_shape, data(), x, slopes.data(), detail::unwanted{});
+        return slopes;
     }
     template <std::size_t N>
-    [[nodiscard]] auto jacobian(const T (&x)[N]) const {
+    [[nodiscard]] NEURITE_TAGGED auto jacobian(const T (&x)[N]) const {
         return jacobian(std::span<const T, N>{x});
+    }
+
+    /// The derivative of each output (a row) by each parameter (a column, in the order of `parameters()`), at one
+    /// sample.
+    /// @throws error unless x has one value for each input.
+    template <sample S>
+    [[nodiscard]] NEURITE_TAGGED auto parameter_jacobian(const S& x) const {
+        require_derivative<S>();
+        auto slopes = detail::make_tensor<detail::small_tensor<T, static_outputs, static_size>>(outputs(), size());
+        detail::jacobians(m_shape, data(), x, detail::unwanted{}, slopes.data());
+        return slopes;
+    }
+    template <std::size_t N>
+    [[nodiscard]] NEURITE_TAGGED auto parameter_jacobian(const T (&x)[N]) const {
+        return parameter_jacobian(std::span<const T, N>{x});
+    }
+
+    /// vᵀ J for both Jacobians at x, in one pass forward and one back: the `gradients` of v · outputs.
+    /// @throws error unless x has one value for each input, and v one for each output.
+    template <sample S, sample Vector>
+    [[nodiscard]] NEURITE_TAGGED auto vector_jacobian_product(const S& x, const Vector& v) const {
+        require_derivative<S>();
+        static_cast<void>(detail::fits<Vector, static_outputs>::value);
+        using by_inputs = detail::small_tensor<T, static_inputs>;
+        using by_parameters = detail::small_tensor<T, static_size>;
+        gradients<by_inputs, by_parameters> by{detail::make_tensor<by_inputs>(inputs()),
+                                               detail::make_tensor<by_parameters>(size())};
+        detail::vector_jacobian_products(m_shape, data(), x, v, by.inputs.data(), by.parameters.data());
+        return by;
+    }
+    template <std::size_t N, sample Vector>
+    [[nodiscard]] NEURITE_TAGGED auto vector_jacobian_product(const T (&x)[N], const Vector& v) const {
+        return vector_jacobian_product(std::span<const T, N>{x}, v);
+    }
+    template <sample S, std::size_t M>
+    [[nodiscard]] NEURITE_TAGGED auto vector_jacobian_product(const S& x, const T (&v)[M]) const {
+        return vector_jacobian_product(x, std::span<const T, M>{v});
+    }
+    template <std::size_t N, std::size_t M>
+    [[nodiscard]] NEURITE_TAGGED auto vector_jacobian_product(const T (&x)[N], const T (&v)[M]) const {
+        return vector_jacobian_product(std::span<const T, N>{x}, std::span<const T, M>{v});
     }
 
 private:
     using default_initialiser = init::nguyen_widrow;
 
-    static constexpr std::size_t static_size = [] {
-        if constexpr (architecture::is_static) {
-            return architecture{}.size() + detail::padding;
-        } else {
-            return dynamic;
+    static constexpr std::size_t static_size = architecture::is_static ? architecture{}.size() : dynamic;
+    static constexpr bool is_inline =
+        architecture::is_static && static_size + detail::padding <= detail::inline_bytes / sizeof(T);
+
+    NEURITE_INLINE void require_parameters() const {
+        if constexpr (!is_inline) {
+            detail::require(m_parameters.size() != 0,
+                            "this network has been moved from, so assign to it before using it");
         }
-    }();
-    static constexpr bool is_inline = static_size <= detail::inline_bytes / sizeof(T);
+    }
+
+    template <sample S>
+    static constexpr void require_derivative() {
+        static_cast<void>(detail::fits<S, static_inputs>::value);
+        detail::require_gradient<architecture>();
+    }
 
     template <initialiser Initialiser>
     network(const architecture& declared, const Initialiser& initialise, seed start) : m_shape{declared} {
@@ -230,6 +279,11 @@ private:
 
     static std::array<std::size_t, depth + 1> least_widths() {
         auto least = architecture::declared;
+        for (std::size_t round = 0; round < architecture::skips.size(); ++round) { // A static width passes along skips.
+            for (const skip_link link : architecture::skips) {
+                least[link.from] = least[link.to] = std::min<std::size_t>(least[link.from], least[link.to]);
+            }
+        }
         std::replace(least.begin(), least.end(), dynamic, std::size_t{1});
         return least;
     }
@@ -294,8 +348,8 @@ private:
                                widths()[i + 1]);
     }
 
-    alignas(is_inline ? detail::alignment : alignof(detail::buffer<T>))
-        std::conditional_t<is_inline, std::array<T, is_inline ? static_size : 1>, detail::buffer<T>> m_parameters{};
+    alignas(is_inline ? detail::alignment : alignof(detail::buffer<T>)) std::conditional_t<
+        is_inline, std::array<T, is_inline ? static_size + detail::padding : 1>, detail::buffer<T>> m_parameters{};
     architecture m_shape;
 };
 
@@ -308,13 +362,14 @@ inline constexpr bool is_network<network<T, Parts...>> = true;
 
 } // namespace detail
 
+/// Any `network`.
 template <class N>
 concept any_network = detail::is_network<N>;
 
 /// One dense layer of linear units.
 template <class N>
-concept linear_network =
-    any_network<N> && N::depth == 1 && dense_layer<typename N::architecture::template layer_at<0>> &&
-    std::same_as<typename N::architecture::template activation_at<0>, act::linear>;
+concept linear_network = any_network<N> && N::depth == 1 && N::architecture::skips.empty() &&
+                         dense_layer<typename N::architecture::template layer_at<0>> &&
+                         std::same_as<typename N::architecture::template activation_at<0>, act::linear>;
 
 } // namespace neurite

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <neurite/base/compiler.hpp>
 #include <neurite/base/executor.hpp>
 #include <neurite/kernel/tile.hpp>
+#include <neurite/network/sample_pass.hpp>
 #include <neurite/network/tile_pass.hpp>
 #include <neurite/tensor/tensor.hpp>
 
@@ -10,6 +12,24 @@
 #include <vector>
 
 namespace neurite::detail {
+inline namespace NEURITE_TARGET {
+
+/// Apart from `predict_sample`, so that one kernel serves every type of sample.
+template <class Pass, scalar T>
+NEURITE_INLINE void forward_sample(const Pass& memory, const T* w, const T* x) {
+    memory.run([=](auto pass) NEURITE_LAMBDA { pass.template forward<false>(w, x); });
+}
+
+/// Writes the outputs for one sample.
+template <class Architecture, scalar T, sample S>
+NEURITE_INLINE void predict_sample(const Architecture& shape, const T* w, const S& x, T* y) {
+    static_cast<void>(fits<S, Architecture::declared[0]>::value);
+    with_sample_pass<false>(shape, [&](auto memory) NEURITE_LAMBDA {
+        const T* const at = read_sample(x, shape.inputs(), memory.input(), "a sample");
+        forward_sample(memory, w, at);
+        std::copy_n(memory.output(), std::size_t{shape.outputs()}, y);
+    });
+}
 
 /// Writes a row of outputs for each row of x.
 template <class Architecture, scalar T, executor Executor>
@@ -32,4 +52,5 @@ void predict_rows(const Architecture& shape, const T* w, const rows_view<T>& x, 
     executor.run(workers, chunks.count(), compute, [](std::size_t /*worker*/) {});
 }
 
+} // namespace NEURITE_TARGET
 } // namespace neurite::detail

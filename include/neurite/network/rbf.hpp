@@ -23,11 +23,11 @@ struct halving {
     static constexpr const char* c_slope = "-log$(2) * y";
 
     template <pack V>
-    NEURITE_INLINE static V value(V x) {
+    NEURITE_INLINE static constexpr V value(V x) {
         return math::exp_of_negative<V>(x * math::splat<V>(-std::numbers::ln2));
     }
     template <pack V>
-    NEURITE_INLINE static V slope(V /*x*/, V y) {
+    NEURITE_INLINE static constexpr V slope(V /*x*/, V y) {
         return y * math::splat<V>(-std::numbers::ln2);
     }
 };
@@ -41,11 +41,11 @@ struct laplacian {
     static constexpr double softening = 1e-6;
 
     template <pack V>
-    NEURITE_INLINE static V value(V x) {
+    NEURITE_INLINE static constexpr V value(V x) {
         return math::exp_of_negative<V>(-math::sqrt<V>(x + math::splat<V>(softening)));
     }
     template <pack V>
-    NEURITE_INLINE static V slope(V x, V y) {
+    NEURITE_INLINE static constexpr V slope(V x, V y) {
         return math::splat<V>(-0.5) * y / math::sqrt<V>(x + math::splat<V>(softening));
     }
 };
@@ -82,7 +82,7 @@ struct rbf {
     }
 
     template <pack V>
-    static void forward(layer_weights<V> w, values<V> x, results<V> z) {
+    NEURITE_INLINE static constexpr void forward(layer_weights<V> w, values<V> x, results<V> z) {
         for (std::size_t j = 0; j < z.size(); ++j) {
             V sum = math::splat<V>(0);
             for (std::size_t i = 0; i < x.size(); ++i) {
@@ -94,17 +94,17 @@ struct rbf {
     }
 
     /// The same for one sample, with the units across the lanes.
-    template <scalar T>
-    static void forward_one(const T* w, const T* x, std::size_t inputs, std::size_t count, T* z) {
-        kernel::squared_distances(w, count, inputs, x, z);
-        simd::for_each_pack<simd::widest<T>>(count, [&]<pack V>(std::type_identity<V>, std::size_t j) {
-            const V sharpness = simd::load<V>(w + (inputs * count) + j);
-            simd::store<V>(z + j, simd::load<V>(z + j) * sharpness * sharpness);
+    template <pack V, class T = simd::element<V>>
+    NEURITE_INLINE static void forward_one(const T* w, const T* x, std::size_t inputs, std::size_t count, T* z) {
+        simd::for_each_pack<V>(count, [&]<pack P>(std::type_identity<P>, std::size_t j) NEURITE_LAMBDA {
+            const P sharpness = simd::load<P>(w + (inputs * count) + j);
+            simd::store<P>(z + j, kernel::squared_distance<P>(w + j, count, inputs, x) * sharpness * sharpness);
         });
     }
 
     template <pack V>
-    static void backward(layer_weights<V> w, values<V> x, values<V> dz, results<V> dx, layer_gradient<V> dw) {
+    NEURITE_INLINE static void backward(layer_weights<V> w, values<V> x, values<V> dz, results<V> dx,
+                                        layer_gradient<V> dw) {
         for (std::size_t j = 0; j < dz.size(); ++j) {
             const V pull = (dz[j] + dz[j]) * w.bias(j);
             V by_bias = math::splat<V>(0);

@@ -3,18 +3,20 @@
 #include <neurite/base/buffer.hpp>
 #include <neurite/base/compiler.hpp>
 #include <neurite/base/extent.hpp>
+#include <neurite/kernel/dispatch.hpp>
 #include <neurite/kernel/simd.hpp>
 #include <neurite/network/architecture.hpp>
 
-#include <algorithm>
 #include <array>
+#include <concepts>
 #include <cstddef>
 #include <type_traits>
 
 namespace neurite::detail {
+inline namespace NEURITE_TARGET {
 
 /// One sample, forward and back through the layers, in an array that the caller lends. The parameters must be followed
-/// by `padding` readable elements.
+/// by `padding` readable elements. The array's layout is the same for every V.
 template <class Architecture, pack V = simd::widest<typename Architecture::value_type>>
 class sample_pass {
     using T = simd::element<V>;
@@ -26,15 +28,34 @@ public:
         return shape.template units_below<depth + 1, padding>();
     }
 
-    /// The elements needed to go back too: planes of outputs, slopes and deltas, and the kernels' spare array.
+    /// The elements needed to go back too: the other planes, and the kernels' spare array.
     static constexpr std::size_t backward_size(const Architecture& shape) {
-        std::size_t spare = 0;
-        for_each_index<depth>(
-            [&](auto i) { spare = std::max<std::size_t>(spare, shape.template sample_kernel<i, V>().spare_size()); });
-        return (3 * forward_size(shape)) + spare;
+        std::size_t most = 0;
+        for_each_index<depth>([&](auto i) {
+            const std::size_t size = shape.template sample_kernel<i, V>().spare_size();
+            most = size > most ? size : most;
+        });
+        return (spare * forward_size(shape)) + most;
     }
 
     sample_pass(const Architecture& shape, T* memory) : m_shape{shape}, m_memory{memory} {}
+
+    /// Runs `f(pass)` as a kernel, with a pass on this one's memory and the widest packs that this process uses.
+    template <class F>
+    NEURITE_INLINE void dispatch(F f) const {
+        simd::dispatch<T>([f, shape = &m_shape, memory = m_memory]<pack W>(std::type_identity<W>)
+                              NEURITE_LAMBDA { f(sample_pass<Architecture, W>{*shape, memory}); });
+    }
+
+    /// Calls `f(pass)`: inlined for static widths, where a call would cost more than a small network does.
+    template <class F>
+    NEURITE_INLINE void run(F f) const {
+        if constexpr (Architecture::is_static) {
+            f(*this);
+        } else {
+            dispatch(f);
+        }
+    }
 
     /// Room for a sample that has to be converted.
     [[nodiscard]] T* input() const { return at<0>(outputs); }
@@ -61,8 +82,9 @@ public:
                     simd::store<P>(slope + j, slope_of<f>(z, value));
                 }
             };
-            m_shape.template sample_kernel<i, V>().forward(w + m_shape.template offset<i>(),
-                                                           i == 0 ? x : at<i>(outputs), y, finish);
+            m_shape.template sample_kernel<i, V>().forward(w + m_shape.template offset<i>(), level<i>(x), y, finish);
+            Architecture::template for_each_skip_to<i + 1>([&](auto from)
+                                                               NEURITE_LAMBDA { add<from>(y, level<from>(x)); });
         });
     }
 
@@ -71,54 +93,103 @@ public:
     NEURITE_INLINE void backward(const T* w, const T* x, Visit visit) const {
         for_each_index<depth>([&](auto from_top) NEURITE_LAMBDA {
             constexpr std::size_t i = depth - 1 - from_top;
-            T* const dz = at<i + 1>(deltas);
-            if constexpr (!std::same_as<typename Architecture::template activation_at<i>, act::linear>) {
-                const T* const slope = at<i + 1>(slopes);
-                simd::for_each_pack<V>(m_shape.template width<i + 1>(),
-                                       [=]<pack P>(std::type_identity<P>, std::size_t j) NEURITE_LAMBDA {
-                                           simd::store<P>(dz + j, simd::load<P>(dz + j) * simd::load<P>(slope + j));
-                                       });
-            }
+            constexpr bool propagate = i > 0 || ToInputs;
+            through_activation<i>();
             const std::size_t first = m_shape.template offset<i>();
-            m_shape.template sample_kernel<i, V>().template backward<(i > 0 || ToInputs)>(
-                w + first, i == 0 ? x : at<i>(outputs), dz, at<i>(deltas), at<0>(spare),
+            m_shape.template sample_kernel<i, V>().template backward<propagate>(
+                w + first, level<i>(x), at<i + 1>(deltas), at<i>(deltas), at<0>(spare),
                 [=](std::size_t k, auto gradient, auto is_weight) NEURITE_LAMBDA {
                     constexpr decaying_blocks decays = decay_of<typename Architecture::template layer_at<i>>;
                     visit(first + k, gradient,
                           std::bool_constant<(decltype(is_weight)::value ? decays.weights : decays.biases)>{});
                 });
+            if constexpr (propagate) {
+                Architecture::template for_each_skip_from<i>(
+                    [&](auto to) NEURITE_LAMBDA { add<to>(at<i>(deltas), at<to>(carried)); });
+            }
         });
     }
 
 private:
-    enum plane : unsigned char { outputs, slopes, deltas, spare };
+    // The planes. `carried` holds the gradient by each level that a skip ends at, and is absent if there is no skip.
+    static constexpr std::size_t outputs = 0;
+    static constexpr std::size_t slopes = 1;
+    static constexpr std::size_t deltas = 2;
+    static constexpr std::size_t carried = 3;
+    static constexpr std::size_t spare = Architecture::skips.empty() ? carried : carried + 1;
+
+    /// Turns the gradient by layer I's outputs into that by its sums.
+    template <std::size_t I>
+    NEURITE_INLINE void through_activation() const {
+        T* const dz = at<I + 1>(deltas);
+        if constexpr (Architecture::skip_ends_at(I + 1)) {
+            T* const kept = at<I + 1>(carried);
+            for_each_pack_of<I + 1>([=]<pack P>(std::type_identity<P>, std::size_t j)
+                                        NEURITE_LAMBDA { simd::store<P>(kept + j, simd::load<P>(dz + j)); });
+        }
+        if constexpr (!std::same_as<typename Architecture::template activation_at<I>, act::linear>) {
+            const T* const slope = at<I + 1>(slopes);
+            for_each_pack_of<I + 1>([=]<pack P>(std::type_identity<P>, std::size_t j) NEURITE_LAMBDA {
+                simd::store<P>(dz + j, simd::load<P>(dz + j) * simd::load<P>(slope + j));
+            });
+        }
+    }
+
+    /// sum += more, for arrays as wide as a level.
+    template <std::size_t Level>
+    NEURITE_INLINE void add(T* sum, const T* more) const {
+        for_each_pack_of<Level>([=]<pack P>(std::type_identity<P>, std::size_t j) NEURITE_LAMBDA {
+            simd::store<P>(sum + j, simd::load<P>(sum + j) + simd::load<P>(more + j));
+        });
+    }
+
+    template <std::size_t Level, class F>
+    NEURITE_INLINE void for_each_pack_of(F f) const {
+        simd::for_each_pack<V>(m_shape.template width<Level>(), f);
+    }
+
+    /// A level's values, given the inputs x.
+    template <std::size_t Level>
+    [[nodiscard]] NEURITE_INLINE const T* level(const T* x) const {
+        return Level == 0 ? x : at<Level>(outputs);
+    }
 
     template <std::size_t Level>
-    [[nodiscard]] NEURITE_INLINE T* at(plane which) const {
-        return m_memory + (which * forward_size(m_shape)) + m_shape.template units_below<Level, padding>();
+    [[nodiscard]] NEURITE_INLINE T* at(std::size_t plane) const {
+        return m_memory + (plane * forward_size(m_shape)) + m_shape.template units_below<Level, padding>();
     }
 
     const Architecture& m_shape;
     T* m_memory;
 };
 
-/// Calls `f` with room for a sample pass: on the stack for static widths, and for dynamic ones that are small.
+/// The most stack that a pass takes for static widths, and what it always takes for dynamic ones.
+inline constexpr std::size_t most_static_stack = 65536;
+inline constexpr std::size_t dynamic_stack = 8192;
+
+/// Calls `f` with a sample pass, whose memory is on the stack unless it is large.
 template <bool Backward, class Architecture, class F>
 NEURITE_INLINE auto with_sample_pass(const Architecture& shape, F f) {
     using T = typename Architecture::value_type;
     using pass = sample_pass<Architecture>;
     constexpr auto size = Backward ? pass::backward_size : pass::forward_size;
-    if constexpr (Architecture::is_static) {
-        alignas(alignment) std::array<T, size(Architecture{})> memory;
-        return f(pass{shape, memory.data()});
-    } else {
-        alignas(alignment) std::array<T, 8192 / sizeof(T)> on_stack;
+    if constexpr (!Architecture::is_static) {
+        alignas(alignment) std::array<T, dynamic_stack / sizeof(T)> on_stack;
         buffer<T> on_heap;
-        if (size(shape) > on_stack.size()) {
+        T* memory = on_stack.data();
+        if (size(shape) > on_stack.size()) [[unlikely]] {
             on_heap = buffer<T>{size(shape), uninitialised{}};
+            memory = on_heap.data();
         }
-        return f(pass{shape, on_heap.size() == 0 ? on_stack.data() : on_heap.data()});
+        return f(pass{shape, memory});
+    } else if constexpr (size(Architecture{}) <= most_static_stack / sizeof(T)) {
+        alignas(alignment) std::array<T, size(Architecture{})> on_stack;
+        return f(pass{shape, on_stack.data()});
+    } else {
+        buffer<T> on_heap{size(shape), uninitialised{}};
+        return f(pass{shape, on_heap.data()});
     }
 }
 
+} // namespace NEURITE_TARGET
 } // namespace neurite::detail

@@ -3,6 +3,8 @@
 #include <neurite/base/buffer.hpp>
 #include <neurite/base/compiler.hpp>
 #include <neurite/base/extent.hpp>
+#include <neurite/kernel/dispatch.hpp>
+#include <neurite/kernel/elementwise.hpp>
 #include <neurite/kernel/simd.hpp>
 #include <neurite/kernel/tile.hpp>
 #include <neurite/network/architecture.hpp>
@@ -15,27 +17,6 @@
 
 namespace neurite::detail {
 
-/// Replaces sums by an activation's values.
-template <activation A, pack V>
-NEURITE_KERNEL void activate(simd::element<V>* z, std::size_t size) {
-    NEURITE_UNROLL_BY(2)
-    for (std::size_t k = 0; k < size; k += simd::lanes<V>) {
-        simd::store<V>(z + k, A::value(simd::load<V>(z + k)));
-    }
-}
-
-/// The same, keeping the slopes.
-template <activation A, pack V>
-NEURITE_KERNEL void activate(simd::element<V>* z, std::size_t size, simd::element<V>* slopes) {
-    NEURITE_UNROLL_BY(2)
-    for (std::size_t k = 0; k < size; k += simd::lanes<V>) {
-        const V x = simd::load<V>(z + k);
-        const V y = A::value(x);
-        simd::store<V>(z + k, y);
-        simd::store<V>(slopes + k, slope_of<A>(x, y));
-    }
-}
-
 /// How much a tile pass is to be ready for.
 enum class pass_kind : unsigned char {
     forward,
@@ -43,43 +24,66 @@ enum class pass_kind : unsigned char {
     jacobian, ///< several
 };
 
-/// One tile of samples, forward and back through the layers while it is in the cache. Each thread has its own.
-template <class Architecture, pack V = simd::widest<typename Architecture::value_type>>
+inline namespace NEURITE_TARGET {
+
+/// Replaces sums by an activation's values.
+template <activation A, pack V>
+void activate(simd::element<V>* z, std::size_t size) {
+    kernel::over_packs<V>(size,
+                          [=](std::size_t k) NEURITE_LAMBDA { simd::store<V>(z + k, A::value(simd::load<V>(z + k))); });
+}
+
+/// The same, keeping the slopes.
+template <activation A, pack V>
+void activate(simd::element<V>* z, std::size_t size, simd::element<V>* slopes) {
+    kernel::over_packs<V>(size, [=](std::size_t k) NEURITE_LAMBDA {
+        const V x = simd::load<V>(z + k);
+        const V y = A::value(x);
+        simd::store<V>(z + k, y);
+        simd::store<V>(slopes + k, slope_of<A>(x, y));
+    });
+}
+
+/// One tile of samples, forward and back through the layers while it is in the cache. Each thread has its own. It keeps
+/// to the instruction set that the process used when it was made, since the running sums are laid out by lanes.
+template <class Architecture>
 class tile_pass {
-    using T = simd::element<V>;
+    using T = typename Architecture::value_type;
     static constexpr std::size_t depth = Architecture::depth;
     static constexpr std::size_t rows = kernel::tile_rows;
 
 public:
     tile_pass(const Architecture& shape, pass_kind kind) : m_shape{shape} {
+        const bool backward = kind != pass_kind::forward;
         const std::size_t plane = (shape.template units_below<depth + 1>() - shape.inputs()) * rows;
+        const std::size_t skip_plane = backward && !Architecture::skips.empty() ? plane : 0;
         std::size_t spare = kernel::padded_tile(std::max<std::size_t>(shape.inputs(), shape.outputs()));
-        if (kind != pass_kind::forward) {
-            for_each_index<depth>([&](auto i) {
-                spare = std::max<std::size_t>(spare, layer<i>().spare_size());
-                m_sums_at[i + 1] = m_sums_at[i] + layer<i>().sums_size();
+        if (backward) {
+            for_each_layer([&](auto i, auto type) {
+                spare = std::max<std::size_t>(spare, layer(i, type).spare_size());
+                m_sums_at[i + 1] = m_sums_at[i] + round_up<padding>(layer(i, type).sums_size());
             });
         }
         m_slopes = plane;
         m_deltas = kind == pass_kind::jacobian ? 2 * plane : plane;
-        m_input = m_deltas + (kind == pass_kind::forward ? 0 : plane);
+        m_carried = m_deltas + (backward ? plane : 0);
+        m_ones = m_carried + skip_plane;
+        m_input = m_ones + skip_plane;
         m_target = m_input + (shape.inputs() * rows);
         m_sums = m_target + (shape.outputs() * rows);
         m_spare = m_sums + m_sums_at[depth];
         m_memory = buffer<T>{m_spare + spare, uninitialised{}};
+        std::fill_n(memory(m_ones), skip_plane, T(1.0));
     }
 
     /// The tile of the `count` inputs that start at `first`, or of the first 64 of them.
-    const T* read_inputs(const T* first, std::size_t count) {
-        kernel::read_tile<V>(first, count, m_shape.inputs(), memory(m_spare), memory(m_input));
-        return memory(m_input);
-    }
-    const T* read_targets(const T* first, std::size_t count) {
-        kernel::read_tile<V>(first, count, m_shape.outputs(), memory(m_spare), memory(m_target));
-        return memory(m_target);
-    }
+    const T* read_inputs(const T* first, std::size_t count) { return read(first, count, m_shape.inputs(), m_input); }
+    const T* read_targets(const T* first, std::size_t count) { return read(first, count, m_shape.outputs(), m_target); }
+
     void write_outputs(T* first, std::size_t count) {
-        kernel::write_tile<V>(output(), count, m_shape.outputs(), memory(m_spare), first);
+        simd::with_widest<T>(m_level, [&]<pack V>(std::type_identity<V>) {
+            kernel::write_tile<V>(output(), count, m_shape.outputs(), memory(m_spare), first);
+        });
     }
 
     [[nodiscard]] const T* output() { return at<depth>(0); }
@@ -90,19 +94,20 @@ public:
     /// If given, `hidden(values, slopes, size)` may change each hidden layer's tiles after its activation.
     template <bool KeepSlopes, class Hidden = std::nullptr_t>
     void forward(const T* w, const T* x, [[maybe_unused]] Hidden hidden = {}) {
-        for_each_index<depth>([&](auto i) NEURITE_LAMBDA {
-            using f = typename Architecture::template activation_at<i>;
-            T* const z = at<i + 1>(0);
-            const std::size_t size = m_shape.template width<i + 1>() * rows;
-            layer<i>().forward(w + m_shape.template offset<i>(), input_of<i>(x), z);
-            if constexpr (KeepSlopes && !(linear<i> && i + 1 == depth)) {
-                activate<f, V>(z, size, at<i + 1>(m_slopes));
-            } else if constexpr (!linear<i>) {
-                activate<f, V>(z, size);
+        for_each_layer([&]<std::size_t I, pack V>(fixed<I> i, std::type_identity<V> type) {
+            using f = typename Architecture::template activation_at<I>;
+            T* const z = at<I + 1>(0);
+            layer(i, type).forward(w + m_shape.template offset<I>(), level<I>(x), z);
+            if constexpr (KeepSlopes && !(linear<I> && I + 1 == depth)) {
+                activate<f, V>(z, size_of<I + 1>(), at<I + 1>(m_slopes));
+            } else if constexpr (!linear<I>) {
+                activate<f, V>(z, size_of<I + 1>());
             }
-            if constexpr (!std::is_null_pointer_v<Hidden> && i + 1 < depth) {
-                hidden(z, at<i + 1>(m_slopes), size);
+            if constexpr (!std::is_null_pointer_v<Hidden> && I + 1 < depth) {
+                hidden(z, at<I + 1>(m_slopes), size_of<I + 1>());
             }
+            Architecture::template for_each_skip_to<I + 1>(
+                [&](auto from) { kernel::add_tiles<V>(z, level<from>(x), size_of<from>(), z); });
         });
     }
 
@@ -110,22 +115,23 @@ public:
 
     /// Adds this tile's gradient by the parameters to the running sums.
     void add_gradient(const T* w, const T* x) {
-        backward(w, x, [&](auto i, const T* weights, const T* inputs, const T* dz) NEURITE_LAMBDA {
-            layer<i>().accumulate(weights, inputs, dz, memory(m_sums + m_sums_at[i]), memory(m_spare));
+        backward(w, x, [&](auto i, auto type, const T* weights, const T* inputs, const T* dz) {
+            layer(i, type).accumulate(weights, inputs, dz, memory(m_sums + m_sums_at[i]), memory(m_spare));
         });
     }
 
     /// The gradient of all tiles since `clear_gradient`.
     void read_gradient(T* gradient) {
-        for_each_index<depth>(
-            [&](auto i) { layer<i>().total(memory(m_sums + m_sums_at[i]), gradient + m_shape.template offset<i>()); });
+        for_each_layer([&](auto i, auto type) {
+            layer(i, type).total(memory(m_sums + m_sums_at[i]), gradient + m_shape.template offset<i>());
+        });
     }
 
     /// Each row's own gradient, as a tile with a column for each parameter.
     void row_gradients(const T* w, const T* x, T* gradients) {
-        backward(w, x, [&](auto i, const T* weights, const T* inputs, const T* dz) NEURITE_LAMBDA {
-            layer<i>().row_gradients(weights, inputs, dz, gradients + (m_shape.template offset<i>() * rows),
-                                     memory(m_spare));
+        backward(w, x, [&](auto i, auto type, const T* weights, const T* inputs, const T* dz) {
+            layer(i, type).row_gradients(weights, inputs, dz, gradients + (m_shape.template offset<i>() * rows),
+                                         memory(m_spare));
         });
     }
 
@@ -133,40 +139,73 @@ private:
     template <std::size_t I>
     static constexpr bool linear = std::same_as<typename Architecture::template activation_at<I>, act::linear>;
 
-    /// Takes the output gradient down the layers, and calls `visit(i, weights, inputs, dz)` for each.
+    /// Calls `f(i, type)` for each layer i from the first, with `type` a std::type_identity of the pack.
+    template <class F>
+    NEURITE_INLINE void for_each_layer(F f) const {
+        simd::with_widest<T>(m_level, [&](auto type) { for_each_index<depth>([&](auto i) { f(i, type); }); });
+    }
+
+    /// Takes the output gradient down the layers, and calls `visit(i, type, weights, inputs, dz)` for each.
     template <class Visit>
-    NEURITE_INLINE void backward(const T* w, const T* x, Visit visit) {
-        if constexpr (!linear<depth - 1>) {
-            const T* const dy = output_gradient();
-            const T* const slopes = at<depth>(m_slopes);
-            T* const dz = at<depth>(m_deltas);
-            for (std::size_t k = 0; k < m_shape.outputs() * rows; k += simd::lanes<V>) {
-                simd::store<V>(dz + k, simd::load<V>(dy + k) * simd::load<V>(slopes + k));
-            }
+    void backward(const T* w, const T* x, Visit visit) {
+        if constexpr (Architecture::skip_ends_at(depth)) {
+            std::copy_n(output_gradient(), size_of<depth>(), at<depth>(m_carried));
         }
-        for_each_index<depth>([&](auto from_top) NEURITE_LAMBDA {
-            constexpr std::size_t i = depth - 1 - from_top;
+        for_each_layer([&]<std::size_t FromTop, pack V>(fixed<FromTop>, std::type_identity<V> type) {
+            constexpr std::size_t i = depth - 1 - FromTop;
             const T* const weights = w + m_shape.template offset<i>();
-            const T* const dz = at<i + 1>(m_deltas);
-            if constexpr (i > 0) {
-                layer<i>().backward(weights, at<i>(0), dz, at<i>(m_slopes), at<i>(m_deltas), memory(m_spare));
+            T* const dz = at<i + 1>(m_deltas);
+            if constexpr (FromTop == 0 && !linear<i>) {
+                kernel::multiply_tiles<V>(output_gradient(), at<depth>(m_slopes), size_of<depth>(), dz);
             }
-            visit(fixed<i>{}, weights, input_of<i>(x), dz);
+            if constexpr (i > 0) {
+                propagate<i, V>(weights, dz);
+            }
+            visit(fixed<i>{}, type, weights, level<i>(x), dz);
         });
     }
 
-    template <std::size_t I>
-    [[nodiscard]] auto layer() const {
+    /// From the deltas of layer I, sets those of the layer below.
+    template <std::size_t I, pack V>
+    void propagate(const T* weights, const T* dz) {
+        const auto above = m_shape.template tile_kernel<I, V>();
+        if constexpr (Architecture::skip_ends_at(I) || Architecture::skip_starts_at(I)) {
+            T* const by_level = at<I>(m_carried); // The skips carry the gradient as it is before the slopes.
+            above.backward(weights, at<I>(0), dz, memory(m_ones), by_level, memory(m_spare));
+            Architecture::template for_each_skip_from<I>(
+                [&](auto to) { kernel::add_tiles<V>(by_level, at<to>(m_carried), size_of<to>(), by_level); });
+            kernel::multiply_tiles<V>(by_level, at<I>(m_slopes), size_of<I>(), at<I>(m_deltas));
+        } else {
+            above.backward(weights, at<I>(0), dz, at<I>(m_slopes), at<I>(m_deltas), memory(m_spare));
+        }
+    }
+
+    template <extent Columns>
+    const T* read(const T* first, std::size_t count, Columns columns, std::size_t into) {
+        simd::with_widest<T>(m_level, [&]<pack V>(std::type_identity<V>) {
+            kernel::read_tile<V>(first, count, columns, memory(m_spare), memory(into));
+        });
+        return memory(into);
+    }
+
+    template <std::size_t I, pack V>
+    [[nodiscard]] auto layer(fixed<I> /*i*/, std::type_identity<V> /*type*/) const {
         return m_shape.template tile_kernel<I, V>();
     }
 
-    template <std::size_t I>
-    const T* input_of(const T* x) {
-        if constexpr (I == 0) {
+    /// A level's tile, given the inputs' x.
+    template <std::size_t Level>
+    const T* level(const T* x) {
+        if constexpr (Level == 0) {
             return x;
         } else {
-            return at<I>(0);
+            return at<Level>(0);
         }
+    }
+
+    template <std::size_t Level>
+    [[nodiscard]] std::size_t size_of() const {
+        return m_shape.template width<Level>() * rows;
     }
 
     template <std::size_t Level>
@@ -177,10 +216,14 @@ private:
     T* memory(std::size_t offset) { return m_memory.data() + offset; }
 
     Architecture m_shape;
+    simd::level m_level = simd::current_level();
     buffer<T> m_memory;
-    // Where each part starts in the memory. The outputs are at 0.
+    // Where each part starts in the memory. The outputs are at 0. Only a network with skips has the carried and the
+    // ones.
     std::size_t m_slopes = 0;
     std::size_t m_deltas = 0;
+    std::size_t m_carried = 0;
+    std::size_t m_ones = 0;
     std::size_t m_input = 0;
     std::size_t m_target = 0;
     std::size_t m_sums = 0;
@@ -188,4 +231,5 @@ private:
     std::array<std::size_t, depth + 1> m_sums_at{};
 };
 
+} // namespace NEURITE_TARGET
 } // namespace neurite::detail

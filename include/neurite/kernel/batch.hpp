@@ -1,0 +1,114 @@
+#pragma once
+
+// A SIMD vector, on GCC's and Clang's vector types. Unlike a library's, its instruction set is part of its type and
+// not of the compiler's flags, so that one file can hold kernels for several.
+
+#include <neurite/base/compiler.hpp>
+#include <neurite/base/scalar.hpp>
+#include <neurite/kernel/instruction_sets.hpp>
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+namespace neurite::simd {
+inline namespace NEURITE_TARGET {
+
+template <machine_float T, std::size_t Bytes, class Set>
+struct batch;
+
+#if defined(NEURITE_X86) || defined(NEURITE_NEON)
+
+// A function that is not inlined, such as a user's activation at -O0, is compiled for the flags alone. It and a kernel
+// would disagree on which registers hold a wide vector, and on its alignment. So the copy constructors below are not
+// trivial, which makes every call pass by address, and the alignment is spelt out.
+// NOLINTBEGIN(modernize-use-equals-default, cppcoreguidelines-special-member-functions)
+
+/// The result of comparing two batches: all ones in the lanes where the comparison holds.
+template <std::signed_integral Lane, std::size_t Bytes>
+struct alignas(Bytes) batch_mask {
+    using native [[gnu::vector_size(Bytes)]] = Lane;
+    native data;
+
+    template <class Compared>
+    NEURITE_INLINE explicit batch_mask(const Compared& lanes) : data{reinterpret_cast<native>(lanes)} {}
+    NEURITE_INLINE batch_mask(const batch_mask& other) : data{other.data} {}
+    batch_mask& operator=(const batch_mask&) = default;
+
+    NEURITE_INLINE friend batch_mask operator!(const batch_mask& a) { return batch_mask{~a.data}; }
+    NEURITE_INLINE friend batch_mask operator&&(const batch_mask& a, const batch_mask& b) {
+        return batch_mask{a.data & b.data};
+    }
+    NEURITE_INLINE friend batch_mask operator||(const batch_mask& a, const batch_mask& b) {
+        return batch_mask{a.data | b.data};
+    }
+};
+
+/// `Bytes` of T, computed on with the instructions of `Set`.
+template <machine_float T, std::size_t Bytes, class Set>
+struct alignas(Bytes) batch {
+    using value_type = T;
+    using instruction_set = Set;
+    static constexpr std::size_t size = Bytes / sizeof(T);
+    static constexpr bool single = std::same_as<T, float>;
+
+    using mask = batch_mask<std::conditional_t<single, std::int32_t, std::int64_t>, Bytes>;
+    using word = std::conditional_t<single, std::uint32_t, std::uint64_t>;
+    /// The lanes as numbers, as bits, and as they lie in an array of T.
+    using native [[gnu::vector_size(Bytes)]] = T;
+    using words [[gnu::vector_size(Bytes)]] = word;
+    using unaligned [[gnu::vector_size(Bytes), gnu::aligned(alignof(T))]] = T;
+
+    native data;
+
+    batch() = default;
+    NEURITE_INLINE batch(T x) { Set::broadcast(*this, x); } // NOLINT(google-explicit-constructor): for `2 * x`
+    /// From the bits of any vector type of its size.
+    template <class Lanes>
+        requires(sizeof(Lanes) == Bytes && !std::is_class_v<Lanes> && !std::is_arithmetic_v<Lanes>)
+    NEURITE_INLINE explicit batch(const Lanes& lanes) : data{reinterpret_cast<native>(lanes)} {}
+    NEURITE_INLINE batch(const batch& other) : data{other.data} {}
+    NEURITE_INLINE batch& operator=(const batch& other) { // NOLINT(bugprone-unhandled-self-assignment)
+        data = other.data;
+        return *this;
+    }
+
+    [[nodiscard]] NEURITE_INLINE T get(std::size_t lane) const { return data[lane]; }
+
+    NEURITE_INLINE friend batch operator-(const batch& a) { return batch{-a.data}; }
+    NEURITE_INLINE friend batch operator+(const batch& a, const batch& b) { return batch{a.data + b.data}; }
+    NEURITE_INLINE friend batch operator-(const batch& a, const batch& b) { return batch{a.data - b.data}; }
+    NEURITE_INLINE friend batch operator*(const batch& a, const batch& b) { return batch{a.data * b.data}; }
+    NEURITE_INLINE friend batch operator/(const batch& a, const batch& b) { return batch{a.data / b.data}; }
+    NEURITE_INLINE batch& operator+=(const batch& b) { return *this = *this + b; }
+    NEURITE_INLINE batch& operator-=(const batch& b) { return *this = *this - b; }
+    NEURITE_INLINE batch& operator*=(const batch& b) { return *this = *this * b; }
+    NEURITE_INLINE batch& operator/=(const batch& b) { return *this = *this / b; }
+
+    NEURITE_INLINE friend mask operator<(const batch& a, const batch& b) { return Set::less(a, b); }
+    NEURITE_INLINE friend mask operator>(const batch& a, const batch& b) { return Set::less(b, a); }
+    NEURITE_INLINE friend mask operator<=(const batch& a, const batch& b) { return Set::less_or_equal(a, b); }
+    NEURITE_INLINE friend mask operator>=(const batch& a, const batch& b) { return Set::less_or_equal(b, a); }
+    NEURITE_INLINE friend mask operator==(const batch& a, const batch& b) { return Set::equal(a, b); }
+    NEURITE_INLINE friend mask operator!=(const batch& a, const batch& b) { return !Set::equal(a, b); }
+
+    /// On the bits of the numbers.
+    NEURITE_INLINE friend batch operator&(const batch& a, const batch& b) {
+        return batch{reinterpret_cast<words>(a.data) & reinterpret_cast<words>(b.data)};
+    }
+    NEURITE_INLINE friend batch operator|(const batch& a, const batch& b) {
+        return batch{reinterpret_cast<words>(a.data) | reinterpret_cast<words>(b.data)};
+    }
+    NEURITE_INLINE friend batch operator^(const batch& a, const batch& b) {
+        return batch{reinterpret_cast<words>(a.data) ^ reinterpret_cast<words>(b.data)};
+    }
+    NEURITE_INLINE friend batch operator~(const batch& a) { return batch{~reinterpret_cast<words>(a.data)}; }
+};
+
+// NOLINTEND(modernize-use-equals-default, cppcoreguidelines-special-member-functions)
+
+#endif
+
+} // namespace NEURITE_TARGET
+} // namespace neurite::simd

@@ -1,0 +1,40 @@
+#pragma once
+
+// Kernels that take the columns of a tile element by element. Each size is a whole number of columns.
+
+#include <neurite/base/compiler.hpp>
+#include <neurite/kernel/simd.hpp>
+
+#include <cstddef>
+
+namespace neurite::kernel {
+inline namespace NEURITE_TARGET {
+
+/// Calls `f(k)` for the first element k of each pack.
+template <pack V, class F>
+void over_packs(std::size_t size, F f) {
+    simd::run<V>([=]() NEURITE_LAMBDA {
+        const std::size_t end = size;
+        NEURITE_UNROLL_BY(2)
+        for (std::size_t k = 0; k < end; k += simd::lanes<V>) {
+            f(k);
+        }
+    });
+}
+
+/// out = a + b, where out may be a or b.
+template <pack V>
+void add_tiles(const simd::element<V>* a, const simd::element<V>* b, std::size_t size, simd::element<V>* out) {
+    over_packs<V>(size, [=](std::size_t k)
+                            NEURITE_LAMBDA { simd::store<V>(out + k, simd::load<V>(a + k) + simd::load<V>(b + k)); });
+}
+
+/// out = a ∘ b, where out may be a or b.
+template <pack V>
+void multiply_tiles(const simd::element<V>* a, const simd::element<V>* b, std::size_t size, simd::element<V>* out) {
+    over_packs<V>(size, [=](std::size_t k)
+                            NEURITE_LAMBDA { simd::store<V>(out + k, simd::load<V>(a + k) * simd::load<V>(b + k)); });
+}
+
+} // namespace NEURITE_TARGET
+} // namespace neurite::kernel
