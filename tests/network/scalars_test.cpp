@@ -1,24 +1,9 @@
 #include "../support.hpp"
+#include "dual.hpp"
 
 namespace {
 
-/// a + b ε, with ε² = 0.
-struct dual {
-    double value = 0;
-    double slope = 0;
-
-    dual() = default;
-    explicit dual(double a, double b = 0) : value{a}, slope{b} {}
-
-    friend dual operator+(dual x, dual y) { return dual{x.value + y.value, x.slope + y.slope}; }
-    friend dual operator-(dual x) { return dual{-x.value, -x.slope}; }
-    friend dual operator-(dual x, dual y) { return x + -y; }
-    friend dual operator*(dual x, dual y) { return dual{x.value * y.value, (x.slope * y.value) + (x.value * y.slope)}; }
-    friend dual operator/(dual x, dual y) { return x * dual{1 / y.value, -y.slope / (y.value * y.value)}; }
-    friend bool operator<(dual x, dual y) { return x.value < y.value; }
-    friend dual exp(dual x) { return dual{std::exp(x.value), std::exp(x.value) * x.slope}; }
-    friend dual tanh(dual x) { return dual{std::tanh(x.value), x.slope / std::pow(std::cosh(x.value), 2)}; }
-};
+using test::dual;
 
 template <nn::scalar T>
 using mixed = nn::network<T, nn::input<2>, nn::dense<3, act::tanh>, nn::dense<2, act::sigmoid>>;

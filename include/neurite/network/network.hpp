@@ -10,6 +10,7 @@
 #include <neurite/network/architecture.hpp>
 #include <neurite/network/dense.hpp>
 #include <neurite/network/derivatives.hpp>
+#include <neurite/network/frozen.hpp>
 #include <neurite/network/initialisers.hpp>
 #include <neurite/network/layer.hpp>
 #include <neurite/network/predict.hpp>
