@@ -1,6 +1,6 @@
 #pragma once
 
-// The parts of xtensor that neurite uses. Its headers moved into folders in 0.26.
+// The parts of xtensor that neurite uses, and the printing of its results. Its headers moved into folders in 0.26.
 
 #pragma push_macro("min")
 #pragma push_macro("max")
@@ -12,12 +12,14 @@
 #include <xtensor/containers/xarray.hpp>
 #include <xtensor/containers/xfixed.hpp>
 #include <xtensor/containers/xtensor.hpp>
+#include <xtensor/io/xio.hpp>
 #include <xtensor/misc/xmanipulation.hpp>
 #include <xtensor/views/xview.hpp>
 #else
 #include <xtensor/xadapt.hpp>
 #include <xtensor/xarray.hpp>
 #include <xtensor/xfixed.hpp>
+#include <xtensor/xio.hpp>
 #include <xtensor/xmanipulation.hpp>
 #include <xtensor/xtensor.hpp>
 #include <xtensor/xview.hpp>

@@ -30,3 +30,14 @@ TEST_CASE("small data stay on one thread") {
     const test::any_shallow<float> net{nn::widths{1, 5, 1}};
     CHECK(nn::objective{net, x, t, nn::squared_error{}, nn::openmp{8}}.workers() == 1);
 }
+
+TEST_CASE("a call of LAPACK leaves OpenMP's number of threads as it was") {
+    test::line net;
+    const int before = omp_get_max_threads();
+    for (const int threads : {3, 5}) { // OpenBLAS's OpenMP build would put back the number that it last saw.
+        omp_set_num_threads(threads);
+        nn::least_squares(net, test::down({1, 2}), test::down({1, 2}));
+        CHECK(omp_get_max_threads() == threads);
+    }
+    omp_set_num_threads(before);
+}
