@@ -42,3 +42,43 @@ TEST_CASE("a column that others determine is left out, and too few rows are refu
     CHECK(test::has(model.summary(), "'twice' is left out"));
     CHECK_REFUSED((nn::linear_model{table.take_rows({0, 1}), "y"}), "more rows than coefficients");
 }
+
+TEST_CASE("a polynomial of degree 8 far from the origin gets its coefficients") {
+    nn::table table;
+    std::vector<double> power(82, 1);
+    std::vector<double> y = power;
+    for (int degree = 1; degree <= 8; ++degree) {
+        for (std::size_t row = 0; row < 82; ++row) {
+            power[row] *= -9 + (6 * static_cast<double>(row) / 81);
+            y[row] += power[row];
+        }
+        table.add_numbers(nn::detail::text("x", degree), power);
+    }
+    const nn::linear_model model{table.add_numbers("y", y), "y"};
+    REQUIRE(model.coefficients().size() == 9);
+    for (const nn::coefficient& each : model.coefficients()) {
+        CHECK(std::abs(each.estimate - 1) < 1e-4);
+    }
+}
+
+TEST_CASE("a linear model follows a column's shift and scale, and sees a difference of large numbers") {
+    const auto a = test::noise(40, 1);
+    const auto b = test::noise(40, 2);
+    const auto y = test::list_of(40, [&, e = test::noise(40, 3)](std::size_t k) { return a[k] - b[k] + e[k]; });
+    const auto moved = [](std::vector<double> values, double scale, double shift) {
+        std::ranges::transform(values, values.begin(), [=](double x) { return (x * scale) + shift; });
+        return values;
+    };
+    const nn::linear_model plain{nn::table{}.add_numbers("a", a).add_numbers("b", b).add_numbers("y", y), "y"};
+    nn::table other;
+    other.add_numbers("b", moved(b, 1e-150, 0)).add_numbers("a", moved(a, 3, 1e6)).add_numbers("y", moved(y, 1, 5));
+    const nn::linear_model changed{other, "y"};
+    CHECK(test::gap({3 * changed["a"].estimate, changed["a"].t(), changed["b"].t(), changed.aic()},
+                    {plain["a"].estimate, plain["a"].t(), plain["b"].t(), plain.aic()}) < 1e-8);
+
+    const auto end = test::list_of(40, [&](std::size_t k) { return 1.7e9 + (a[k] / 3) + (b[k] / 7); });
+    nn::table times;
+    times.add_numbers("start", moved(a, 1.0 / 3, 1.7e9)).add_numbers("end", end);
+    times.add_numbers("taken", moved(b, 1.0 / 7, 0)).add_numbers("y", y);
+    CHECK(test::has(nn::linear_model{times, "y"}.summary(), "'taken' is left out"));
+}

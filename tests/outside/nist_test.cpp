@@ -2,6 +2,8 @@
 
 #include "outside.hpp"
 
+#include <neurite/fit/linear_model.hpp>
+
 #include <fstream>
 #include <iterator>
 #include <sstream>
@@ -50,6 +52,28 @@ double correct_digits(const std::string& name, std::size_t inputs, std::size_t d
     return -std::log10(worst);
 }
 
+/// The same for `linear_model`, in its estimates and then in their standard errors.
+std::array<double, 2> linear_model_digits(const std::string& name, std::size_t inputs, std::size_t degree) {
+    const dataset set = read_dataset(name, inputs);
+    const test::rows x = nn::detail::transposed(nn::detail::rows_of(nn::with_products(set.data.x, {degree, true})));
+    nn::table table;
+    nn::linear_options options;
+    for (std::size_t k = 0; k < x.shape()[0]; ++k) {
+        options.keep.push_back(nn::detail::text("x", k));
+        table.add_numbers(options.keep.back(), {nn::detail::rows_of(x)[k], nn::detail::rows_of(x)[k + 1]});
+    }
+    const nn::linear_model model{table.add_numbers("y", test::flat(set.data.t)), "y", options};
+    REQUIRE(model.coefficients().size() == set.parameters.size());
+    std::array worst{1e-16, 1e-16};
+    for (std::size_t k = 0; k < set.parameters.size(); ++k) {
+        const nn::coefficient& found = model.coefficients()[k];
+        const double error = set.parameters[k][1]; // That of an exact fit is 0.
+        worst[0] = std::max(worst[0], std::abs((found.estimate / set.parameters[k][0]) - 1));
+        worst[1] = std::max(worst[1], std::abs(found.standard_error - error) / (error > 0 ? error : 1));
+    }
+    return {-std::log10(worst[0]), -std::log10(worst[1])};
+}
+
 template <nn::activation A, class Start>
 void check_one_unit(const std::string& name, Start weights_from) {
     const dataset set = read_dataset(name);
@@ -65,13 +89,22 @@ void check_one_unit(const std::string& name, Start weights_from) {
 
 } // namespace
 
-TEST_CASE("least squares reaches the digits of an SVD on scaled columns") {
-    CHECK(correct_digits("Norris", 1, 1) >= 12);
-    CHECK(correct_digits("Pontius", 1, 2) >= 12);
-    CHECK(correct_digits("Longley", 6, 1) >= 10);
-    CHECK(correct_digits("Wampler1", 1, 5) >= 8);
-    CHECK(correct_digits("Wampler4", 1, 5) >= 7);
-    CHECK(correct_digits("Filip", 1, 10) >= 7);
+TEST_CASE("least squares and the linear model reach the digits of an SVD on scaled columns") {
+    const auto check = [](const std::string& name, std::size_t inputs, std::size_t degree, double digits) {
+        INFO(name);
+        CHECK(correct_digits(name, inputs, degree) >= digits);
+        CHECK(linear_model_digits(name, inputs, degree)[0] >= digits);
+        CHECK(linear_model_digits(name, inputs, degree)[1] >= digits);
+    };
+    check("Norris", 1, 1, 12);
+    check("Pontius", 1, 2, 12);
+    check("Longley", 6, 1, 10);
+    check("Wampler1", 1, 5, 8);
+    check("Wampler2", 1, 5, 10);
+    check("Wampler3", 1, 5, 8);
+    check("Wampler4", 1, 5, 7);
+    check("Wampler5", 1, 5, 5);
+    check("Filip", 1, 10, 7);
 }
 
 TEST_CASE("least squares with no bias gives the certified slopes") {

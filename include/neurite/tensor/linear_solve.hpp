@@ -1,12 +1,15 @@
 #pragma once
 
+// Linear least squares, for the whole library. The columns are centred and scaled, without which a polynomial of high
+// degree gets no digit right. Householder's QR then reduces the rows to a triangle, a block at a time, and the singular
+// value decomposition solves that. The normal equations are never formed, since they lose half the digits.
+
+#include <neurite/base/api.hpp>
 #include <neurite/base/buffer.hpp>
-#include <neurite/tensor/blas.hpp>
 #include <neurite/tensor/tensor.hpp>
 
-#include <algorithm>
-#include <cmath>
 #include <cstddef>
+#include <functional>
 #include <limits>
 #include <span>
 #include <vector>
@@ -21,99 +24,73 @@ struct linear_problem {
     double rounding = std::numeric_limits<double>::epsilon();
     /// How many times each row counts, if they differ. They have been checked.
     std::span<const double> weights{};
+    /// Solves again for what is left, which wins back the last digits. It applies where there is no ridge.
+    bool refined = false;
 };
 
-/// Subtracts the mean and returns it. Measured from the first value, a constant becomes exactly zero.
-inline double centre(std::span<double> column, std::span<const double> weights = {}) {
-    const double first =
-        column[static_cast<std::size_t>(std::max_element(weights.begin(), weights.end()) - weights.begin())];
-    double sum = 0;
-    double total = 0;
-    for (std::size_t row = 0; row < column.size(); ++row) {
-        const double weight = weights.empty() ? 1 : weights[row];
-        sum += weight * (column[row] - first);
-        total += weight;
+/// Rows that are made when they are asked for, so that they need not all be in memory.
+struct linear_rows {
+    std::size_t count;
+    std::size_t inputs;
+    std::size_t targets;
+    /// Writes a row's inputs and then its targets.
+    std::function<void(std::size_t row, double* to)> read;
+};
+
+/// It refers to x and t.
+NEURITE_API linear_rows side_by_side(const rows_view<double>& x, const rows_view<double>& t);
+
+/// The columns of a problem, inputs and then targets, with the same lengths and angles in as few rows as hold them.
+/// Column k stands for (its values - `means[k]`) / `units[k]`, and its length is 1 or 0. A ridge is included as rows.
+struct reduced_columns {
+    std::size_t height = 0;
+    buffer<double> values{};
+    std::vector<double> means{};
+    std::vector<double> units{};
+
+    [[nodiscard]] std::span<double> operator[](std::size_t k) { return {values.data() + (k * height), height}; }
+    [[nodiscard]] std::span<const double> operator[](std::size_t k) const {
+        return {values.data() + (k * height), height};
     }
-    const double mean = first + (sum / total);
-    std::ranges::for_each(column, [=](double& value) { value -= mean; });
+};
+
+/// @throws error if the range of a column overflows.
+NEURITE_API reduced_columns reduce(const linear_rows& rows, const linear_problem& kind);
+
+/// The weights of least squared error, with a row for each input and then any row of biases, as a dense layer has them.
+/// Where many solutions fit alike it gives the shortest in units of each column's deviation: equal columns share a
+/// weight, and a constant one gets none. The time is linear in the larger of the rows and the columns.
+/// @pre There is a row, and all numbers are finite.
+NEURITE_API matrix<double> solve_linear(const linear_rows& rows, const linear_problem& kind = {});
+
+inline matrix<double> solve_linear(const rows_view<double>& x, const rows_view<double>& t,
+                                   const linear_problem& kind = {}) {
+    return solve_linear(side_by_side(x, t), kind);
+}
+
+/// The target j of a row, as `linear_rows` writes it, less what the weights of `solve_linear` give.
+NEURITE_API double linear_residual(const matrix<double>& w, const double* row, std::size_t inputs, std::size_t j);
+
+/// The same for all rows and targets.
+NEURITE_API matrix<double> linear_residuals(const rows_view<double>& x, const rows_view<double>& t,
+                                            const matrix<double>& w);
+
+/// Subtracts the mean and returns it. Measured from the first value, a constant becomes exactly zero.
+inline double centre(std::span<double> column) {
+    const double first = column[0];
+    double sum = 0;
+    for (const double value : column) {
+        sum += value - first;
+    }
+    const double mean = first + (sum / static_cast<double>(column.size()));
+    for (double& value : column) {
+        value -= mean;
+    }
     return mean;
 }
 
-/// Divides by a power of two near the largest size, which rounds nothing, and returns that divisor.
-inline double equilibrate(std::span<double> column) {
-    double largest = 0;
-    for (const double value : column) {
-        largest = std::max<double>(largest, std::abs(value));
-    }
-    require(is_finite(largest), "the range of a column overflows a double");
-    const double unit = largest > 0 ? std::ldexp(1.0, std::ilogb(largest)) : 1;
-    std::ranges::for_each(column, [=](double& value) { value /= unit; });
-    return unit;
-}
-
-/// The weights of least squared error, with a row for each input and then any row of biases, as a dense layer has them.
-/// The columns are centred and scaled first, without which a polynomial of high degree gets no digit right. Where many
-/// solutions fit alike it gives the shortest in those units: equal columns share a weight, and a constant one gets
-/// none.
-inline matrix<double> solve_linear(const rows_view<double>& x, const rows_view<double>& t, linear_problem kind = {}) {
-    const std::size_t n = x.columns;
-    const std::size_t height = x.count + (kind.ridge > 0 ? n : 0); // A ridge is n rows more.
-    const std::size_t room = std::max<std::size_t>(height, n);
-    const auto gather = [&](const rows_view<double>& from, std::size_t column, double* to) {
-        for (std::size_t row = 0; row < from.count; ++row) {
-            to[row] = from[row][column];
-        }
-        const double mean = kind.biased ? centre({to, from.count}, kind.weights) : 0;
-        for (std::size_t row = 0; row < kind.weights.size(); ++row) {
-            to[row] *= std::sqrt(kind.weights[row]);
-        }
-        return mean;
-    };
-    buffer<double> a{height * n};
-    buffer<double> b{room * t.columns};
-    std::vector<double> means(n);
-    std::vector<double> units(n);
-    auto w = make_matrix<double>(n + (kind.biased ? 1 : 0), t.columns);
-    for (std::size_t i = 0; i < n; ++i) {
-        const std::span column{&a[i * height], height};
-        means[i] = gather(x, i, column.data());
-        if (kind.ridge > 0) {
-            column[x.count + i] = std::sqrt(kind.ridge);
-        }
-        units[i] = equilibrate(column);
-    }
-    std::vector<double> biases(t.columns);
-    for (std::size_t j = 0; j < t.columns; ++j) {
-        biases[j] = gather(t, j, &b[j * room]);
-    }
-    require(first_non_finite(b.data(), b.size()) == b.size(), "the solution overflows: scale the data");
-    const double own_rounding = std::numeric_limits<double>::epsilon() * std::sqrt(static_cast<double>(room));
-    const blas::one_thread calm;
-    blas::minimum_norm(a.data(), height, n, b.data(), t.columns, 4 * std::max<double>(kind.rounding, own_rounding));
-    for (std::size_t j = 0; j < t.columns; ++j) {
-        for (std::size_t i = 0; i < n; ++i) {
-            w(i, j) = b[(j * room) + i] / units[i];
-            biases[j] -= w(i, j) * means[i];
-        }
-    }
-    std::copy_n(biases.begin(), kind.biased ? t.columns : 0, w.data() + (n * t.columns));
-    return w;
-}
-
-/// The targets less what the weights of `solve_linear` give.
-inline matrix<double> linear_residuals(const rows_view<double>& x, const rows_view<double>& t,
-                                       const matrix<double>& w) {
-    auto left = make_matrix<double>(t.count, t.columns);
-    for (std::size_t row = 0; row < t.count; ++row) {
-        for (std::size_t j = 0; j < t.columns; ++j) {
-            long double rest = t[row][j];
-            for (std::size_t i = 0; i < w.shape()[0]; ++i) {
-                rest -= static_cast<long double>(w(i, j)) * (i < x.columns ? x[row][i] : 1);
-            }
-            left(row, j) = static_cast<double>(rest);
-        }
-    }
-    return left;
-}
-
 } // namespace neurite::detail
+
+#ifndef NEURITE_COMPILED
+#include <neurite/tensor/linear_solve-inl.hpp>
+#endif

@@ -246,6 +246,18 @@ matrix<T> to_matrix(const E& e, std::string_view name) {
     return copy;
 }
 
+/// A copy with a row for each column.
+template <scalar T>
+matrix<T> transposed(const rows_view<T>& from) {
+    auto turned = make_matrix<T>(from.columns, from.count);
+    for (std::size_t row = 0; row < from.count; ++row) {
+        for (std::size_t column = 0; column < from.columns; ++column) {
+            turned.data()[(column * from.count) + row] = from[row][column];
+        }
+    }
+    return turned;
+}
+
 inline void require_same_rows(std::size_t inputs, std::size_t targets) {
     require(inputs == targets, "there are ", inputs, " rows of inputs, but ", targets, " of targets");
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <neurite/base/error.hpp>
+#include <neurite/base/scalar.hpp>
 #include <neurite/network/network.hpp>
 #include <neurite/tensor/linear_solve.hpp>
 #include <neurite/tensor/row_weights.hpp>
@@ -7,13 +9,13 @@
 
 #include <algorithm>
 #include <concepts>
-#include <functional>
 #include <limits>
 
 namespace neurite {
 
 /// Sets a linear network to the weights of least mean squared error, plus `weight_decay` times the sum of their
-/// squares. It solves in double, by the singular value decomposition, so columns may repeat or outnumber the rows.
+/// squares. It solves in double, by orthogonal factorisations, so columns may repeat or outnumber the rows.
+/// @throws error if the rows do not fit the network or are not finite, or if the solution overflows.
 template <any_network Net, rows_argument X, rows_argument Y>
 void least_squares(Net& net, const X& inputs, const Y& targets, double weight_decay = 0,
                    const row_weights& weights = {}) {
@@ -25,17 +27,14 @@ void least_squares(Net& net, const X& inputs, const Y& targets, double weight_de
     detail::require_examples(x, net.inputs(), t, net.outputs());
     detail::require_non_negative(weight_decay, "weight_decay");
     constexpr bool single = std::same_as<T, float> || std::same_as<detail::element_of<X>, float>;
-    const detail::linear_problem kind{
-        .biased = Net::architecture::template layer_at<0>::biased,
-        .ridge = weight_decay * weights.positive_sum(t.count) * static_cast<double>(t.columns),
-        .rounding = single ? std::numeric_limits<float>::epsilon() : std::numeric_limits<double>::epsilon(),
-        .weights = weights.values()};
-    auto w = detail::solve_linear(x, t, kind);
-    if (!single && weight_decay == 0) { // Solving again for what is left wins back the last digits.
-        const auto left = detail::linear_residuals(x, t, w);
-        const auto more = detail::solve_linear(x, detail::rows_of(left), kind);
-        std::transform(w.data(), w.data() + w.size(), more.data(), w.data(), std::plus{});
-    }
+    const double errors = weights.positive_sum(t.count) * static_cast<double>(t.columns);
+    const auto w = detail::solve_linear(
+        x, t,
+        {.biased = Net::architecture::template layer_at<0>::biased,
+         .ridge = weight_decay * errors,
+         .rounding = single ? std::numeric_limits<float>::epsilon() : std::numeric_limits<double>::epsilon(),
+         .weights = weights.values(),
+         .refined = !single});
     const detail::rows<T> solution{w, "the weights"};
     detail::require(detail::first_non_finite(solution.data, solution.size()) == solution.size(),
                     "the solution overflows the network's scalar: scale the data");
