@@ -40,3 +40,12 @@ TEST_CASE("logits become probabilities without overflow") {
     CHECK(test::gap(flat(nn::softmax(logits)), {0.25, 0.75, 1, 0}) < 1e-15);
     CHECK(test::gap(flat(nn::sigmoid(logits)), {0.5, 0.75, 1, 0}) < 1e-15);
 }
+
+TEST_CASE("rows that mark several classes or none have no accuracy") {
+    const test::rows y{{0.9, 0.1, 0.1}};
+    CHECK_REFUSED(nn::accuracy(y, test::rows{{1, 1, 0}}), "row 0 (counting from 0) marks several or none");
+    CHECK_REFUSED(nn::accuracy(y, test::rows{{0.9, 0.1, 0.8}}), "several or none");
+    CHECK_REFUSED(nn::confusion_matrix(y, test::rows{{0, 0, 0}}), "several or none");
+    CHECK(nn::accuracy(y, test::rows{{1, -1, -1}}) == 1);
+    CHECK(nn::accuracy(y, test::rows{{0.3, 0.4, 0.3}}) == 0);
+}

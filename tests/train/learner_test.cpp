@@ -76,3 +76,45 @@ TEST_CASE("momentum with no gradient falls to exactly zero, and the floating-poi
     const volatile float least = std::numeric_limits<float>::min();
     CHECK(std::fpclassify(least / 2) == FP_SUBNORMAL);
 }
+
+TEST_CASE_TEMPLATE("one huge sample is refused, and learning goes on as if it had not come", T, float, double) {
+    const auto check = [](const auto& trainer, T huge_input, T huge_target) {
+        using net_t = nn::network<T, nn::input<2>, nn::dense<1>>;
+        net_t disturbed;
+        net_t spared;
+        nn::learner first{disturbed, trainer};
+        nn::learner second{spared, trainer};
+        nn::generator random;
+        for (int k = 0; k < 100; ++k) {
+            const std::array x{static_cast<T>(random.normal()), static_cast<T>(random.normal())};
+            first.update(x, x[0] - x[1]);
+            second.update(x, x[0] - x[1]);
+            if (k == 50) {
+                CHECK_THROWS_AS(first.update({huge_input, 0}, huge_target), nn::error);
+            }
+        }
+        CHECK(first.updates() == 100);
+        CHECK(flat(disturbed) == flat(spared));
+    };
+    check(nn::adam{}, T(1e10), 1);
+    check(nn::adam{}, 1, T(1e18));
+    check(nn::backprop{.rate = 0.01}, T(1e8), 1);
+    check(nn::backprop{}, 1, T(1e15));
+}
+
+TEST_CASE("a learner follows data that turn huge and stay so") {
+    test::plane net;
+    nn::learner online{net, nn::lms{.rate = 0.1}};
+    int refused = 0;
+    for (int k = 0; k < 400; ++k) {
+        try {
+            online.update({0, 0}, k < 50 ? 1 : 1e12);
+        } catch (const nn::error&) {
+            ++refused;
+        }
+    }
+    CHECK(refused == 16);
+    CHECK(net({0, 0})[0] == test::near(1e12));
+    const auto elsewhere = std::move(online);
+    CHECK_REFUSED(online.update({0, 0}, 1), "moved from"); // NOLINT(bugprone-use-after-move)
+}

@@ -16,6 +16,7 @@
 namespace neurite {
 
 /// A row for each label, with a 1 in the label's column. Labels are whole numbers from 0 to `classes - 1`.
+/// @throws error if one is not.
 template <scalar T = double, rows_argument E>
 matrix<T> one_hot(const E& labels, std::size_t classes) {
     const detail::rows<double> given{labels, "the labels"};
@@ -40,7 +41,9 @@ matrix<T> one_hot_of_all(const E& labels) {
     const rows<double> given{labels, "the labels"};
     given.require_usable("the labels");
     const double last = *std::max_element(given.data, given.data + given.size());
-    require(last < 1000, "labels must be below 1000, but one is ", last, ": number the classes from 0");
+    constexpr double most_classes = 1000; // Beyond that, labels are more likely codes than the numbers of classes.
+    require(last < most_classes, "labels must be below ", most_classes, ", but one is ", last,
+            ": number the classes from 0");
     return one_hot<T>(given, static_cast<std::size_t>(std::max<double>(last, 0)) + 1);
 }
 

@@ -26,6 +26,7 @@ public:
         requires(Taps != dynamic)
     = default;
 
+    /// @throws error unless there are from 1 to 2³⁰ taps.
     explicit delay_line(std::size_t taps)
         requires(Taps == dynamic)
     {
@@ -33,7 +34,9 @@ public:
         m_twice.resize(2 * taps);
     }
 
+    /// Makes a value the newest, and forgets the oldest.
     void push(const T& value) {
+        detail::require(size() > 0, "this delay line has been moved from");
         m_newest = (m_newest == 0 ? size() : m_newest) - 1;
         m_twice[m_newest] = m_twice[m_newest + size()] = value;
         m_pushed = std::min<std::size_t>(m_pushed + 1, size());
@@ -71,6 +74,7 @@ void push_row(delay_line<T>& line, const T* row, std::size_t channels) {
 
 } // namespace detail
 
+/// What `lagged` gives.
 template <scalar T>
 struct lagged_rows {
     matrix<T> inputs;
@@ -79,6 +83,7 @@ struct lagged_rows {
 
 /// A row for each time: the last `taps` values of a series, and as its target the value `ahead` steps after the newest.
 /// A series with a column for each of several channels gives all of them at each tap.
+/// @throws error if the series is too short for one row.
 template <rows_argument E>
 lagged_rows<detail::real_of<E>> lagged(const E& series, std::size_t taps, std::size_t ahead = 1) {
     using T = detail::real_of<E>;
@@ -107,6 +112,7 @@ concept predictor = requires(const P& f, std::span<const double> x) {
 
 /// The next `steps` rows of a series, from a predictor of one step that was trained on `lagged` rows. Each prediction
 /// is fed back as the newest value.
+/// @throws error if the series does not fit the predictor, is too short, or ends in a number that is not finite.
 template <predictor P, rows_argument E>
 matrix<double> forecast(const P& next, const E& series, std::size_t steps) {
     const detail::rows<double> s{series, "the series"};

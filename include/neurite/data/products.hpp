@@ -9,6 +9,7 @@
 
 namespace neurite {
 
+/// Which products `with_products` makes.
 struct product_terms {
     /// The most factors in a term.
     std::size_t degree = 2;
@@ -19,6 +20,7 @@ struct product_terms {
 };
 
 /// The inputs and then their products, by degree and in lexical order: x₁, x₂, x₃, x₁x₂, x₁x₃, x₂x₃.
+/// @throws error if the degree is 0, or there would be more than `max_columns`.
 template <rows_argument E>
 matrix<detail::real_of<E>> with_products(const E& inputs, product_terms terms = {}) {
     const detail::rows<detail::real_of<E>> x{inputs, "the inputs"};
@@ -31,7 +33,10 @@ matrix<detail::real_of<E>> with_products(const E& inputs, product_terms terms = 
     while (all.size() < x.columns) {
         all.push_back({0, all.size()});
     }
-    for (std::size_t degree = 1, column = 0; degree < terms.degree && column < all.size(); ++degree) {
+    for (std::size_t degree = 1, column = 0; degree < terms.degree; ++degree) {
+        if (column == all.size()) { // The last degree added nothing, and nor would any other.
+            break;
+        }
         for (const std::size_t end = all.size(); column < end; ++column) {
             for (std::size_t input = all[column].input + (terms.powers ? 0 : 1); input < x.columns; ++input) {
                 all.push_back({column, input});

@@ -53,12 +53,14 @@ data_split<T> split_rows(const X& inputs, const Y& targets, double fraction, std
 } // namespace detail
 
 /// Holds out a random fraction of the rows.
+/// @throws error if the inputs and the targets differ in their rows, or a part would be empty.
 template <rows_argument X, rows_argument Y>
 auto split(const X& inputs, const Y& targets, double fraction, seed start = {}) {
     return detail::split_rows(inputs, targets, fraction, start);
 }
 
 /// Holds out the last rows, as a series in time needs.
+/// @throws error as `split` does.
 template <rows_argument X, rows_argument Y>
 auto split_in_order(const X& inputs, const Y& targets, double fraction) {
     return detail::split_rows(inputs, targets, fraction, std::nullopt);

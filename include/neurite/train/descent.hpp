@@ -65,7 +65,9 @@ public:
 
     /// Trains for an epoch.
     step_result step() {
-        const auto rate = static_cast<T>(m_trainer.schedule(m_rate, ++m_epoch));
+        double scheduled = m_trainer.schedule(m_rate, ++m_epoch);
+        m_f->executor().share(std::span<double>{&scheduled, 1}); // Machines may round a power or a cosine differently.
+        const auto rate = static_cast<T>(scheduled);
         if (whole()) {
             return all_at_once(rate);
         }

@@ -28,6 +28,8 @@ class residuals {
 public:
     using value_type = T;
 
+    /// `start` gives the number of parameters.
+    /// @throws error if there are no errors.
     residuals(std::size_t errors, std::span<const T> start, F f)
         : m_f{std::move(f)}, m_e{errors}, m_j{detail::make_matrix<T>(errors, start.size())}, m_turned{m_j.size()} {
         detail::require(errors > 0, "there must be at least one residual");
@@ -90,6 +92,16 @@ public:
         m_f->add_gram(w, m_spare, a);
     }
 
+    /// Calls `f(first, count)` for each run of the parameters that Bayesian training draws to zero: here all.
+    template <class Visit>
+    void for_each_prior_run(Visit visit) const {
+        visit(0, m_spare.size());
+    }
+
+    /// Replaces some numbers by those of the first process.
+    template <class Number>
+    static void share(std::span<Number> /*numbers*/) {}
+
 private:
     F* m_f;
     buffer<T> m_spare;
@@ -134,6 +146,25 @@ public:
                 a[k * (w.size() + 1)] += static_cast<T>(errors() * m_f->weight_decay());
             }
         });
+    }
+
+    /// What weight decay acts on, and the biases of those hidden layers, which on noisy rows lowers the error further.
+    template <class Visit>
+    void for_each_prior_run(Visit visit) const {
+        using architecture = typename F::network_type::architecture;
+        const architecture& shape = m_f->shape();
+        shape.for_each_weight_run(visit);
+        for_each_index<architecture::depth - 1>([&](auto i) {
+            constexpr decaying_blocks decays = decay_of<typename architecture::template layer_at<i>>;
+            if constexpr (decays.weights && !decays.biases) {
+                visit(shape.template offset<i>() + shape.template weight_count<i>(), shape.template bias_count<i>());
+            }
+        });
+    }
+
+    template <class Number>
+    void share(std::span<Number> numbers) const {
+        m_f->executor().share(numbers);
     }
 
 private:

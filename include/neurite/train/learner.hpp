@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <concepts>
 #include <cstddef>
 #include <span>
@@ -27,19 +28,22 @@ class learner {
     using T = typename Net::value_type;
 
 public:
+    /// @throws error if a setting is out of its range or applies only to batches, or a weight is not finite.
     learner(Net& net, Trainer trainer, Loss loss = {})
         : m_net{&net}, m_trainer{std::move(trainer)}, m_plan{detail::checked_plan(m_trainer, true)},
-          m_rule{m_trainer.template rule<T>(), net.size()}, m_row{net.shape(), std::move(loss)}, m_input{net.inputs()},
-          m_target{net.outputs()}, m_output{net.outputs()} {
+          m_rule{m_trainer.template rule<T>(), net.size()}, m_rule_before{m_rule}, m_row{net.shape(), std::move(loss)},
+          m_input{net.inputs()}, m_target{net.outputs()}, m_output{net.outputs()}, m_weights_before{net.size()} {
         detail::require_trainable<Trainer, Net, Loss>();
         detail::require(m_plan.batch == 1, "a learner steps after every sample, so its batch must be 1");
         detail::require(m_plan.dropout == 0 && !m_plan.running_loss,
                         "dropout and running_loss apply to nn::train, not to a learner");
+        detail::require_settings(m_row.loss());
         detail::require_finite_weights(net);
     }
 
     /// Learns from one sample, and returns the outputs that the network gave for it beforehand. They last until the
-    /// next update. A sample that is not finite, or a loss that has overflowed, throws and teaches nothing.
+    /// next update.
+    /// @throws error, and learns nothing, if the sample is not finite or its step would overflow or swamp the weights.
     template <sample X, sample_target<T> Y>
     std::span<const T> update(const X& x, const Y& target) {
         if constexpr (!sample<Y>) {
@@ -48,6 +52,7 @@ public:
             static_cast<void>(detail::fits<X, Net::static_inputs>::value &&
                               detail::fits<Y, Net::static_outputs>::value);
             const auto& shape = m_row.shape();
+            detail::require(m_output.size() > 0, "this learner has been moved from");
             if constexpr (!Net::architecture::is_static) {
                 detail::require(m_net->widths() == shape.widths(),
                                 "the network's widths have changed under its learner");
@@ -70,13 +75,31 @@ public:
     }
 
     /// How many samples it has learned from.
-    [[nodiscard]] std::size_t updates() const { return m_updates; }
+    [[nodiscard]] std::size_t updates() const { return m_seen.updates; }
 
 private:
+    /// What the rate of the next step depends on.
+    struct history {
+        std::size_t updates = 0;
+        double mean_power = 0;
+    };
+
+    /// A sample's size is (1 + |x|²) (1 + loss), which bounds its squared gradient but for the gain of the weights. The
+    /// step of a large one is checked, and can be undone. While such steps pass, the size that needs it goes up.
+    static constexpr double first_size_to_check = 1e6;
+    static constexpr double last_size_to_check = 1e24;
+    /// A step that multiplies the weights by this, or a mean of squared gradients by its square, would not be lived
+    /// down.
+    static constexpr double swamping = 1e6;
+    /// Unless that is the scale of the data, as it is taken to be in the first samples, or when it keeps coming.
+    static constexpr std::size_t samples_to_set_scale = 16;
+
     std::span<const T> learn(const T* x, const T* t) {
         const T power = m_row.power(x);
+        bool checked = false;
         m_row.learn(m_net->data(), x, t, [&](T loss, values<T> y, results<T> /*dy*/) {
-            if (!detail::is_finite(power + loss)) [[unlikely]] {
+            const double size = (1 + static_cast<double>(power)) * (1 + std::abs(static_cast<double>(loss)));
+            if (!detail::is_finite(size)) [[unlikely]] {
                 refuse(x, t);
             }
             const detail::rows_view<T> targets{t, 1, y.size()};
@@ -87,39 +110,100 @@ private:
             for (std::size_t k = 0; k < y.size(); ++k) {
                 m_output[k] = y[k];
             }
-            ++m_updates;
+            if (size > m_size_to_check) [[unlikely]] {
+                checked = true;
+                remember(static_cast<double>(loss));
+            }
+            ++m_seen.updates;
             const double chosen = m_plan.rate ? *m_plan.rate : safe_rate(power);
-            const auto rate = static_cast<T>(m_trainer.schedule(chosen, m_updates));
+            const auto rate = static_cast<T>(m_trainer.schedule(chosen, m_seen.updates));
             return m_rule.begin(m_net->data(), m_plan.normalised ? detail::normalise(rate, power) : rate);
         });
+        if (checked) [[unlikely]] {
+            check_step(x, t);
+        } else {
+            m_swamping_in_a_row = 0;
+        }
         return m_output;
     }
 
     /// From the samples of late, or from this one if it is larger.
     double safe_rate(T power) {
+        constexpr std::size_t window = 100;
         const auto now = static_cast<double>(power);
-        m_mean_power += (now - m_mean_power) / static_cast<double>(std::min<std::size_t>(m_updates, 100));
-        const double bound = std::max<double>(m_mean_power, now);
-        return m_trainer.safe_rate({bound, bound, m_row.hidden_units(), 1, static_cast<double>(all_rows)});
+        double& mean = m_seen.mean_power;
+        const double counted = mean > 0 ? std::min<double>(now, window * mean) : now; // So a spike is soon forgotten.
+        mean += (counted - mean) / static_cast<double>(std::min<std::size_t>(m_seen.updates, window));
+        const double bound = std::max<double>(mean, now);
+        return m_trainer.safe_rate({.mean_power = bound,
+                                    .largest_power = bound,
+                                    .hidden_units = m_row.hidden_units(),
+                                    .batch = 1,
+                                    .rows = static_cast<double>(all_rows)});
+    }
+
+    [[gnu::noinline]] void remember(double loss) {
+        std::copy_n(m_net->data(), m_net->size(), m_weights_before.data());
+        m_rule_before.copy_from(m_rule);
+        m_seen_before = m_seen;
+        m_loss_before = loss;
+    }
+
+    /// Undoes the step since `remember`, and throws, unless it left the learner able to go on.
+    [[gnu::noinline]] void check_step(const T* x, const T* t) {
+        std::span<T> weights{m_net->data(), m_net->size()};
+        const auto loss = static_cast<double>(m_row.loss_of(weights.data(), x, t));
+        const bool overflowed = !detail::is_finite(loss) || !all_finite(weights) || !all_finite(m_rule.averages());
+        const bool swamped = largest(weights) > swamping * largest(m_weights_before) ||
+                             largest(m_rule.averages()) > swamping * swamping * largest(m_rule_before.averages()) ||
+                             loss > swamping * swamping * (1 + std::abs(m_loss_before));
+        m_swamping_in_a_row = swamped ? m_swamping_in_a_row + 1 : 0;
+        const bool sets_scale = m_seen.updates <= samples_to_set_scale || m_swamping_in_a_row > samples_to_set_scale;
+        if (overflowed || (swamped && !sets_scale && !m_plan.normalised)) {
+            kernel::copy(weights, m_weights_before);
+            m_rule.copy_from(m_rule_before);
+            m_seen = m_seen_before;
+            detail::fail("learning would have diverged on this sample, so its step was not taken: leave it out, lower "
+                         "the rate, or scale the data");
+        }
+        m_size_to_check = std::min<double>(2 * m_size_to_check, last_size_to_check);
+    }
+
+    static bool all_finite(std::span<const T> all) {
+        return detail::first_non_finite(all.data(), all.size()) == all.size();
+    }
+
+    /// The largest size, or 1 if that is more.
+    static double largest(std::span<const T> all) {
+        double most = 1;
+        for (const T& each : all) {
+            most = std::max<double>(most, std::abs(static_cast<double>(each)));
+        }
+        return most;
     }
 
     [[noreturn, gnu::noinline]] void refuse(const T* x, const T* t) const {
-        const auto finite = [](const T* values, std::size_t n) { return detail::first_non_finite(values, n) == n; };
-        detail::require(finite(x, m_net->inputs()), "the sample holds a NaN or an infinity");
-        detail::require(finite(t, m_net->outputs()), "the target holds a NaN or an infinity");
-        detail::fail("learning has diverged after ", m_updates, " updates: lower the rate, or scale the data");
+        detail::require(all_finite({x, m_net->inputs()}), "the sample holds a NaN or an infinity");
+        detail::require(all_finite({t, m_net->outputs()}), "the target holds a NaN or an infinity");
+        detail::fail("this sample is too large, or learning has diverged after ", m_seen.updates,
+                     " updates: lower the rate, or scale the data");
     }
 
     Net* m_net;
     Trainer m_trainer;
     rule_plan m_plan;
     detail::rule_state_of<T, Trainer> m_rule;
+    detail::rule_state_of<T, Trainer> m_rule_before;
     detail::row_step<typename Net::architecture, Loss> m_row;
     detail::buffer<T> m_input;
     detail::buffer<T> m_target;
     detail::buffer<T> m_output;
-    std::size_t m_updates = 0;
-    double m_mean_power = 0;
+    detail::buffer<T> m_weights_before;
+    history m_seen;
+    history m_seen_before;
+    double m_loss_before = 0;
+    double m_size_to_check = first_size_to_check;
+    std::size_t m_swamping_in_a_row = 0;
 };
 
 } // namespace neurite

@@ -6,6 +6,8 @@
 #include <neurite/base/executor.hpp>
 #include <neurite/base/scalar.hpp>
 #include <neurite/kernel/vector.hpp>
+#include <neurite/train/needs_scaling.hpp>
+#include <neurite/train/objective.hpp>
 #include <neurite/train/options.hpp>
 #include <neurite/train/report.hpp>
 #include <neurite/train/trainer.hpp>
@@ -30,10 +32,10 @@ struct epoch_score {
 };
 
 /// Keeps the report, and says which epoch is the best and when to stop. It knows no types, and so is compiled once.
-class referee {
+class monitor {
 public:
-    referee(const options& limits, const epoch_score& start) : m_limits{limits}, m_start{start.value} {
-        m_report.history.reserve(std::min<std::size_t>(limits.epochs, 4095) + 1);
+    monitor(const options& limits, const epoch_score& start) : m_limits{limits}, m_start{start.value} {
+        m_report.history.reserve(std::min<std::size_t>(limits.epochs, most_reserved) + 1);
         m_report.validation_history.reserve(start.validation_loss ? m_report.history.capacity() : 0);
         record(start, {.supersedes = true});
     }
@@ -47,7 +49,7 @@ public:
     /// Processes have clocks and callbacks of their own, so all take the first reason that any has.
     template <executor Executor>
     void agree(const Executor& executor) {
-        std::array<double, static_cast<std::size_t>(stop::callback) + 1> votes{};
+        std::array<double, static_cast<std::size_t>(stop::unscaled) + 1> votes{};
         if (m_reason) {
             votes.at(static_cast<std::size_t>(*m_reason)) = 1;
         }
@@ -65,6 +67,11 @@ public:
         stop_if(!m_limits.callback(now), stop::callback);
     }
 
+    [[nodiscard]] bool has_converged(const step_result& step) const {
+        const bool flat = m_limits.min_gradient && step.gradient_norm && *step.gradient_norm <= *m_limits.min_gradient;
+        return flat || step.end == stop::converged;
+    }
+
     [[nodiscard]] bool stopped() const { return m_reason.has_value(); }
 
     report finish() && {
@@ -77,6 +84,8 @@ private:
 
     /// A loss that has grown by this factor has diverged, though it may be far from overflowing.
     static constexpr double blow_up = 1e8;
+    /// A generous limit of epochs is seldom reached, and should not cost its memory.
+    static constexpr std::size_t most_reserved = 4095;
 
     bool record(const epoch_score& score, const step_result& step) {
         m_latest = score;
@@ -99,11 +108,11 @@ private:
             m_report.loss = score.loss;
             m_report.validation_loss = score.validation_loss;
         }
-        const bool flat = m_limits.min_gradient && step.gradient_norm && *step.gradient_norm <= *m_limits.min_gradient;
         const std::size_t patience = m_limits.patience.value_or(options::default_patience);
         stop_if(!sound || step.end == stop::diverged, stop::diverged);
         stop_if(at_goal, stop::goal);
-        stop_if(flat || step.end == stop::converged, stop::converged);
+        stop_if(step.end == stop::unscaled, stop::unscaled);
+        stop_if(has_converged(step), stop::converged);
         stop_if(score.validation_loss && m_report.epochs - m_last_fall >= patience, stop::validation);
         stop_if(m_report.epochs >= m_limits.epochs, stop::epochs);
         stop_if(!first && m_limits.time_limit && m_report.seconds >= m_limits.time_limit->count(), stop::time);
@@ -168,21 +177,28 @@ report run_loop(F& f, F* held, weights_of<F> w, const Trainer& trainer, const op
     auto run = trainer.start(f, w, limits.seed);
     best.keep();
     buffer<T> gradient{total(executor, limits.min_gradient ? 1 : 0) > 0 ? w.size() : 0};
-    referee judge{limits, score({})};
-    judge.agree(executor);
-    while (!judge.stopped()) {
+    monitor watch{limits, score({})};
+    watch.agree(executor);
+    while (!watch.stopped()) {
         step_result step = run.step();
         if (gradient.size() > 0 && !step.gradient_norm) {
             step.value = static_cast<double>(f.gradient(w, gradient));
             step.gradient_norm = static_cast<double>(kernel::norm(gradient));
         }
-        if (judge.next(score(step.value), step)) {
+        if constexpr (network_objective<F>) {
+            const bool converged = gradient.size() > 0 ? total(executor, watch.has_converged(step) ? 1 : 0) > 0
+                                                       : step.end == stop::converged;
+            if (converged && needs_scaling(f, std::span<const T>{w})) {
+                step.end = stop::unscaled;
+            }
+        }
+        if (watch.next(score(step.value), step)) {
             best.keep();
         }
-        together(executor, [&] { judge.call_back(); });
-        judge.agree(executor);
+        together(executor, [&] { watch.call_back(); });
+        watch.agree(executor);
     }
-    return std::move(judge).finish();
+    return std::move(watch).finish();
 }
 
 } // namespace neurite::detail

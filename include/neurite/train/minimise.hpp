@@ -40,6 +40,7 @@ struct callable_objective {
 } // namespace detail
 
 /// Minimises f from w, and leaves the best point in w.
+/// @throws error if w is empty or not finite, or an option applies only to networks.
 template <kernel::vector W, objective_function F, trainer Trainer>
 report minimise(W& w, F f, const Trainer& trainer, const options& limits = {}) {
     const weights_of<F> point{w};
@@ -52,6 +53,7 @@ report minimise(W& w, F f, const Trainer& trainer, const options& limits = {}) {
     return detail::run_loop<F>(f, nullptr, point, trainer, limits, serial{});
 }
 
+/// The same for a function that gives its value and its gradient in one call.
 template <kernel::vector W, value_and_gradient<kernel::scalar_of<W>> F, trainer Trainer>
 report minimise(W& w, F f, const Trainer& trainer, const options& limits = {}) {
     using T = kernel::scalar_of<W>;

@@ -95,6 +95,7 @@ public:
         m_executor.share(std::span<double>{first_process});
         detail::together(m_executor, [&] {
             detail::require_non_negative(weight_decay, "weight_decay");
+            detail::require_settings(m_loss);
             detail::require(first_process == std::array{static_cast<double>(size()), weight_decay},
                             "every process must have the same widths and weight decay");
             m_inputs = {inputs, m_shape.inputs(), detail::text(name, " inputs")};

@@ -37,7 +37,8 @@ struct progress_bar {
 
     void operator()(const progress& now) {
         detail::require(every > 0 && stream != nullptr, "a progress bar needs a stream, and `every` of at least 1");
-        const bool recent = now.epoch > 1 && now.seconds - drawn_at < 0.05;
+        constexpr double seconds_between_frames = 0.05;
+        const bool recent = now.epoch > 1 && now.seconds - drawn_at < seconds_between_frames;
         const bool line_due = now.reason || now.epoch % every == 0;
         if (recent && !line_due) {
             return;

@@ -26,7 +26,7 @@ class quasi_newton {
 
 public:
     quasi_newton(F& f, std::span<T> w, std::size_t memory)
-        : m_f{f}, m_w{w}, m_g{w.size()}, m_p{w.size()}, m_trial{w.size()}, m_trial_g{w.size()},
+        : m_f{&f}, m_w{w}, m_g{w.size()}, m_p{w.size()}, m_trial{w.size()}, m_trial_g{w.size()},
           m_moves(memory + 1, move{m_g, m_g}) {
         restart();
     }
@@ -38,7 +38,7 @@ public:
 
     /// For an objective that has changed.
     void restart() {
-        m_value = static_cast<double>(m_f.gradient(m_w, m_g));
+        m_value = static_cast<double>(m_f->gradient(m_w, m_g));
         forget();
     }
 
@@ -104,7 +104,7 @@ private:
 
     line_point probe(double length) {
         kernel::add(m_trial, m_w, static_cast<real>(length), m_p);
-        const auto value = static_cast<double>(m_f.gradient(m_trial, m_trial_g));
+        const auto value = static_cast<double>(m_f->gradient(m_trial, m_trial_g));
         return {length, value, static_cast<double>(kernel::dot(m_trial_g, m_p))};
     }
 
@@ -123,7 +123,7 @@ private:
         return true;
     }
 
-    F& m_f;
+    F* m_f;
     std::span<T> m_w;
     buffer<T> m_g;
     buffer<T> m_p;

@@ -14,14 +14,16 @@ enum class stop : unsigned char {
     goal,       ///< the loss reached the goal
     converged,  ///< the gradient is at its least, or the trainer can do no better
     validation, ///< the validation loss stopped falling
-    epochs,
-    time,
-    callback,
+    epochs,     ///< the limit of epochs was reached
+    time,       ///< the time limit has passed
+    callback,   ///< the callback returned false
+    unscaled,   ///< in place of `converged`, where nothing was learned from data that are far from a size of 1
 };
 
+/// The reason in a word or a few.
 constexpr std::string_view to_string(stop reason) {
-    constexpr std::array<std::string_view, 7> names{"diverged", "goal", "converged", "validation",
-                                                    "epochs",   "time", "callback"};
+    constexpr std::array<std::string_view, 8> names{"diverged", "goal", "converged", "validation",
+                                                    "epochs",   "time", "callback",  "unscaled: scale the data"};
     return names.at(static_cast<std::size_t>(reason));
 }
 

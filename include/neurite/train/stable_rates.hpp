@@ -19,6 +19,8 @@ struct rate_bounds {
     double row_by_row;    ///< 2 / max |x|²
 };
 
+/// The bounds for LMS on these rows.
+/// @throws error if they are not finite, are all zero, or have more than 4,096 columns.
 template <rows_argument X, bias_choice Bias = with_bias>
 rate_bounds stable_rates(const X& inputs, Bias /*bias*/ = {}) {
     constexpr std::size_t most = 4096;
@@ -31,7 +33,7 @@ rate_bounds stable_rates(const X& inputs, Bias /*bias*/ = {}) {
     row[x.columns] = std::same_as<Bias, with_bias> ? 1 : 0;
     double trace = 0;
     double largest = 0;
-    const blas::one_thread calm;
+    const blas::one_thread single_threaded;
     for (std::size_t k = 0; k < x.count; ++k) {
         std::copy_n(x[k], x.columns, row.data());
         blas::add_gram(sums.data(), n, row.data(), 1, 1);

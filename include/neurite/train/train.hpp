@@ -51,6 +51,8 @@ concept can_train =
      (!detail::particular<Trainer, Net, Loss> && Net::architecture::is_differentiable));
 
 /// Trains a network from the weights that it has, and leaves it with the best that were reached.
+/// @throws error, before any weight changes, if a setting is out of its range, or if the rows do not fit the network or
+/// the loss, or hold a number that is not finite.
 template <any_network Net, rows_argument X, rows_argument Y, trainer Trainer, loss_function Loss = squared_error,
           executor Executor = serial>
 report train(Net& net, const X& inputs, const Y& targets, const Trainer& trainer, const options& limits = {},
@@ -77,14 +79,14 @@ report train(Net& net, const X& inputs, const Y& targets, const Trainer& trainer
     }
 }
 
-// The options, the loss and the executor may each be left off.
-
+/// The same with squared error.
 template <any_network Net, rows_argument X, rows_argument Y, trainer Trainer, executor Executor>
 report train(Net& net, const X& inputs, const Y& targets, const Trainer& trainer, const options& limits,
              const Executor& executor) {
     return train(net, inputs, targets, trainer, limits, squared_error{}, executor);
 }
 
+/// The same with the default options, and a loss, an executor or both.
 template <any_network Net, rows_argument X, rows_argument Y, trainer Trainer, class Next, executor... Last>
     requires loss_function<Next> || executor<Next>
 report train(Net& net, const X& inputs, const Y& targets, const Trainer& trainer, const Next& next,

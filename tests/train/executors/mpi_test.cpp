@@ -46,6 +46,26 @@ TEST_CASE("ranks with any shares end with one process's weights") {
     check(nn::backprop{.batch = nn::all_rows});
 }
 
+TEST_CASE("row weights are those of all ranks, of which some may give none") {
+    const test::rows x = test::random_rows(100, 2, 1);
+    const test::rows t = xt::sin(2 * x);
+    std::vector<double> weights(100, 1);
+    std::fill_n(weights.begin(), 30, 3);
+    net_t alone{nn::widths{2, 4, 2}};
+    net_t net = alone;
+    const nn::levenberg_marquardt trainer{.bayesian = true, .refinements = 2};
+    nn::train(alone, x, t, trainer, {.epochs = 4, .weights = weights});
+    weights.resize(is_first() ? 30 : 0);
+    nn::train(net, share(x, 30), share(t, 30), trainer, {.epochs = 4, .weights = weights}, nn::mpi{});
+    CHECK(test::gap(test::flat(net), test::flat(alone)) < 1e-7);
+}
+
+TEST_CASE("threads within a rank need MPI to have been told of them") {
+    struct threaded : nn::serial {};
+    double number = 0;
+    CHECK_REFUSED(nn::mpi<threaded>{}.sum(std::span<double>{&number, 1}), "MPI_THREAD_FUNNELED");
+}
+
 TEST_CASE("bad data or a stop on one rank ends both") {
     const test::problem task = test::sine();
     net_t net{nn::widths{1, 5, 1}};

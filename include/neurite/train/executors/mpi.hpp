@@ -17,6 +17,7 @@ namespace neurite {
 
 /// Sums over the rows of every process in a communicator. All of them call `train` with the same trainer, each with its
 /// own rows or with none. They start from the first one's weights and end with the same weights.
+/// @pre With a `Local` executor that has threads, MPI was started with MPI_THREAD_FUNNELED or more.
 template <executor Local = serial>
 struct mpi {
     MPI_Comm communicator = MPI_COMM_WORLD;
@@ -65,6 +66,15 @@ private:
         check(MPI_Initialized(&started));
         check(MPI_Finalized(&ended));
         detail::require(started != 0 && ended == 0, "train with nn::mpi between MPI_Init and MPI_Finalize");
+        if constexpr (!std::same_as<Local, serial>) {
+            int level = MPI_THREAD_SINGLE;
+            int is_main = 0;
+            check(MPI_Query_thread(&level));
+            check(MPI_Is_thread_main(&is_main));
+            detail::require(level > MPI_THREAD_FUNNELED || (level == MPI_THREAD_FUNNELED && is_main != 0),
+                            "for threads within a rank, start MPI by MPI_Init_thread with MPI_THREAD_FUNNELED, and "
+                            "train on the thread that did so");
+        }
     }
 
     static void check(int status) { detail::require(status == MPI_SUCCESS, "MPI failed with the code ", status); }

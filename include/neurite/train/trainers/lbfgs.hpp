@@ -43,6 +43,7 @@ struct lbfgs {
         }
     };
 
+    /// @throws error unless the memory is from 1 to 1000.
     template <objective_function F>
     run<F> start(F& f, weights_of<F> w, seed /*order*/) const {
         detail::require(memory >= 1 && memory <= 1000, "L-BFGS's memory must be from 1 to 1000, but it is ", memory);

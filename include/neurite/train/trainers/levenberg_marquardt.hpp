@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <concepts>
 #include <cstddef>
+#include <memory>
 #include <span>
 #include <utility>
 
@@ -26,7 +27,8 @@ namespace neurite {
 struct levenberg_marquardt {
     /// μ at the start.
     double damping = 1e-3;
-    /// Adds (α / β) Σ w² to Σ e², and estimates α and β from the evidence after each epoch.
+    /// Adds (α / β) Σ w² to Σ e², and estimates α and β from the evidence after each epoch. The sum is over
+    /// what `weight_decay` acts on, and the biases of those hidden layers.
     bool bayesian = false;
     /// The most cheap steps in an epoch. 0 gives the paper's algorithm.
     std::size_t refinements = 20;
@@ -35,95 +37,148 @@ struct levenberg_marquardt {
     static constexpr std::size_t max_parameters = 4096;
 
     template <any_network Net, loss_function Loss>
-    static constexpr bool accepts = Net::architecture::is_differentiable && machine_float<typename Net::value_type> &&
-                                    std::same_as<Loss, squared_error>;
+    static constexpr bool accepts =
+        Net::architecture::is_differentiable && machine_float<typename Net::value_type> && gauss_newton_loss<Loss>;
 
     template <any_network Net, loss_function Loss>
     static constexpr void refuse() {
         detail::require_gradient<typename Net::architecture>();
         static_assert(!Net::architecture::is_differentiable || accepts<Net, Loss>,
-                      "neurite: Levenberg-Marquardt takes squared error in float or double, so use nn::lbfgs for this");
+                      "neurite: Levenberg-Marquardt takes squared error in float or double, or the Huber or Poisson "
+                      "loss, so use nn::lbfgs for this");
     }
 
-    /// f + ridge · Σ w².
+    /// f + ridge · Σ w², and its curvature.
     template <objective_function F>
     struct ridged {
         using value_type = typename F::value_type;
 
         F& f;
+        detail::gauss_newton<F> curvature;
         double ridge = 0;
 
-        double value(std::span<const value_type> w) { return f.value(w) + (ridge * kernel::dot(w, w)); }
+        [[nodiscard]] double squares(std::span<const value_type> w) const {
+            double sum = 0;
+            curvature.for_each_prior_run([&](std::size_t first, std::size_t count) {
+                sum += kernel::dot(w.data() + first, w.data() + first, count);
+            });
+            return sum;
+        }
+
+        double value(std::span<const value_type> w) { return f.value(w) + (ridge * squares(w)); }
+
         double gradient(std::span<const value_type> w, std::span<value_type> g) {
             const double plain = f.gradient(w, g);
-            kernel::add(g, g, 2 * ridge, w);
-            return plain + (ridge * kernel::dot(w, w));
+            if (ridge == 0) {
+                return plain;
+            }
+            curvature.for_each_prior_run([&](std::size_t first, std::size_t count) {
+                auto part = g.subspan(first, count);
+                kernel::add(part, part, 2 * ridge, w.subspan(first, count));
+            });
+            return plain + (ridge * squares(w));
         }
     };
 
+    /// BLAS rounds differently on different processors, so each process takes the first one's results of it.
     template <objective_function F>
     class run {
         using T = typename F::value_type;
 
     public:
         run(const levenberg_marquardt& settings, F& f, std::span<T> w)
-            : m_f{f}, m_w{w}, m_curvature{f, w.size()}, m_point{m_f, w, memory}, m_jj{w.size() * w.size()},
-              m_factor{m_jj}, m_mu{settings.damping}, m_refinements{settings.refinements},
+            : m_f{std::make_unique<ridged<F>>(ridged<F>{f, {f, w.size()}})}, m_w{w}, m_point{*m_f, w, memory},
+              m_jj{w.size() * w.size()}, m_factor{m_jj}, m_mu{settings.damping}, m_refinements{settings.refinements},
               m_bayesian{settings.bayesian} {
-            if (m_bayesian) { // With no penalty the first epoch could fit the noise, and leave none to be seen.
-                m_f.ridge = 0.01 / m_curvature.errors();
+            if (m_bayesian) {
+                m_f->ridge = first_ratio / errors();
                 m_point.restart();
             }
         }
 
         step_result step() {
-            const blas::one_thread calm;
-            m_curvature(m_w, m_jj);
+            const blas::one_thread single_threaded;
+            m_f->curvature(m_w, m_jj);
             if (m_bayesian && std::exchange(m_begun, true)) { // The starting weights say nothing of the noise.
                 weigh_evidence();
             }
             const auto solve = [&](std::span<T> q) { // q is a gradient of the mean, and so 2 / N times Jᵀe.
-                kernel::scale(q, m_curvature.errors() / 2, q);
+                kernel::scale(q, errors() / 2, q);
                 blas::solve(m_factor.data(), q.size(), q.data());
+                m_f->curvature.share(q);
             };
             m_point.forget();
             while (!(factor(m_mu) && m_point.try_step(solve))) {
-                if (m_mu *= 10; m_mu > 1e10) {
+                m_mu *= 10;
+                if (m_mu > most_damping) {
                     return result(false);
                 }
             }
-            m_mu = std::max<double>(m_mu / 10, 1e-20);
-            for (std::size_t k = 0; k < m_refinements && m_point.search(solve); ++k) {
+            m_mu = std::max<double>(m_mu / 10, least_damping);
+            for (std::size_t k = 0; k < m_refinements; ++k) {
+                if (!m_point.search(solve)) {
+                    break;
+                }
             }
             return result(true);
         }
 
     private:
+        /// The cheap steps of an epoch that L-BFGS remembers.
         static constexpr std::size_t memory = 20;
+        /// α / β at the start. With no penalty the first epoch could fit the noise, and leave none to be seen.
+        static constexpr double first_ratio = 0.01;
 
-        /// Factors JᵀJ + (α / β + μ) I.
-        bool factor(double mu) {
-            kernel::copy(m_factor, m_jj);
-            for (std::size_t k = 0; k < m_jj.size(); k += m_w.size() + 1) {
-                m_factor[k] += static_cast<T>((m_f.ridge * m_curvature.errors()) + mu);
-            }
-            return blas::factor(m_factor.data(), m_w.size());
+        [[nodiscard]] double errors() const { return m_f->curvature.errors(); }
+
+        [[nodiscard]] double as_in_first_process(double number) const {
+            m_f->curvature.share(std::span<double>{&number, 1});
+            return number;
         }
 
-        /// γ = n - α tr (β JᵀJ + α I)⁻¹ parameters are well determined. Then α = γ / 2 E_W, and β = (N - γ) / 2 E_D.
+        /// Factors JᵀJ + α / β + μ I, where α / β is added only for the parameters in the sum.
+        bool factor(double mu) {
+            const std::size_t n = m_w.size();
+            kernel::copy(m_factor, m_jj);
+            const auto add_to_diagonal = [&](std::size_t first, std::size_t count, double amount) {
+                for (std::size_t k = first; k < first + count; ++k) {
+                    m_factor[k * (n + 1)] += static_cast<T>(amount);
+                }
+            };
+            add_to_diagonal(0, n, mu);
+            m_f->curvature.for_each_prior_run(
+                [&](std::size_t first, std::size_t count) { add_to_diagonal(first, count, m_f->ridge * errors()); });
+            return as_in_first_process(blas::factor(m_factor.data(), n) ? 1 : 0) > 0;
+        }
+
+        /// With A = JᵀJ + α / β, the data determine γ = Σ (1 - (α / β) A⁻¹ₖₖ) of those in the sum. Then α = γ / 2 E_W,
+        /// and β = (N - γ) / 2 E_D, where the second γ also counts the other parameters that the data determine.
         void weigh_evidence() {
-            const double errors = m_curvature.errors();
-            const double squares = kernel::dot(m_w, m_w);
-            double extra = 1e-12;
-            while (!factor(extra) && extra < 1e10) {
-                extra *= 10;
+            const std::size_t n = m_w.size();
+            double mu = 1e-12; // Just enough for a factor to exist.
+            while (!factor(mu)) {
+                mu *= 10;
+                if (mu > most_damping) {
+                    return;
+                }
             }
-            blas::invert_factor(m_factor.data(), m_w.size());
-            const double trace = kernel::dot(m_factor, m_factor);
-            const double gamma = static_cast<double>(m_w.size()) - (((m_f.ridge * errors) + extra) * trace);
-            if (gamma > 0 && squares > 0) {
-                m_f.ridge =
-                    gamma * (m_point.value() - (m_f.ridge * squares)) / (std::max<double>(errors - gamma, 1) * squares);
+            blas::invert_factor(m_factor.data(), n);
+            const auto trace = [&](std::size_t first, std::size_t count) {
+                return as_in_first_process(
+                    kernel::dot(m_factor.data() + (first * n), m_factor.data() + (first * n), count * n));
+            };
+            const double ratio = m_f->ridge * errors();
+            double of_weights = 0;
+            double of_all = static_cast<double>(n) - (mu * trace(0, n));
+            m_f->curvature.for_each_prior_run([&](std::size_t first, std::size_t count) {
+                const double part = trace(first, count);
+                of_weights += static_cast<double>(count) - ((ratio + mu) * part);
+                of_all -= ratio * part;
+            });
+            const double squares = m_f->squares(m_w);
+            if (of_weights > 0 && squares > 0) {
+                const double loss = m_point.value() - (m_f->ridge * squares);
+                m_f->ridge = of_weights * loss / (std::max<double>(errors() - of_all, 1) * squares);
                 m_point.restart();
             }
         }
@@ -137,9 +192,8 @@ struct levenberg_marquardt {
             return reached;
         }
 
-        ridged<F> m_f;
+        std::unique_ptr<ridged<F>> m_f; // The point refers to it, so it stays where it is when the run moves.
         std::span<T> m_w;
-        detail::gauss_newton<F> m_curvature;
         detail::quasi_newton<ridged<F>> m_point;
         detail::buffer<T> m_jj;
         detail::buffer<T> m_factor;
@@ -149,6 +203,7 @@ struct levenberg_marquardt {
         bool m_begun = false;
     };
 
+    /// @throws error if there are more than `max_parameters`, or the damping is out of its range.
     template <objective_function F>
     run<F> start(F& f, weights_of<F> w, seed /*order*/) const {
         static_assert(
@@ -158,10 +213,15 @@ struct levenberg_marquardt {
         detail::require(w.size() <= max_parameters, "Levenberg-Marquardt takes at most ", max_parameters,
                         " parameters, but there are ", w.size(),
                         ": use nn::scaled_conjugate_gradient (SCG) or nn::lbfgs (L-BFGS)");
-        detail::require(detail::is_finite(damping) && damping > 0 && damping <= 1e10,
+        detail::require(detail::is_finite(damping) && damping > 0 && damping <= most_damping,
                         "the damping must be above 0 and at most 1e10, but it is ", damping);
         return {*this, f, w};
     }
+
+private:
+    /// At zero μ could never grow again. Past the most, a step is too short to matter, and training has converged.
+    static constexpr double least_damping = 1e-20;
+    static constexpr double most_damping = 1e10;
 };
 
 } // namespace neurite

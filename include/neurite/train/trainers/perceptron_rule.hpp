@@ -18,7 +18,8 @@ namespace neurite {
 
 /// One dense layer of step or sign units.
 template <class N>
-concept perceptron = any_network<N> && N::depth == 1 && dense_layer<typename N::architecture::template layer_at<0>> &&
+concept perceptron = any_network<N> && N::depth == 1 && N::architecture::skips.empty() &&
+                     dense_layer<typename N::architecture::template layer_at<0>> &&
                      (std::same_as<typename N::architecture::template activation_at<0>, act::step> ||
                       std::same_as<typename N::architecture::template activation_at<0>, act::sign>);
 

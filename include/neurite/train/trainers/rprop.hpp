@@ -30,7 +30,7 @@ struct rprop {
 
     public:
         run(const rprop& settings, F& f, std::span<T> w)
-            : m_f{f}, m_w{w}, m_g{w.size()}, m_signs{w.size()}, m_steps{w.size()}, m_largest{settings.largest_step} {
+            : m_f{&f}, m_w{w}, m_g{w.size()}, m_signs{w.size()}, m_steps{w.size()}, m_largest{settings.largest_step} {
             std::fill(m_steps.begin(), m_steps.end(), static_cast<T>(settings.first_step));
             f.gradient(w, m_g);
         }
@@ -50,7 +50,7 @@ struct rprop {
                 simd::store<V>(&m_steps[k], delta);
                 simd::store<V>(&m_signs[k], sign);
             });
-            const auto value = m_f.gradient(m_w, m_g);
+            const auto value = m_f->gradient(m_w, m_g);
             return detail::reached(value, kernel::norm(m_g));
         }
 
@@ -58,7 +58,7 @@ struct rprop {
         /// A step that fell to zero could never grow again.
         static constexpr double least_step = 1e-20;
 
-        F& m_f;
+        F* m_f;
         std::span<T> m_w;
         detail::buffer<T> m_g;
         detail::buffer<T> m_signs;
@@ -66,6 +66,7 @@ struct rprop {
         double m_largest;
     };
 
+    /// @throws error unless the steps are positive, and the first is at most the largest.
     template <objective_function F>
     run<F> start(F& f, weights_of<F> w, seed /*order*/) const {
         detail::require_positive(first_step, "first_step");

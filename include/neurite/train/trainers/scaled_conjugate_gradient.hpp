@@ -27,7 +27,7 @@ struct scaled_conjugate_gradient {
 
     public:
         run(F& f, std::span<T> w)
-            : m_f{f}, m_w{w}, m_g{w.size()}, m_p{w.size()}, m_trial{w.size()}, m_trial_g{w.size()},
+            : m_f{&f}, m_w{w}, m_g{w.size()}, m_p{w.size()}, m_trial{w.size()}, m_trial_g{w.size()},
               m_e{f.gradient(w, m_g)} {
             kernel::scale(m_p, real(-1.0), m_g);
         }
@@ -66,9 +66,9 @@ struct scaled_conjugate_gradient {
                 accept(e, mu);
             }
             if (!(comparison < real(0.75))) {
-                m_lambda = math::at_least<real>(m_lambda / real(4.0), real(1e-100));
+                m_lambda = math::at_least<real>(m_lambda / real(4.0), real(least_lambda));
             } else if (comparison < real(0.25)) {
-                m_lambda = m_lambda + (m_delta * (real(1.0) - math::at_least(comparison, real(-1e3))) / p2);
+                m_lambda = m_lambda + (m_delta * (real(1.0) - math::at_least(comparison, real(worst_comparison))) / p2);
             }
             return result();
         }
@@ -76,7 +76,7 @@ struct scaled_conjugate_gradient {
     private:
         real try_step(real length) {
             kernel::add(m_trial, m_w, length, m_p);
-            return m_f.gradient(m_trial, m_trial_g);
+            return m_f->gradient(m_trial, m_trial_g);
         }
 
         void accept(real e, real mu) {
@@ -94,7 +94,7 @@ struct scaled_conjugate_gradient {
             m_success = false;
             m_lambda_bar = m_lambda;
             m_lambda = m_lambda + (real(15.0) * m_delta / p2);
-            return result(++m_lost < 30 ? std::nullopt : std::optional{stop::diverged});
+            return result(++m_lost < most_lost ? std::nullopt : std::optional{stop::diverged});
         }
 
         /// The step is too short to change w. That is the end, unless the steepest direction is yet to be tried.
@@ -113,12 +113,17 @@ struct scaled_conjugate_gradient {
             return detail::reached(m_e, kernel::norm(m_g), end);
         }
 
+        /// At zero λ could never grow again, and after one wild trial it should not grow without bound.
+        static constexpr double least_lambda = 1e-100;
+        static constexpr double worst_comparison = -1e3;
+        /// By then the step has shrunk by 1e36.
+        static constexpr int most_lost = 30;
         inline static const real zero{0.0};
         inline static const real first_lambda{5e-7};
         /// A float needs the root of its rounding error, or the difference of gradients is noise.
         inline static const real sigma{std::same_as<T, float> ? 3.5e-4 : 5e-5};
 
-        F& m_f;
+        F* m_f;
         std::span<T> m_w;
         detail::buffer<T> m_g;
         detail::buffer<T> m_p;
