@@ -84,3 +84,40 @@ TEST_CASE("LVQ1 draws the right prototype in, pushes the wrong one away, and lea
     CHECK(report.loss < std::min(report.history[0], 0.05));
     CHECK(report.loss == test::near(1 - nn::accuracy(ring.classify(x), labels)));
 }
+
+TEST_CASE_TEMPLATE("a batch step is the mean of the rows by weight and by distance on the grid", Grid, nn::rectangular,
+                   nn::hexagonal) {
+    const auto x = test::random_rows(9, 2, 1);
+    const std::vector<double> weights{1, 2, 0, 1, 3, 1, 1, 0.5, 1};
+    nn::kohonen_map<double, nn::dynamic, Grid> map{4, 5, 2};
+    map.weights() = test::random_rows(20, 2, 2);
+    const auto best = map.best_units(x);
+    nn::train(map, x, nn::batch_map{.radius = 1.5}, {.epochs = 1, .weights = weights});
+    for (std::size_t unit = 0; unit < 20; ++unit) {
+        double sum = 0;
+        double total = 0;
+        for (std::size_t row = 0; row < 9; ++row) {
+            const auto p = Grid::position(map.cell(unit));
+            const auto q = Grid::position(map.cell(best(row)));
+            const double pull = weights[row] * std::exp(-std::pow(std::hypot(p[0] - q[0], p[1] - q[1]) / 1.5, 2) / 2);
+            sum += pull * x(row, 1);
+            total += pull;
+        }
+        CHECK(map.codebook()(unit, 1) == test::near(sum / total, 1e-12));
+    }
+}
+
+TEST_CASE("a map starts on the principal components, and row by row the heaviest row has the full rate") {
+    nn::kohonen_map<double, 1> map{1, 2};
+    nn::train(map, down({0, 4, 100}), {}, {.epochs = 0, .weights = {3, 1, 0}}); // Mean 1, deviation √3.
+    CHECK(test::gap(test::flat(map.weights()), {-0.5, 2.5}) < 1e-12);
+    nn::train(map, down({0.5, 3.5}), nn::online_map{.radius = 0.01, .rate = 0.5, .shuffle = false},
+              {.epochs = 1, .weights = {2, 4}});
+    CHECK(test::gap(test::flat(map.weights()), {-0.25, 3}) < 1e-12);
+
+    nn::lvq<double> pair{down({0, 10}), down({0, 1}), 1};
+    nn::train(pair, down({2, 8}), down({0, 1}), {.rate = 0.5}, {.epochs = 1, .weights = {2, 4}});
+    CHECK(test::flat(pair.weights()) == std::vector<double>{0.5, 9});
+    const auto elsewhere = std::move(pair);
+    CHECK_REFUSED(pair({1}), "moved from"); // NOLINT(bugprone-use-after-move)
+}

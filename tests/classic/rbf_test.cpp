@@ -39,7 +39,9 @@ TEST_CASE("exact interpolation passes through every target, and is good between 
     const auto fitted = nn::fit_rbf(x, t, nn::exact_interpolation{});
     CHECK(fitted.report.loss < 1e-14);
     CHECK(error_on_hills(fitted.net) < 0.003);
-    CHECK(nn::fit_rbf<nn::rbf_network<float>>(x, t, nn::exact_interpolation{}).report.loss < 1e-8);
+    const auto single = nn::fit_rbf<nn::rbf_network<float>>(x, t, nn::exact_interpolation{});
+    CHECK(single.report.loss < std::numeric_limits<float>::epsilon()); // Half its digits.
+    CHECK(error_on_hills(single.net) < 0.003);
     CHECK(nn::fit_rbf(down({0, 0, 1}), down({1, 3, 5}), nn::exact_interpolation{}).net({0})[0] == test::near(2));
     // Φ = [1 + λ, ½; ½, 1 + λ], so w = ∓1 / (λ + ½) and the output at 0 is -½ / (λ + ½).
     CHECK(
@@ -117,4 +119,17 @@ TEST_CASE("a PNN sums the responses by class") {
     CHECK(net.predict(down({0}))(0, 1) == test::near(0.5625 / 1.5625));
     CHECK(test::flat(net.classify(down({-50, 0, 0.9}))) == std::vector<double>{0, 0, 1});
     CHECK_REFUSED((nn::pnn<>{down({0, 1}), down({0, 0.5})}), "whole number");
+}
+
+TEST_CASE("with no spread given, a smooth function is interpolated to many digits") {
+    const auto smooth = [](std::size_t count, nn::seed start) {
+        test::problem made{(test::random_rows(count, 2, start) + 1) / 2, nn::detail::make_matrix<double>(count, 1)};
+        for (std::size_t k = 0; k < count; ++k) {
+            made.t(k, 0) = std::sin(4 * made.x(k, 0)) * std::exp(made.x(k, 1));
+        }
+        return made;
+    };
+    const auto [x, t] = smooth(300, 1);
+    const auto fresh = smooth(500, 2);
+    CHECK(nn::rmse(nn::fit_rbf(x, t, nn::exact_interpolation{}).net.predict(fresh.x), fresh.t) < 1e-4);
 }

@@ -25,7 +25,8 @@ void require_measurable(const rows_view<T>& x) {
     x.require_usable("the inputs");
     const auto largest = static_cast<double>(
         std::abs(*std::ranges::max_element(x.data, x.data + x.size(), {}, [](T v) { return std::abs(v); })));
-    const double most = std::sqrt(static_cast<double>((std::numeric_limits<T>::max)())) / 1e4;
+    constexpr double room_to_sum = 1e4; // Its square is the most inputs whose squares can be added up.
+    const double most = std::sqrt(static_cast<double>((std::numeric_limits<T>::max)())) / room_to_sum;
     require(largest == 0 || (largest < most && largest > 1 / most), "the inputs' size of ", largest,
             " is too extreme to square: scale them");
 }
@@ -86,6 +87,7 @@ public:
     }
 
     [[nodiscard]] kernel::nearest_point nearest(const T* x) const {
+        require_units();
         const auto found = kernel::nearest(m_values.data(), count(), inputs(), x);
         require(found.squared_distance < (std::numeric_limits<T>::max)(),
                 "a sample is too far from every unit to be measured, or the weights are not finite");
@@ -106,6 +108,7 @@ public:
     }
 
     void distances(const T* x, T* squares) const {
+        require_units();
         kernel::squared_distances(m_values.data(), count(), inputs(), x, squares);
     }
 
@@ -123,6 +126,8 @@ public:
     }
 
 private:
+    void require_units() const { require(m_values.data() != nullptr, "this network has been moved from"); }
+
     matrix<T> m_values;
 };
 

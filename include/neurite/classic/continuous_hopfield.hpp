@@ -13,10 +13,13 @@
 #include <cmath>
 #include <concepts>
 #include <cstddef>
+#include <limits>
 #include <numbers>
 #include <numeric>
+#include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace neurite {
@@ -45,6 +48,7 @@ auto integral_of(act::gain<F, G> /*f*/, double u) -> decltype(integral_of(F{}, u
 template <class F>
 concept rising_activation = activation<F> && requires { detail::integral_of(F{}, 0.0); };
 
+/// Where a continuous Hopfield network came to rest.
 struct equilibrium {
     /// v, and the potentials u that give it.
     xt::xtensor<double, 1> outputs;
@@ -57,6 +61,8 @@ struct equilibrium {
 template <machine_float T = double, std::size_t Units = dynamic, rising_activation F = act::tanh>
 class continuous_hopfield {
 public:
+    /// Its weights and biases are zero.
+    /// @throws error unless there are from 1 to 20,000 units, and τ is positive.
     explicit continuous_hopfield(std::size_t units = Units, double tau = 1) : m_couplings{units}, m_tau{tau} {
         check();
     }
@@ -72,21 +78,24 @@ public:
     [[nodiscard]] auto biases() const& { return m_couplings.offsets_view(m_couplings); }
     void biases() && = delete;
 
+    /// E at these potentials u.
     template <sample S>
     [[nodiscard]] double energy(const S& potentials) const {
         return point_at(widened(potentials)).energy;
     }
 
     /// Follows the path from these potentials until it comes to rest.
+    /// @throws error if the weights are not symmetric, a number is not finite, or an option does not apply.
     template <sample S>
     [[nodiscard]] equilibrium settle(const S& potentials, const options& limits = {.epochs = 100'000}) const {
         detail::require_plain(limits);
+        detail::require(limits.weights.empty(), "a Hopfield network settles without rows, so row weights do not apply");
         require_symmetry();
         point now = point_at(widened(potentials));
         double step = m_tau / 16;
         report done = detail::run_epochs(limits, now.energy, [&](std::size_t /*epoch*/) {
             const bool moved = advance(now, step);
-            const bool rests = !moved || m_tau * kernel::norm(now.velocity) <= 1e-8 * (1 + kernel::norm(now.u));
+            const bool rests = !moved || m_tau * kernel::norm(now.velocity) <= at_rest * (1 + kernel::norm(now.u));
             return step_result{.value = now.energy, .end = rests ? std::optional{stop::converged} : std::nullopt};
         });
         return {xt::adapt(now.v), xt::adapt(now.u), std::move(done)};
@@ -96,7 +105,7 @@ public:
     [[nodiscard]] equilibrium settle(const options& limits = {.epochs = 100'000}) const {
         generator random{limits.seed};
         std::vector<double> u(units());
-        std::ranges::generate(u, [&] { return random.uniform(-0.01, 0.01) / detail::described<F>::gain; });
+        std::ranges::generate(u, [&] { return random.uniform(-near_zero, near_zero) / detail::described<F>::gain; });
         return settle(u, limits);
     }
 
@@ -114,6 +123,14 @@ public:
     void check() const { detail::require_positive(m_tau, "tau"); }
 
 private:
+    /// The change in a time τ, relative to the potentials, that counts as none.
+    static constexpr double at_rest = 1e-8;
+    /// Where an activation of gain 1 is still straight.
+    static constexpr double near_zero = 0.01;
+    static constexpr double term_rounding = 1e-15;
+    /// After these, no step that a double can hold lowers the energy.
+    static constexpr int most_halvings = 200;
+
     struct point {
         std::vector<double> u, v, velocity;
         double energy = 0;
@@ -148,7 +165,7 @@ private:
             made.velocity[i] = field + bias - (u[i] / m_tau);
             made.energy +=
                 (((u[i] * made.v[i]) - detail::integral_of(F{}, u[i])) / m_tau) - (made.v[i] * ((field / 2) + bias));
-            made.rounding += 1e-15 * (((1 + std::abs(u[i])) / m_tau) + std::abs(field) + std::abs(bias));
+            made.rounding += term_rounding * (((1 + std::abs(u[i])) / m_tau) + std::abs(field) + std::abs(bias));
         }
         return made;
     }
@@ -156,7 +173,7 @@ private:
     /// Euler's step, halved until the energy does not rise and the velocity changes by less than half.
     bool advance(point& now, double& step) const {
         std::vector<double> spare(units());
-        for (int halvings = 0; halvings < 200; ++halvings, step /= 2) {
+        for (int halvings = 0; halvings < most_halvings; ++halvings, step /= 2) {
             kernel::add(spare, now.u, step, now.velocity);
             point next = point_at(spare);
             kernel::add(spare, next.velocity, -1, now.velocity);

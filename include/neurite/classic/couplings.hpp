@@ -42,6 +42,7 @@ public:
     template <sample S>
     [[nodiscard]] std::vector<T> read(const S& state) const {
         static_cast<void>(fits<S, Units>::value);
+        require(units() > 0, "this network has been moved from");
         std::vector<T> spare(units());
         const T* const first = read_sample(state, units(), spare.data(), "a state");
         require(first_non_finite(first, units()) == units(), "the state holds a NaN or an infinity");

@@ -1,11 +1,15 @@
 #pragma once
 
 #include <neurite/base/error.hpp>
+#include <neurite/tensor/row_weights.hpp>
 #include <neurite/train/loop.hpp>
 #include <neurite/train/options.hpp>
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
+#include <functional>
+#include <utility>
 
 namespace neurite::detail {
 
@@ -15,21 +19,27 @@ inline void require_plain(const options& limits) {
             "validation, patience, min_gradient and weight decay apply only to feed-forward networks");
 }
 
+/// A rule that moves a share of the way to each row gives the heaviest its full rate, so that none overshoots.
+inline double heaviest(const row_weights& weights) {
+    return weights.empty() ? 1 : *std::max_element(weights.values().begin(), weights.values().end());
+}
+
 /// The training loop's limits, report and callback, for a rule that has no gradient. `step(epoch)` counts from 0, and
-/// gives the loss after it. `keep()` is called at each best loss; without it the latest state is always the best.
-template <std::invocable<std::size_t> Step, std::invocable... Keep>
-report run_epochs(const options& limits, double loss, Step step, Keep... keep) {
-    referee judge{limits, {loss, loss, {}}};
-    for (std::size_t epoch = 0; !judge.stopped(); ++epoch) {
+/// gives the loss after it. `keep_best()` is called at each best loss; without it the latest state is always the best.
+template <std::invocable<std::size_t> Step>
+report run_epochs(const options& limits, double loss, Step step, const std::function<void()>& keep_best = {}) {
+    const auto score = [&] { return epoch_score{.value = loss, .loss = loss, .validation_loss = {}}; };
+    monitor watch{limits, score()};
+    for (std::size_t epoch = 0; !watch.stopped(); ++epoch) {
         step_result done = step(epoch);
-        done.supersedes = sizeof...(Keep) == 0;
+        done.supersedes = !keep_best;
         loss = done.value.value_or(loss);
-        if (judge.next({loss, loss, {}}, done)) {
-            (keep(), ...);
+        if (watch.next(score(), done) && keep_best) {
+            keep_best();
         }
-        judge.call_back();
+        watch.call_back();
     }
-    return std::move(judge).finish();
+    return std::move(watch).finish();
 }
 
 } // namespace neurite::detail

@@ -16,14 +16,18 @@
 #include <cmath>
 #include <concepts>
 #include <cstddef>
+#include <limits>
 #include <optional>
+#include <utility>
 
 namespace neurite {
 
+/// A layer of radial units, and linear outputs.
 template <machine_float T = double, std::size_t Inputs = dynamic, std::size_t Centres = dynamic,
           std::size_t Outputs = dynamic>
 using rbf_network = network<T, input<Inputs>, rbf<Centres>, dense<Outputs>>;
 
+/// What `fit_rbf` takes for every policy.
 struct rbf_options {
     /// The distance at which a unit gives a half. If it is absent, it is chosen from the data.
     std::optional<double> spread{};
@@ -36,17 +40,24 @@ struct rbf_options {
 
 namespace detail {
 
-/// Schwarz's criterion, by which a centre has to earn its place.
+/// The logarithm of a loss that may be 0.
+inline double log_of_loss(double loss) { return std::log(loss + (std::numeric_limits<double>::min)()); }
+
+/// Schwarz's Bayesian information criterion, corrected for few rows.
 inline double schwarz(double loss, std::size_t centres, std::size_t rows) {
+    constexpr double least_freedom = 1e-3; // With none left, the penalty is merely huge.
     const auto n = static_cast<double>(rows);
     const auto k = static_cast<double>(centres);
-    return (n * std::log(loss + 1e-300)) + (k * std::log(n) * n / std::max<double>(n - k - 2, 1e-3));
+    return (n * log_of_loss(loss)) + (k * std::log(n) * n / std::max<double>(n - k - 2, least_freedom));
 }
 
-/// The spread at which `cost(selection, rows)` is least, on at most 2,000 rows.
+/// The spread at which `cost(selection, rows)` is least, on a sample of the rows.
 template <class Cost>
 double selection_spread(const rbf_problem& given, const codebook<double, dynamic>& candidates, seed start, Cost cost) {
-    const auto rows = some_rows(given.x.count, std::max<std::size_t>(2000, 4 * candidates.count()), start);
+    constexpr std::size_t least_rows = 2000;
+    constexpr std::size_t rows_a_centre = 4;
+    const auto rows =
+        some_rows(given.x.count, std::max<std::size_t>(least_rows, rows_a_centre * candidates.count()), start);
     const matrix<double> x = take_rows(given.x, rows);
     const matrix<double> t = take_rows(given.t, rows);
     const auto [gap, extent] =
@@ -78,8 +89,9 @@ struct k_means {
 
     [[nodiscard]] detail::rbf_solution solve(const detail::rbf_problem& given, std::size_t declared,
                                              const rbf_options& options, report& done) const {
-        const auto usual =
-            std::min<std::size_t>({static_cast<std::size_t>(2 * std::sqrt(given.x.count)), given.x.count, 300});
+        constexpr std::size_t most_unasked = 300;
+        const auto usual = std::min<std::size_t>(
+            {static_cast<std::size_t>(2 * std::sqrt(given.x.count)), given.x.count, most_unasked});
         const std::size_t count = centres.value_or(declared == dynamic ? usual : declared);
         detail::require(count >= 1 && count <= given.x.count && count <= rbf_options::max_centres,
                         "there may be from 1 to ", rbf_options::max_centres, " centres, and no more than the ",
@@ -122,16 +134,18 @@ struct orthogonal_growth {
         const auto cost = [&](detail::centre_selection& trial, std::size_t rows) {
             const report tried = grow(trial, limits);
             const std::size_t size = size_to_keep(tried, trial.chosen(), rows);
-            return tried.reason == stop::goal
-                       ? static_cast<double>(size) - 1e12
-                       : (goal ? std::log(trial.loss() + 1e-300) : detail::schwarz(tried.history[size], size, rows));
+            if (tried.reason == stop::goal) {
+                return static_cast<double>(size) - reward_for_goal;
+            }
+            return goal ? detail::log_of_loss(trial.loss()) : detail::schwarz(tried.history[size], size, rows);
         };
         const auto points = pool(candidates);
         detail::centre_selection all{
             given, points,
             options.spread
                 ? *options.spread
-                : detail::selection_spread(given, pool(std::min<std::size_t>(candidates, 400)), options.seed, cost)};
+                : detail::selection_spread(given, pool(std::min<std::size_t>(candidates, candidates_for_spread)),
+                                           options.seed, cost)};
         limits.callback = callback;
         done = grow(all, limits);
         done.best_epoch = size_to_keep(done, all.chosen(), given.x.count);
@@ -140,6 +154,11 @@ struct orthogonal_growth {
     }
 
 private:
+    /// Any spread that reaches the goal beats all that do not, and among those the fewest centres win.
+    static constexpr double reward_for_goal = 1e12;
+    /// Each spread that is tried costs their square.
+    static constexpr std::size_t candidates_for_spread = 400;
+
     static report grow(detail::centre_selection& selection, const options& limits) {
         return detail::run_epochs(limits, selection.loss(), [&](std::size_t /*epoch*/) {
             const bool grown = selection.grow();
@@ -155,12 +174,14 @@ private:
     }
 };
 
+/// A way to place the centres.
 template <class P>
 concept centre_policy =
     requires(const P policy, const detail::rbf_problem& given, const rbf_options& options, report& done) {
         { policy.solve(given, std::size_t{}, options, done) } -> std::same_as<detail::rbf_solution>;
     };
 
+/// What `fit_rbf` gives.
 template <any_network Net>
 struct fitted_rbf {
     Net net;
@@ -168,8 +189,10 @@ struct fitted_rbf {
     neurite::report report;
 };
 
-/// The result is an ordinary network, which `train` can refine. Distances are in the inputs' own units.
-template <any_network Net = rbf_network<>, tensor X, tensor Y, centre_policy Policy = orthogonal_growth>
+/// Places centres by a policy, and solves for the outputs. The result is an ordinary network, which `train` can refine.
+/// Distances are in the inputs' own units.
+/// @throws error if the rows do not fit the type or are not finite, or a setting is out of its range.
+template <any_network Net = rbf_network<>, rows_argument X, rows_argument Y, centre_policy Policy = orthogonal_growth>
 fitted_rbf<Net> fit_rbf(const X& inputs, const Y& targets, const Policy& policy = {}, const rbf_options& options = {}) {
     using T = typename Net::value_type;
     static_assert(detail::same_layers<typename Net::architecture, rbf_network<>::architecture>,
@@ -180,11 +203,11 @@ fitted_rbf<Net> fit_rbf(const X& inputs, const Y& targets, const Policy& policy 
     constexpr auto declared = Net::architecture::declared;
     detail::require_examples(x, declared[0] == dynamic ? x.columns : declared[0], t,
                              declared[2] == dynamic ? t.columns : declared[2]);
-    const auto rounded = detail::to_matrix<T>(x.as_tensor(), "the inputs");
+    const auto rounded = detail::to_matrix<T>(x, "the inputs");
     detail::require_measurable(detail::rows_of(rounded));
     detail::require_positive(options.spread.value_or(1), "the spread");
     detail::require_non_negative(options.ridge, "the ridge");
-    const blas::one_thread calm;
+    const blas::one_thread single_threaded;
     report done;
     const detail::rows<double> seen{rounded, "the inputs"}; // As the network will see them.
     const detail::rbf_solution found =
@@ -195,7 +218,7 @@ fitted_rbf<Net> fit_rbf(const X& inputs, const Y& targets, const Policy& policy 
     T* const biases = std::ranges::transform(found.centres.all(), net.data(), narrowed).out;
     std::transform(found.weights.data(), found.weights.data() + found.weights.size(),
                    std::fill_n(biases, count, narrowed(1 / found.spread)), narrowed);
-    done.loss = std::pow(rmse(net.predict(rounded), t.as_tensor()), 2);
+    done.loss = std::pow(rmse(net.predict(rounded), t), 2);
     done.seconds = std::chrono::duration<double>{std::chrono::steady_clock::now() - began}.count();
     return {std::move(net), found.spread, std::move(done)};
 }

@@ -11,6 +11,8 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <functional>
+#include <limits>
 #include <numeric>
 #include <optional>
 #include <span>
@@ -23,7 +25,8 @@ template <machine_float T = double, std::size_t Inputs = dynamic>
 class grnn {
 public:
     /// With no spread, it takes the one that best predicts rows from the others.
-    template <tensor X, tensor Y>
+    /// @throws error if the rows are not finite or differ in number, or the spread is not positive.
+    template <rows_argument X, rows_argument Y>
     grnn(const X& inputs, const Y& targets, std::optional<double> spread = {}, seed start = {}) {
         const detail::rows<T> x{inputs, "the inputs"};
         const detail::rows<T> t{targets, "the targets"};
@@ -31,13 +34,16 @@ public:
         detail::require_measurable(x);
         detail::require_positive(spread.value_or(1), "the spread");
         m_rows = {x, detail::indices(x.count)};
-        m_targets = detail::to_matrix<T>(xt::transpose(t.as_tensor()), "the targets");
+        m_targets = detail::transposed(t);
         const auto [gap, extent] = detail::spacing_of(m_rows);
         m_reach = extent / std::sqrt(static_cast<double>(std::numeric_limits<T>::epsilon()));
-        const auto tried = detail::some_rows(x.count, std::clamp<std::size_t>(2'000'000 / x.count, 200, 1000), start);
-        m_spread = spread ? *spread : (x.count == 1 ? 1 : detail::best_spread(gap / 4, extent, [&](double trial) {
-            return left_out_error(x, t, tried, trial);
-        }));
+        m_spread = spread.value_or(1);
+        if (!spread && x.count > 1) {
+            const auto tried =
+                detail::some_rows(x.count, std::clamp(distances_a_trial / x.count, fewest_tried, most_tried), start);
+            m_spread =
+                detail::best_spread(gap / 4, extent, [&](double trial) { return left_out_error(x, t, tried, trial); });
+        }
     }
 
     explicit grnn(unloaded /*tag*/) {}
@@ -46,26 +52,31 @@ public:
     [[nodiscard]] std::size_t outputs() const { return m_targets.shape()[0]; }
     [[nodiscard]] double spread() const { return m_spread; }
 
-    template <tensor E>
+    /// The outputs for each row.
+    /// @throws error if the rows have the wrong width or are not finite.
+    template <rows_argument E>
     [[nodiscard]] matrix<T> predict(const E& samples) const {
         auto x = detail::to_matrix<T>(samples, "the inputs");
         m_rows.require_fits(detail::rows_of(x));
         auto y = detail::make_matrix<T>(x.shape()[0], outputs());
         std::vector<T> votes(m_rows.count());
         for (std::size_t row = 0; row < x.shape()[0]; ++row) {
-            draw_in({&x(row, 0), inputs()});
+            bring_within_reach({&x(row, 0), inputs()});
             m_rows.distances(&x(row, 0), votes.data());
             average(votes, m_spread, &y(row, 0));
         }
         return y;
     }
 
+    /// The outputs for one sample.
     template <sample S>
     [[nodiscard]] xt::xtensor<T, 1> operator()(const S& x) const {
         static_cast<void>(detail::fits<S, Inputs>::value);
         std::vector<T> spare(inputs());
         const detail::rows_view<T> row{detail::read_sample(x, inputs(), spare.data(), "a sample"), 1, inputs()};
-        return xt::view(predict(row.as_tensor()), 0);
+        auto y = detail::make_tensor<xt::xtensor<T, 1>>(outputs());
+        std::copy_n(predict(row).data(), outputs(), y.data());
+        return y;
     }
     template <std::size_t N>
     [[nodiscard]] xt::xtensor<T, 1> operator()(const T (&x)[N]) const {
@@ -87,14 +98,22 @@ public:
     }
 
 private:
+    /// A spread is judged on as many rows as keep it to about this many distances, within the bounds below.
+    static constexpr std::size_t distances_a_trial = 2'000'000;
+    static constexpr std::size_t fewest_tried = 200;
+    static constexpr std::size_t most_tried = 1000;
+
     /// From further than `m_reach`, rounding would make all rows equally near, so a sample comes in along its
     /// direction.
-    void draw_in(std::span<T> x) const {
+    void bring_within_reach(std::span<T> x) const {
         double furthest = 0;
         for (std::size_t i = 0; i < x.size(); ++i) {
             furthest = std::max<double>(furthest, std::abs(static_cast<double>(x[i]) - m_rows(0, i)));
         }
-        for (std::size_t i = 0; i < x.size() && furthest > m_reach; ++i) {
+        if (furthest <= m_reach) {
+            return;
+        }
+        for (std::size_t i = 0; i < x.size(); ++i) {
             x[i] = static_cast<T>(m_rows(0, i) + ((static_cast<double>(x[i]) - m_rows(0, i)) / furthest * m_reach));
         }
     }
@@ -134,7 +153,8 @@ private:
 template <machine_float T = double, std::size_t Inputs = dynamic>
 class pnn {
 public:
-    template <tensor X, tensor Y>
+    /// @throws error as `grnn` does, or unless the labels are whole numbers from 0 to 999.
+    template <rows_argument X, rows_argument Y>
     pnn(const X& inputs, const Y& labels, std::optional<double> spread = {}, seed start = {})
         : m_votes{inputs, detail::one_hot_of_all<T>(labels), spread, start} {}
 
@@ -144,12 +164,13 @@ public:
     [[nodiscard]] double spread() const { return m_votes.spread(); }
 
     /// The probabilities of the classes, for each row.
-    template <tensor E>
+    template <rows_argument E>
     [[nodiscard]] matrix<T> predict(const E& samples) const {
         return m_votes.predict(samples);
     }
 
-    template <tensor E>
+    /// The likeliest class of each row.
+    template <rows_argument E>
     [[nodiscard]] xt::xtensor<std::size_t, 1> classify(const E& samples) const {
         return detail::likeliest(predict(samples));
     }

@@ -7,6 +7,7 @@
 #include <neurite/base/random.hpp>
 #include <neurite/classic/couplings.hpp>
 #include <neurite/tensor/blas.hpp>
+#include <neurite/tensor/linear_solve.hpp>
 #include <neurite/train/options.hpp>
 
 #include <algorithm>
@@ -16,6 +17,7 @@
 #include <cstddef>
 #include <limits>
 #include <map>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -26,7 +28,7 @@ struct hebbian {
     /// The units × units weights, from rows of patterns.
     static detail::buffer<double> weights(const detail::rows_view<double>& patterns) {
         const std::size_t n = patterns.columns;
-        const auto columns = detail::to_matrix<double>(xt::transpose(patterns.as_tensor()), "the patterns");
+        const auto columns = detail::transposed(patterns);
         detail::buffer<double> w{n * n};
         blas::add_gram(w.data(), n, columns.data(), patterns.count, patterns.count);
         return w;
@@ -36,13 +38,10 @@ struct hebbian {
 /// W projects onto the patterns' span (Personnaz, Guyon and Dreyfus 1985), so each is a fixed point however alike they
 /// are.
 struct projection {
+    /// The shortest W that takes each pattern to itself.
     static detail::buffer<double> weights(const detail::rows_view<double>& patterns) {
-        const std::size_t n = patterns.columns;
-        detail::buffer<double> axes = hebbian::weights(patterns);
-        const detail::buffer<double> sizes = blas::eigen(axes.data(), n);
-        const auto idle =
-            static_cast<std::size_t>(std::ranges::upper_bound(sizes, 1e-11 * sizes[n - 1]) - sizes.begin());
-        return hebbian::weights({&axes[idle * n], n - idle, n});
+        const matrix<double> w = detail::solve_linear(patterns, patterns, {.biased = false});
+        return detail::buffer<double>{std::span{w.data(), w.size()}};
     }
 };
 
@@ -62,17 +61,21 @@ struct asynchronous {
 /// All units at once, which may end in a cycle.
 struct synchronous {};
 
+/// How a recall goes through the units.
 template <class U>
 concept update_order = std::same_as<U, asynchronous> || std::same_as<U, synchronous>;
 
+/// Why a recall ended.
 enum class recall_end : unsigned char { fixed_point, cycle, sweeps, callback };
 
+/// The limits of a recall.
 struct recall_options {
     std::size_t sweeps = 1000;
     /// Is told of each sweep as of an epoch, with the energy for the loss.
     epoch_callback callback{};
 };
 
+/// Where a recall ended, and how it came there.
 template <machine_float T>
 struct recollection {
     xt::xtensor<T, 1> state;
@@ -88,6 +91,8 @@ struct recollection {
 template <machine_float T = double, std::size_t Units = dynamic>
 class hopfield {
 public:
+    /// Its weights and thresholds are zero.
+    /// @throws error unless there are from 1 to 20,000 units.
     explicit hopfield(std::size_t units = Units) : m_couplings{units} {}
     explicit hopfield(unloaded /*tag*/) {}
 
@@ -101,22 +106,24 @@ public:
     [[nodiscard]] auto thresholds() const& { return m_couplings.offsets_view(m_couplings); }
     void thresholds() && = delete;
 
-    /// Replaces the weights by those that hold these rows. No unit feeds itself.
-    template <tensor E, storage_rule Rule = projection>
+    /// Replaces the weights by those that hold these rows. No unit feeds itself. One column is one pattern.
+    /// @throws error unless each pattern has a +1 or a -1 for each unit.
+    template <rows_argument E, storage_rule Rule = projection>
     void store(const E& patterns, Rule /*rule*/ = {}) {
         const detail::rows<double> given{patterns, "the patterns"};
-        const bool one = patterns.dimension() == 1;
+        const bool one = given.columns == 1 && units() > 1;
         const detail::rows_view<double> t{given.data, one ? 1 : given.count, one ? given.count : given.columns};
         t.require_columns(units(), "the patterns");
         t.require_usable("the patterns");
         require_signs(std::span{t.data, t.size()});
-        const blas::one_thread calm;
+        const blas::one_thread single_threaded;
         const detail::buffer<double> w = Rule::weights(t);
+        constexpr double rounding = 1e-12; // Left in, it would decide a unit that has no field.
         for (std::size_t i = 0; i < units(); ++i) {
-            for (std::size_t j = i; j < units(); ++j) { // What is only rounding would decide a unit that has no field.
+            for (std::size_t j = i; j < units(); ++j) {
                 const double weight = w[(i * units()) + j];
                 m_couplings.from(i)[j] = m_couplings.from(j)[i] =
-                    i == j || std::abs(weight) < 1e-12 ? 0 : static_cast<T>(weight);
+                    i == j || std::abs(weight) < rounding ? 0 : static_cast<T>(weight);
             }
         }
     }
@@ -133,6 +140,8 @@ public:
         return energy(std::span{state});
     }
 
+    /// Updates the units from a cue until the state stays or comes round again.
+    /// @throws error unless the cue has a +1 or a -1 for each unit, and the weights are finite.
     template <sample S, update_order Order = asynchronous>
     [[nodiscard]] recollection<T> recall(const S& cue, const Order& how = {}, const recall_options& limits = {}) const {
         const auto began = std::chrono::steady_clock::now();
@@ -156,9 +165,12 @@ public:
                 made.period = made.sweeps - before->second;
                 made.end = made.period == 1 ? recall_end::fixed_point : recall_end::cycle;
             }
-            const auto reason = made.period > 0
-                                    ? std::optional{stop::converged}
-                                    : (made.sweeps == limits.sweeps ? std::optional{stop::epochs} : std::nullopt);
+            std::optional<stop> reason;
+            if (made.period > 0) {
+                reason = stop::converged;
+            } else if (made.sweeps == limits.sweeps) {
+                reason = stop::epochs;
+            }
             const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - began;
             if (!limits.callback({made.sweeps, limits.sweeps, made.energies.back(), {}, taken.count(), reason}) &&
                 !reason) {
@@ -194,8 +206,9 @@ private:
         void operator()(const detail::couplings<T, Units>& w, std::vector<T>& s, std::vector<T>& field,
                         const std::vector<T>& noise) {
             if constexpr (std::same_as<Order, asynchronous>) {
-                generator{how.seed.value ^ random.bits()}.shuffle(
-                    std::span{order}.first(how.shuffle ? order.size() : 0));
+                if (how.shuffle) {
+                    generator{how.seed.value ^ random.bits()}.shuffle(order);
+                }
             }
             for (const std::size_t i : order) {
                 if (field[i] * s[i] < -noise[i]) {

@@ -3,11 +3,15 @@
 #include <neurite/base/random.hpp>
 #include <neurite/classic/codebook.hpp>
 #include <neurite/kernel/vector.hpp>
+#include <neurite/tensor/row_weights.hpp>
 #include <neurite/tensor/tensor.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
+#include <limits>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 namespace neurite::detail {
@@ -20,14 +24,16 @@ struct cell_sums {
     double distance = 0;      ///< the mean, from a row to its point
 
     template <machine_float T, std::size_t Inputs>
-    cell_sums(const codebook<T, Inputs>& points, const rows_view<T>& x)
+    cell_sums(const codebook<T, Inputs>& points, const rows_view<T>& x, const row_weights& weights = {})
         : origin{x[0], x[1]}, counts(points.count()), sums(points.count() * x.columns) {
+        const double total = weights.positive_sum(x.count);
         for (std::size_t row = 0; row < x.count; ++row) {
+            const double share = weights[row] / total;
             const auto [j, square] = points.nearest(x[row]);
-            distance += std::sqrt(square) / static_cast<double>(x.count);
-            ++counts[j];
+            distance += share * std::sqrt(square);
+            counts[j] += weights[row];
             for (std::size_t i = 0; i < x.columns; ++i) {
-                sums[(i * counts.size()) + j] += static_cast<double>(x[row][i]) - origin[i];
+                sums[(i * counts.size()) + j] += weights[row] * (static_cast<double>(x[row][i]) - origin[i]);
             }
         }
     }
@@ -35,9 +41,10 @@ struct cell_sums {
     /// Moves each point that has any rows to their mean, and returns whether that changed one.
     template <machine_float T, std::size_t Inputs>
     bool move_to_means(codebook<T, Inputs>& points) const {
+        constexpr double least_count = 1e-200; // Dividing by less might overflow.
         bool moved = false;
         for (std::size_t k = 0; k < sums.size(); ++k) {
-            if (const double count = counts[k % counts.size()]; count > 1e-200) {
+            if (const double count = counts[k % counts.size()]; count > least_count) {
                 const auto mean = static_cast<T>(origin[k / counts.size()] + (sums[k] / count));
                 moved = std::exchange(points.all()[k], mean) != mean || moved;
             }
@@ -45,6 +52,19 @@ struct cell_sums {
         return moved;
     }
 };
+
+/// A place in some weights, drawn in proportion to them. It is the last if they are all 0.
+template <machine_float T>
+std::size_t draw_by_weight(const std::vector<T>& weights, generator& random) {
+    double left = random.uniform() * std::accumulate(weights.begin(), weights.end(), 0.0);
+    for (std::size_t k = 0; k + 1 < weights.size(); ++k) {
+        if (left < static_cast<double>(weights[k])) {
+            return k;
+        }
+        left -= static_cast<double>(weights[k]);
+    }
+    return weights.size() - 1;
+}
 
 /// k-means++ (Arthur and Vassilvitskii 2007): each centre is a row drawn in proportion to its squared distance from
 /// those before, and then Lloyd's iterations. Where the rows have too few values, centres repeat.
@@ -58,13 +78,14 @@ codebook<T, dynamic> k_means_of(const rows_view<T>& x, std::size_t count, genera
         centres.set(j, x[row]);
         all.distances(x[row], latest.data());
         std::ranges::transform(nearest, latest, nearest.begin(), [](T a, T b) { return a < b ? a : b; });
-        double left = random.uniform() * std::accumulate(nearest.begin(), nearest.end(), 0.0);
-        for (row = 0; row + 1 < x.count && left >= static_cast<double>(nearest[row]); ++row) {
-            left -= static_cast<double>(nearest[row]);
-        }
+        row = draw_by_weight(nearest, random);
     }
-    for (std::size_t pass = 0; pass < 30 && cell_sums{centres, x}.move_to_means(centres);) {
-        ++pass;
+    constexpr std::size_t most_passes =
+        30; // Later ones move the centres too little to matter to what is built on them.
+    for (std::size_t pass = 0; pass < most_passes; ++pass) {
+        if (!cell_sums{centres, x}.move_to_means(centres)) {
+            break;
+        }
     }
     return centres;
 }

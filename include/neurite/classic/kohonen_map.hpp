@@ -10,6 +10,7 @@
 #include <cmath>
 #include <concepts>
 #include <cstddef>
+#include <limits>
 #include <numbers>
 #include <span>
 #include <string>
@@ -56,6 +57,7 @@ public:
     static constexpr std::size_t max_units = 1'000'000;
 
     /// Its weights are zero, and training starts such a map on the data's principal components.
+    /// @throws error unless there are from 1 to `max_units` units, and the number of inputs is known.
     kohonen_map(std::size_t rows, std::size_t columns, std::size_t inputs = Inputs) : m_columns{columns} {
         detail::require(rows >= 1 && columns >= 1 && rows <= max_units / columns, "a map may have from 1 to ",
                         max_units, " units, but ", rows, " × ", columns, " were asked for");
@@ -78,6 +80,7 @@ public:
     [[nodiscard]] detail::codebook<T, Inputs>& codebook() { return m_units; }
 
     /// The cell whose weights are nearest to a sample. With static inputs it does not allocate.
+    /// @throws error if the sample has the wrong length or is not finite. So do the functions of rows below.
     template <sample S>
     [[nodiscard]] map_cell best_unit(const S& x) const {
         return cell(m_units.nearest_to(x));
@@ -88,7 +91,7 @@ public:
     }
 
     /// The number of each row's best unit, which is its cluster.
-    template <tensor E>
+    template <rows_argument E>
     [[nodiscard]] xt::xtensor<std::size_t, 1> best_units(const E& samples) const {
         auto found = detail::make_tensor<xt::xtensor<std::size_t, 1>>(detail::shape_of(samples, "the inputs")[0]);
         mean_over(samples,
@@ -97,13 +100,13 @@ public:
     }
 
     /// The mean distance from a row to its best unit.
-    template <tensor E>
+    template <rows_argument E>
     [[nodiscard]] double quantisation_error(const E& samples) const {
         return mean_over(samples, [&](const T* x) { return std::sqrt(m_units.nearest(x).squared_distance); });
     }
 
     /// The share of rows whose two best units are not neighbours.
-    template <tensor E>
+    template <rows_argument E>
     [[nodiscard]] double topographic_error(const E& samples) const {
         std::vector<T> squares(units());
         return mean_over(samples, [&](const T* x) {
@@ -115,7 +118,7 @@ public:
     }
 
     /// How many rows each cell is best for.
-    template <tensor E>
+    template <rows_argument E>
     [[nodiscard]] matrix<std::size_t> hits(const E& samples) const {
         auto counts = detail::make_matrix<std::size_t>(rows(), columns());
         counts.fill(0);
@@ -129,14 +132,10 @@ public:
         for (std::size_t unit = 0; unit < units(); ++unit) {
             double sum = 0;
             double count = 0;
-            for (std::size_t k = 0; k < 9; ++k) { // A step off the top or the left wraps round to a huge number.
-                const map_cell at{cell(unit).row + (k / 3) - 1, cell(unit).column + (k % 3) - 1};
-                const std::size_t other = (at.row * columns()) + at.column;
-                if (at.row < rows() && at.column < columns() && other != unit && touch(unit, other)) {
-                    sum += std::sqrt(kernel::squared_distance<T>(&m_units.all()[other], units(), inputs(),
-                                                                 m_units.point(unit).data()));
-                    ++count;
-                }
+            for (const std::size_t other : neighbours(unit)) {
+                sum += std::sqrt(
+                    kernel::squared_distance<T>(&m_units.all()[other], units(), inputs(), m_units.point(unit).data()));
+                ++count;
             }
             heights.data()[unit] = sum / std::max<double>(count, 1);
         }
@@ -160,10 +159,26 @@ private:
     [[nodiscard]] bool touch(std::size_t a, std::size_t b) const {
         const auto p = Grid::position(cell(a));
         const auto q = Grid::position(cell(b));
-        return std::hypot(p[0] - q[0], p[1] - q[1]) < 1.01;
+        constexpr double one_step = 1.01; // With room for the rounding of √3.
+        return std::hypot(p[0] - q[0], p[1] - q[1]) < one_step;
     }
 
-    template <tensor E, std::invocable<const T*> F>
+    [[nodiscard]] std::vector<std::size_t> neighbours(std::size_t unit) const {
+        const map_cell at = cell(unit);
+        const map_cell first{at.row == 0 ? 0 : at.row - 1, at.column == 0 ? 0 : at.column - 1};
+        const map_cell end{std::min<std::size_t>(at.row + 2, rows()), std::min<std::size_t>(at.column + 2, columns())};
+        std::vector<std::size_t> found;
+        for (std::size_t row = first.row; row < end.row; ++row) {
+            for (std::size_t column = first.column; column < end.column; ++column) {
+                if (const std::size_t other = (row * columns()) + column; other != unit && touch(unit, other)) {
+                    found.push_back(other);
+                }
+            }
+        }
+        return found;
+    }
+
+    template <rows_argument E, std::invocable<const T*> F>
     double mean_over(const E& samples, F f) const { // NOLINT(modernize-use-nodiscard): some callers only visit
         const detail::rows<T> x{samples, "the inputs"};
         m_units.require_fits(x);

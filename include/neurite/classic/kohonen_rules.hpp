@@ -1,22 +1,26 @@
 #pragma once
 
-// Training a map (Kohonen 2001). A row pulls on each unit by h = exp(-d² / 2r²), with d the distance on the grid to the
-// row's best unit. The radius r shrinks geometrically from the first epoch to the last.
+// Training a map (Kohonen 2001). A row pulls on each unit by h, which falls with the distance on the grid to the row's
+// best unit. The radius of that neighbourhood shrinks geometrically from the first epoch to the last.
 
 #include <neurite/base/random.hpp>
 #include <neurite/classic/epochs.hpp>
 #include <neurite/classic/k_means.hpp>
 #include <neurite/classic/kohonen_map.hpp>
+#include <neurite/classic/neighbourhood.hpp>
 #include <neurite/kernel/vector.hpp>
 #include <neurite/tensor/blas.hpp>
 #include <neurite/tensor/linear_solve.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <concepts>
 #include <cstddef>
 #include <numbers>
 #include <optional>
+#include <span>
+#include <type_traits>
 #include <vector>
 
 namespace neurite {
@@ -37,85 +41,61 @@ struct online_map {
     bool shuffle = true;
 };
 
+/// A rule that trains a `kohonen_map`.
 template <class R>
 concept map_rule = std::same_as<R, batch_map> || std::same_as<R, online_map>;
 
 namespace detail {
 
-/// Lays the grid over the plane of the first two principal components, with its longer side along the first.
-template <machine_float T, std::size_t Inputs, map_grid Grid>
-void lay_on_components(kohonen_map<T, Inputs, Grid>& map, const rows_view<T>& x) {
-    const std::size_t n = x.columns;
-    auto columns = to_matrix<double>(xt::transpose(x.as_tensor()), "the inputs");
-    std::vector<double> means(n);
-    for (std::size_t i = 0; i < n; ++i) {
-        means[i] = centre({&columns(i, 0), x.count});
-    }
-    buffer<double> axes{n * n};
-    const blas::one_thread calm;
-    blas::add_gram(axes.data(), n, columns.data(), x.count, x.count);
-    const buffer<double> variances = blas::eigen(axes.data(), n);
-    const std::array sides{map.columns(), map.rows()};
-    for (std::size_t unit = 0; unit < map.units(); ++unit) {
-        const std::array steps{map.cell(unit).column, map.cell(unit).row};
-        std::vector<double> w = means;
-        for (std::size_t k = 0; k < 2 && k < n; ++k) {
-            const std::size_t side = (k == 0) == (sides[0] >= sides[1]) ? 0 : 1;
-            const double along =
-                (((2 * static_cast<double>(steps.at(side))) + 1) / static_cast<double>(sides.at(side))) - 1;
-            const std::span axis{&axes[(n - 1 - k) * n], n};
-            const double lead = *std::ranges::max_element(
-                axis, {}, [](double v) { return std::abs(v); }); // Libraries differ in its sign.
-            const double deviation = std::sqrt(std::abs(variances[n - 1 - k]) / static_cast<double>(x.count));
-            kernel::add(w, w, along * std::copysign(std::numbers::sqrt3 * deviation, lead), axis);
-        }
-        map.codebook().set(unit, std::vector<T>(w.begin(), w.end()).data());
-    }
-}
+/// The mean of some rows, and their first two principal components, each as long as the deviation along it.
+struct principal_plane {
+    std::vector<double> mean;
+    std::array<std::vector<double>, 2> axes;
 
-/// h for every unit.
-template <machine_float T>
-class neighbourhood {
-public:
-    template <machine_float U, std::size_t Inputs, map_grid Grid>
-    explicit neighbourhood(const kohonen_map<U, Inputs, Grid>& map) : m_places{map.units(), 2}, m_pull(map.units()) {
-        for (std::size_t unit = 0; unit < map.units(); ++unit) {
-            const auto [x, y] = Grid::position(map.cell(unit));
-            m_places.set(unit, std::array{static_cast<T>(x), static_cast<T>(y)}.data());
+    principal_plane(const rows_view<double>& x, const row_weights& weights) {
+        const std::size_t n = x.columns;
+        const auto read = [&](std::size_t row, double* to) { std::copy_n(x[row], n, to); };
+        reduced_columns reduced = reduce({x.count, n, 0, read}, {.weights = weights.values()});
+        mean = reduced.means;
+        for (std::size_t i = 0; i < n; ++i) {
+            auto column = reduced[i];
+            kernel::scale(column, reduced.units[i], column);
+        }
+        buffer<double> vectors{n * n};
+        const blas::one_thread single_threaded;
+        blas::add_gram(vectors.data(), n, reduced.values.data(), reduced.height, reduced.height);
+        const buffer<double> squares = blas::eigen(vectors.data(), n);
+        axes.fill(std::vector<double>(n));
+        for (std::size_t k = 0; k < std::min<std::size_t>(n, 2); ++k) {
+            const std::span axis{&vectors[(n - 1 - k) * n], n};
+            const double deviation = std::sqrt(std::abs(squares[n - 1 - k]) / weights.positive_sum(x.count));
+            // Libraries differ in an eigenvector's sign, so its largest element is made positive.
+            const double largest = *std::ranges::max_element(axis, {}, [](double v) { return std::abs(v); });
+            kernel::scale(axes.at(k), std::copysign(deviation, largest), axis);
         }
     }
-
-    const std::vector<T>& around(std::size_t unit, double radius) {
-        m_places.distances(std::array{m_places(unit, 0), m_places(unit, 1)}.data(), m_pull.data());
-        kernel::to_responses(m_pull.data(), m_pull.size(), T{0},
-                             1 / (std::max<double>(radius, 1e-3) * std::sqrt(2 * std::numbers::ln2)));
-        std::ranges::transform(m_pull, m_pull.begin(), [](T h) { return h < T(1e-20) ? T{0} : h; }); // No subnormals.
-        return m_pull;
-    }
-
-private:
-    codebook<T, 2> m_places;
-    std::vector<T> m_pull;
 };
 
-/// Each unit's sums, spread over its neighbourhood.
-inline cell_sums smoothed(const cell_sums& own, neighbourhood<double>& grid, double radius) {
-    cell_sums all = own;
-    const std::size_t units = own.counts.size();
-    for (std::size_t unit = 0; unit < units; ++unit) {
-        const std::vector<double>& h = grid.around(unit, radius);
-        all.counts[unit] = kernel::dot(h, own.counts);
-        for (std::size_t first = 0; first < own.sums.size(); first += units) {
-            all.sums[first + unit] = kernel::dot(h.data(), &own.sums[first], units);
-        }
+/// Lays the grid evenly over that plane, with the rows' deviations, and with its longer side along the first component.
+template <machine_float T, std::size_t Inputs, map_grid Grid>
+void lay_on_components(kohonen_map<T, Inputs, Grid>& map, const principal_plane& plane) {
+    const bool wide = map.columns() >= map.rows();
+    const auto offset = [](std::size_t step, std::size_t side) { // Uniform on ±√3 has a deviation of 1.
+        return std::numbers::sqrt3 * ((static_cast<double>((2 * step) + 1) / static_cast<double>(side)) - 1);
+    };
+    for (std::size_t unit = 0; unit < map.units(); ++unit) {
+        std::vector<double> w = plane.mean;
+        kernel::add(w, w, offset(map.cell(unit).column, map.columns()), plane.axes.at(wide ? 0 : 1));
+        kernel::add(w, w, offset(map.cell(unit).row, map.rows()), plane.axes.at(wide ? 1 : 0));
+        map.codebook().set(unit, std::vector<T>(w.begin(), w.end()).data());
     }
-    return all;
 }
 
 } // namespace detail
 
 /// Trains a map from the weights that it has. The loss is the quantisation error.
-template <machine_float T, std::size_t Inputs, map_grid Grid, tensor X, map_rule Rule = batch_map>
+/// @throws error if the rows do not fit the map or are not finite, or a setting is out of its range or does not apply.
+template <machine_float T, std::size_t Inputs, map_grid Grid, rows_argument X, map_rule Rule = batch_map>
 report train(kohonen_map<T, Inputs, Grid>& map, const X& inputs, const Rule& rule = {},
              const options& limits = {.epochs = 50}) {
     constexpr bool online = std::same_as<Rule, online_map>;
@@ -126,6 +106,7 @@ report train(kohonen_map<T, Inputs, Grid>& map, const X& inputs, const Rule& rul
     units.require_fits(x);
     detail::require_measurable(x);
     detail::require_plain(limits);
+    static_cast<void>(limits.weights.positive_sum(x.count));
     detail::require_positive(rule.last_radius, "last_radius");
     detail::require_positive(radius, "the radius");
     detail::require(detail::first_non_finite(units.all().data(), units.all().size()) == units.all().size(),
@@ -136,26 +117,30 @@ report train(kohonen_map<T, Inputs, Grid>& map, const X& inputs, const Rule& rul
         detail::require(rule.rate <= 1 && rule.last_rate <= 1, "a map's rates must be at most 1");
     }
     if (std::ranges::all_of(units.all(), [](T w) { return w == 0; })) {
-        detail::lay_on_components(map, x);
+        detail::lay_on_components(map, {detail::rows<double>{x, "the inputs"}, limits.weights});
     }
-    detail::neighbourhood<std::conditional_t<online, T, double>> grid{map};
-    detail::cell_sums cells{units, x};
+    std::conditional_t<online, detail::neighbourhood<T>, detail::grid_smoother> grid{map};
+    detail::cell_sums cells{units, x, limits.weights};
     auto order = detail::indices(x.count);
     generator random{limits.seed};
     return detail::run_epochs(limits, cells.distance, [&](std::size_t epoch) {
         const double done = static_cast<double>(epoch) / std::max<double>(static_cast<double>(limits.epochs) - 1, 1);
         const double r = radius * std::pow(rule.last_radius / radius, done);
         if constexpr (online) {
-            random.shuffle(std::span{order}.first(rule.shuffle ? x.count : 0));
-            const auto rate = static_cast<T>(rule.rate * std::pow(rule.last_rate / rule.rate, done));
+            if (rule.shuffle) {
+                random.shuffle(order);
+            }
+            const double rate =
+                rule.rate * std::pow(rule.last_rate / rule.rate, done) / detail::heaviest(limits.weights);
             for (const std::size_t row : order) {
-                kernel::move_towards(units.all().data(), units.count(), units.inputs(), x[row], rate,
+                kernel::move_towards(units.all().data(), units.count(), units.inputs(), x[row],
+                                     static_cast<T>(rate * limits.weights[row]),
                                      grid.around(units.nearest(x[row]).index, r).data());
             }
         } else {
-            detail::smoothed(cells, grid, r).move_to_means(units);
+            grid.smoothed(cells, r).move_to_means(units);
         }
-        cells = {units, x};
+        cells = {units, x, limits.weights};
         return step_result{.value = cells.distance};
     });
 }

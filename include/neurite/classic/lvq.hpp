@@ -9,7 +9,8 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <numeric>
+#include <iterator>
+#include <limits>
 #include <span>
 #include <vector>
 
@@ -20,7 +21,8 @@ template <machine_float T = float, std::size_t Inputs = dynamic>
 class lvq {
 public:
     /// Starts each class's prototypes at its k-means.
-    template <tensor X, tensor Y>
+    /// @throws error if the rows are not finite, or the labels are not one whole number from 0 to 999 for each.
+    template <rows_argument X, rows_argument Y>
     lvq(const X& inputs, const Y& labels, std::size_t per_class = 2, seed start = {}) {
         const detail::rows<T> x{inputs, "the inputs"};
         const auto classes = detail::likeliest(detail::one_hot_of_all<float>(labels));
@@ -56,6 +58,7 @@ public:
     [[nodiscard]] detail::codebook<T, Inputs>& codebook() { return m_prototypes; }
 
     /// The class of one sample. With static inputs it does not allocate.
+    /// @throws error if it has the wrong length or is not finite.
     template <sample S>
     [[nodiscard]] std::size_t operator()(const S& x) const {
         return m_labels[m_prototypes.nearest_to(x)];
@@ -65,7 +68,9 @@ public:
         return (*this)(std::span{x});
     }
 
-    template <tensor E>
+    /// The class of each row.
+    /// @throws error if the rows have the wrong width or are not finite.
+    template <rows_argument E>
     [[nodiscard]] xt::xtensor<std::size_t, 1> classify(const E& samples) const {
         const detail::rows<T> x{samples, "the inputs"};
         m_prototypes.require_fits(x);
@@ -99,7 +104,8 @@ struct lvq1 {
 
 /// The loss is the share of rows that are given another class. It keeps the best prototypes that were reached, since
 /// those of overlapping classes push each other away without end.
-template <machine_float T, std::size_t Inputs, tensor X, tensor Y>
+/// @throws error if the rows do not fit, a class has no prototype, or a setting is out of its range or does not apply.
+template <machine_float T, std::size_t Inputs, rows_argument X, rows_argument Y>
 report train(lvq<T, Inputs>& net, const X& inputs, const Y& labels, const lvq1& rule = {},
              const options& limits = {.epochs = 50}) {
     const detail::rows<T> x{inputs, "the inputs"};
@@ -112,23 +118,34 @@ report train(lvq<T, Inputs>& net, const X& inputs, const Y& labels, const lvq1& 
     for (const std::size_t label : classes) {
         detail::require(std::ranges::count(net.labels(), label) > 0, "class ", label, " has no prototype");
     }
+    const double total_weight = limits.weights.positive_sum(x.count);
     const auto wrong = [&] {
-        const auto found = net.classify(x.as_tensor());
-        return std::transform_reduce(found.begin(), found.end(), classes.begin(), 0.0, std::plus<double>{},
-                                     std::not_equal_to{}) /
-               static_cast<double>(x.count);
+        const auto found = net.classify(x);
+        double sum = 0;
+        for (std::size_t row = 0; row < x.count; ++row) {
+            sum += found(row) == classes(row) ? 0 : limits.weights[row];
+        }
+        return sum / total_weight;
     };
     auto order = detail::indices(x.count);
     generator random{limits.seed};
     detail::best_weights<T> best{points.all()};
     const auto step = [&](std::size_t epoch) {
-        random.shuffle(std::span{order}.first(rule.shuffle ? x.count : 0));
-        const auto rate =
-            static_cast<T>(rule.rate * (1 - (static_cast<double>(epoch) / static_cast<double>(limits.epochs))));
+        constexpr T out_of_reach =
+            (std::numeric_limits<T>::max)() / 10'000; // Pushed further, a prototype would overflow.
+        if (rule.shuffle) {
+            random.shuffle(order);
+        }
+        const double left = 1 - (static_cast<double>(epoch) / static_cast<double>(limits.epochs));
+        const double rate = rule.rate * left / detail::heaviest(limits.weights);
         for (const std::size_t row : order) {
             const auto [j, square] = kernel::nearest(points.all().data(), points.count(), points.inputs(), x[row]);
-            for (std::size_t i = 0; i < x.columns && square < 1e-4 * (std::numeric_limits<T>::max)(); ++i) {
-                points(j, i) += (net.labels()[j] == classes(row) ? rate : -rate) * (x[row][i] - points(j, i));
+            if (square >= out_of_reach) {
+                continue;
+            }
+            const auto pull = static_cast<T>((net.labels()[j] == classes(row) ? rate : -rate) * limits.weights[row]);
+            for (std::size_t i = 0; i < x.columns; ++i) {
+                points(j, i) += pull * (x[row][i] - points(j, i));
             }
         }
         return step_result{.value = wrong()};

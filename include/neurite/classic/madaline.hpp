@@ -17,8 +17,10 @@
 #include <cmath>
 #include <concepts>
 #include <cstddef>
+#include <initializer_list>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace neurite {
@@ -27,6 +29,7 @@ namespace neurite {
 template <scalar T, std::size_t Inputs, std::size_t Units, std::size_t Outputs = 1>
 using madaline = network<T, input<Inputs>, dense<Units, act::sign>, dense<Outputs, act::sign>>;
 
+/// Any `madaline`.
 template <class N>
 concept madaline_network =
     any_network<N> && N::depth == 2 &&
@@ -90,7 +93,7 @@ public:
     madaline_run(const Rule& rule, F& f, std::span<T> w, seed start)
         : hidden{w.data(), f.shape().inputs(), f.shape().widths()[1]},
           top{w.data() + f.shape().template offset<1>(), f.shape().widths()[1], f.shape().outputs()}, m_rule{rule},
-          m_f{f}, m_random{start}, m_order{indices(f.by_rows().first.count)} {
+          m_f{&f}, m_random{start}, m_order{indices(f.by_rows().first.count)} {
         together(f.executor(), [&] {
             require_positive(rule.rate, "the rate");
             require_non_negative(rule.schedule(1.0, 1), "the scheduled rate");
@@ -111,14 +114,18 @@ public:
     }
 
     step_result step() {
-        const auto [x, t] = m_f.by_rows();
+        const auto [x, t] = m_f->by_rows();
         const double rate = m_rule.schedule(m_rule.rate, ++m_epoch);
+        const auto weights = m_f->row_weights();
+        // The heaviest row takes the full step, so that none overshoots.
+        const auto heaviest = weights.empty() ? T(1.0) : *std::max_element(weights.begin(), weights.end());
         std::optional end{stop::converged};
         m_random.shuffle(m_order);
         for (const std::size_t row : m_order) {
             hidden.read(x[row]);
             if (wrong(t[row]) > 0) {
-                Rule::correct(*this, t[row], rate);
+                Rule::correct(*this, t[row],
+                              weights.empty() ? rate : rate * static_cast<double>(weights[row] / heaviest));
                 end.reset();
             }
         }
@@ -127,7 +134,7 @@ public:
 
 private:
     Rule m_rule;
-    F& m_f;
+    F* m_f;
     generator m_random;
     std::vector<std::size_t> m_order;
     std::size_t m_epoch = 0;
@@ -205,25 +212,39 @@ struct madaline_2 {
         const auto order = net.hidden.least_sure_first();
         const auto signs = net.hidden.signs();
         std::size_t errors = net.wrong(t);
-        const auto trial = [&](auto... units) {
-            ((signs[units] *= -1), ...);
-            if (const std::size_t now = net.wrong(t); now < errors) {
-                errors = now;
-                (net.hidden.teach(units, signs[units], rate), ...);
-            } else {
-                ((signs[units] *= -1), ...);
+        const auto trial = [&](std::initializer_list<std::size_t> units) {
+            const auto flip = [&] {
+                for (const std::size_t unit : units) {
+                    signs[unit] = -signs[unit];
+                }
+            };
+            if (errors == 0) {
+                return;
+            }
+            flip();
+            const std::size_t now = net.wrong(t);
+            if (now >= errors) {
+                flip();
+                return;
+            }
+            errors = now;
+            for (const std::size_t unit : units) {
+                net.hidden.teach(unit, signs[unit], rate);
             }
         };
         const std::size_t unsure = (order.size() + 1) / 2; // Turning the surer half would undo too much.
-        for (std::size_t a = 0; a < unsure && errors > 0; ++a) {
-            trial(order[a]);
+        for (std::size_t a = 0; a < unsure; ++a) {
+            trial({order[a]});
         }
         for (std::size_t a = 1; a < unsure; ++a) {
-            for (std::size_t b = 0; b < a && errors > 0; ++b) {
-                trial(order[b], order[a]);
+            for (std::size_t b = 0; b < a; ++b) {
+                trial({order[b], order[a]});
             }
         }
-        for (std::size_t k = 0; k < net.top.signs().size() && net.wrong(t) > 0; ++k) {
+        if (net.wrong(t) == 0) {
+            return;
+        }
+        for (std::size_t k = 0; k < net.top.signs().size(); ++k) {
             if (const auto target = static_cast<double>(t[k]); net.top.signs()[k] != target) {
                 net.top.teach(k, target, rate);
             }

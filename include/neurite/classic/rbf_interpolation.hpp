@@ -10,9 +10,13 @@
 #include <neurite/tensor/linear_solve.hpp>
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <cstddef>
 #include <limits>
 #include <map>
+#include <optional>
+#include <utility>
 #include <vector>
 
 namespace neurite::detail {
@@ -33,13 +37,22 @@ struct rbf_problem {
     double rounding = 0;
 };
 
+/// Each centre's response to a row.
+inline void respond(const codebook<double, dynamic>& centres, const double* x, double spread, double* responses) {
+    constexpr double least = 1e-30; // Products of less would be subnormal numbers, which are slow.
+    centres.distances(x, responses);
+    kernel::to_responses(responses, centres.count(), 0.0, 1 / spread);
+    std::replace_if(responses, responses + centres.count(), [](double each) { return each < least; }, 0.0);
+}
+
 class interpolation {
 public:
     interpolation(const rbf_problem& given, double spread) : m_n{given.x.count}, m_factor{m_n * m_n} {
         solution = {{given.x, indices(m_n)}, spread, make_matrix<double>(m_n + 1, given.t.columns)};
-        double jitter = 0;
-        while (!factor(given, given.ridge + jitter)) { // Wide units are alike to within rounding.
-            jitter = jitter == 0 ? 1e-15 * static_cast<double>(m_n) : 100 * jitter;
+        // Wide units are alike to within rounding. Raising the diagonal by as much keeps the weights from growing huge.
+        double jitter = given.rounding * std::sqrt(static_cast<double>(m_n));
+        while (!factor(given, given.ridge + jitter)) {
+            jitter *= 10;
         }
         std::vector<double> w(m_n);
         for (std::size_t j = 0; j < given.t.columns; ++j) {
@@ -50,13 +63,15 @@ public:
             for (std::size_t row = 0; row < m_n; ++row) {
                 solution.weights(row, j) = w[row];
             }
-            faithful = faithful && kernel::norm(w) * (given.rounding + jitter) <= size * std::sqrt(given.rounding) / 10;
+            // A row's target is missed by the rounding of the whole sum, and by the jitter times the row's own weight.
+            const double missed = kernel::norm(w) * (given.rounding + (jitter / std::sqrt(static_cast<double>(m_n))));
+            passes_through = passes_through && missed <= size * std::sqrt(given.rounding) * slack;
         }
     }
 
     rbf_solution solution;
-    /// Whether the weights are small enough for their sum to keep half its digits.
-    bool faithful = true;
+    /// Whether the weights are small enough for the outputs to meet the targets to half their digits.
+    bool passes_through = true;
 
     /// The sum of the squared errors at each row when it is left out, which are w / diag(Φ⁻¹) (Rippa 1999).
     double left_out_error() && {
@@ -71,13 +86,12 @@ public:
     }
 
 private:
+    /// The estimate of what is missed is a bound, and a few times the truth.
+    static constexpr double slack = 2;
+
     bool factor(const rbf_problem& given, double ridge) {
         for (std::size_t k = 0; k < m_n; ++k) {
-            solution.centres.distances(given.x[k], &m_factor[k * m_n]);
-            kernel::to_responses(&m_factor[k * m_n], m_n, 0.0, 1 / solution.spread);
-            std::replace_if(
-                &m_factor[k * m_n], &m_factor[k * m_n] + m_n, [](double r) { return r < 1e-30; },
-                0.0); // No subnormals.
+            respond(solution.centres, given.x[k], solution.spread, &m_factor[k * m_n]);
             m_factor[k * (m_n + 1)] = 1 + ridge;
         }
         return blas::factor(m_factor.data(), m_n);
@@ -118,20 +132,24 @@ inline rbf_solution interpolate(const rbf_problem& given, std::optional<double> 
     auto close = indices(all.x.count);
     std::vector<double> squares(close.size());
     codebook<double, dynamic>{all.x, close}.distances(all.x[generator{start}.below(close.size())], squares.data());
+    constexpr std::size_t most_close = 400;
     std::ranges::stable_sort(close, {}, [&](std::size_t row) { return squares[row]; });
-    close.resize(std::min<std::size_t>(close.size(), 400));
+    close.resize(std::min<std::size_t>(close.size(), most_close));
     const matrix<double> near_x = take_rows(all.x, close);
     const matrix<double> near_t = take_rows(all.t, close);
     const auto [gap, extent] = spacing_of(codebook<double, dynamic>{all.x, close});
     double chosen = best_spread(gap / 2, extent, [&](double trial) {
         interpolation made{{rows_of(near_x), rows_of(near_t), given.ridge, given.rounding}, trial};
-        return made.faithful ? std::move(made).left_out_error() : (std::numeric_limits<double>::max)();
+        return made.passes_through ? std::move(made).left_out_error() : (std::numeric_limits<double>::max)();
     });
+    constexpr int most_tries = 12;
+    constexpr double narrowing =
+        1.15; // Raised to the number of tries, so that the last have a ten-thousandth of the spread.
     for (int tries = 1;; ++tries) {
-        if (interpolation made{all, chosen}; made.faithful || tries == 12) {
+        if (interpolation made{all, chosen}; made.passes_through || tries == most_tries) {
             return std::move(made.solution);
         }
-        chosen /= std::pow(1.15, tries);
+        chosen /= std::pow(narrowing, tries);
     }
 }
 

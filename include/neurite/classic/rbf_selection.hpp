@@ -1,16 +1,21 @@
 #pragma once
 
 // Orthogonal least squares (Chen, Cowan and Grant 1991): of some candidate centres, take next the one that explains
-// most of what is left of the targets. It works on their Gram matrix, so its memory does not grow with the rows.
+// most of what is left of the targets. The search works on their Gram matrix, so its memory does not grow with the
+// rows. The weights of those that it takes come from `solve_linear`.
 
 #include <neurite/classic/rbf_interpolation.hpp>
-#include <neurite/data/scaling.hpp>
 #include <neurite/kernel/vector.hpp>
 #include <neurite/tensor/blas.hpp>
+#include <neurite/tensor/linear_solve.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
+#include <functional>
+#include <iterator>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace neurite::detail {
@@ -18,19 +23,21 @@ namespace neurite::detail {
 class centre_selection {
 public:
     centre_selection(const rbf_problem& given, const codebook<double, dynamic>& candidates, double spread)
-        : m_candidates{candidates}, m_spread{spread}, m_count{candidates.count()}, m_n{m_count + given.t.columns + 1},
-          m_errors{static_cast<double>(given.t.size())}, m_gram{m_n * m_n}, m_left(m_n), m_least(m_n),
-          m_cross(m_count * given.t.columns) {
-        const auto standard = scaling::standard(given.t.as_tensor());
-        for (const column_scale& each : standard.columns()) {
-            m_means.push_back(each.origin);
+        : m_given{given}, m_candidates{candidates}, m_spread{spread}, m_count{candidates.count()},
+          m_n{m_count + given.t.columns + 1}, m_errors{static_cast<double>(given.t.size())}, m_gram{m_n * m_n},
+          m_left(m_n), m_least(m_n), m_ridges(m_n), m_cross(m_count * given.t.columns) {
+        matrix<double> targets = transposed(given.t);
+        for (std::size_t j = 0; j < outputs(); ++j) {
+            m_means.push_back(centre({&targets(j, 0), given.t.count}));
         }
         accumulate(given);
         // Wide units are nearly alike. Without a ridge above the rounding, huge weights would seem to cancel any error.
-        const double least_ridge = std::max<double>(1e-13, std::pow(8 * given.rounding, 2));
+        const double least_ridge = std::max<double>(gram_rounding, std::pow(8 * given.rounding, 2));
         for (std::size_t k = 0; k < m_n; ++k) {
-            m_left[k] = m_gram[k * (m_n + 1)] += k < m_count ? given.ridge + (least_ridge * gram(k, k)) : 0;
-            m_least[k] = std::max<double>(given.rounding * 10, 1e-12) * m_left[k];
+            m_ridges[k] = k < m_count ? given.ridge + (least_ridge * gram(k, k)) : 0;
+            m_gram[k * (m_n + 1)] += m_ridges[k];
+            m_left[k] = gram(k, k);
+            m_least[k] = 10 * std::max<double>(given.rounding, gram_rounding) * m_left[k];
         }
         for (std::size_t k = 0; k < m_cross.size(); ++k) {
             m_cross[k] = gram(k / outputs(), m_count + (k % outputs()));
@@ -44,7 +51,7 @@ public:
     [[nodiscard]] double loss() const {
         double sum = 0;
         for (std::size_t k = m_count; k + 1 < m_n; ++k) {
-            sum += std::max<double>(m_left[k], 1e-15 * gram(k, k));
+            sum += std::max<double>(m_left[k], least_loss * gram(k, k));
         }
         return sum / m_errors;
     }
@@ -54,9 +61,11 @@ public:
         std::size_t best = m_count;
         double most = -1;
         for (std::size_t k = 0; k < m_count; ++k) {
+            if (!(m_left[k] > m_least[k])) {
+                continue;
+            }
             const double* const c = &m_cross[k * outputs()];
-            if (const double gain = m_left[k] > m_least[k] ? kernel::dot(c, c, outputs()) / m_left[k] : -1;
-                gain > most) {
+            if (const double gain = kernel::dot(c, c, outputs()) / m_left[k]; gain > most) {
                 best = k;
                 most = gain;
             }
@@ -77,21 +86,38 @@ public:
         for (std::size_t k = 0; k < count; ++k) {
             made.centres.set(k, m_candidates.point(places[k % m_count]).data());
         }
-        std::vector<double> w(used + 1);
-        for (std::size_t j = 0; j < outputs(); ++j) {
-            for (std::size_t k = used + 1; k-- > 0;) {
-                w[k] = m_factor[k][m_count + j];
-                for (std::size_t later = k + 1; later <= used; ++later) {
-                    w[k] -= m_factor[k][m_order[later]] * w[later];
-                }
-                w[k] /= m_factor[k][m_order[k]];
-                made.weights(k == 0 ? count : k - 1, j) = w[k] + (k == 0 ? m_means[j] : 0);
-            }
-        }
+        solve_outputs(made, used);
         return made;
     }
 
 private:
+    /// Relative to a column's square, what summing its products leaves uncertain.
+    static constexpr double gram_rounding = 1e-13;
+    /// The least share of a target's squares that subtraction can be trusted to leave.
+    static constexpr double least_loss = 1e-15;
+
+    /// Each unit's response is divided by the root of its own ridge, so that one ridge of 1 serves them all.
+    void solve_outputs(rbf_solution& made, std::size_t used) const {
+        const std::size_t count = made.centres.count();
+        std::vector<double> gains(used);
+        for (std::size_t k = 0; k < used; ++k) {
+            gains[k] = 1 / std::sqrt(m_ridges[m_order[k + 1]]);
+        }
+        std::vector<double> responses(count);
+        const auto read = [&](std::size_t row, double* to) {
+            respond(made.centres, m_given.x[row], m_spread, responses.data());
+            to = std::transform(gains.begin(), gains.end(), responses.begin(), to, std::multiplies{});
+            std::copy_n(m_given.t[row], outputs(), to);
+        };
+        const matrix<double> w = solve_linear({m_given.x.count, used, outputs(), read}, {.ridge = 1});
+        for (std::size_t j = 0; j < outputs(); ++j) {
+            for (std::size_t k = 0; k < used; ++k) {
+                made.weights(k, j) = gains[k] * w(k, j);
+            }
+            made.weights(count, j) = w(used, j);
+        }
+    }
+
     [[nodiscard]] std::size_t outputs() const { return m_n - m_count - 1; }
     [[nodiscard]] double gram(std::size_t i, std::size_t j) const {
         return i < j ? m_gram[(i * m_n) + j] : m_gram[(j * m_n) + i];
@@ -105,12 +131,11 @@ private:
         for (std::size_t first = 0; first < given.x.count; first += block) {
             const std::size_t rows = std::min<std::size_t>(block, given.x.count - first);
             for (std::size_t row = 0; row < rows; ++row) {
-                m_candidates.distances(given.x[first + row], line.data());
-                kernel::to_responses(line.data(), m_count, 0.0, 1 / m_spread);
+                respond(m_candidates, given.x[first + row], m_spread, line.data());
                 std::transform(given.t[first + row], given.t[first + row + 1], m_means.begin(), &line[m_count],
                                std::minus{});
                 for (std::size_t k = 0; k < m_n; ++k) {
-                    columns[(k * block) + row] = k < m_count && line[k] < 1e-30 ? 0 : line[k]; // No subnormals.
+                    columns[(k * block) + row] = line[k];
                 }
             }
             blas::add_gram(m_gram.data(), m_n, columns.data(), rows, block);
@@ -135,6 +160,7 @@ private:
         m_factor.push_back(std::move(q));
     }
 
+    rbf_problem m_given;
     const codebook<double, dynamic>& m_candidates;
     double m_spread;
     std::size_t m_count;
@@ -144,6 +170,7 @@ private:
     /// Each column's squared length apart from those taken, and the least that is more than rounding.
     std::vector<double> m_left;
     std::vector<double> m_least;
+    std::vector<double> m_ridges;
     /// The same part of each candidate, times each target.
     std::vector<double> m_cross;
     std::vector<double> m_means;

@@ -4,13 +4,12 @@
 
 #include <neurite/base/random.hpp>
 #include <neurite/classic/codebook.hpp>
-#include <neurite/data/scaling.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <concepts>
 #include <cstddef>
-#include <numbers>
 #include <vector>
 
 namespace neurite::detail {
@@ -28,15 +27,16 @@ inline std::vector<std::size_t> some_rows(std::size_t count, std::size_t most, s
 /// agree.
 template <machine_float T, std::size_t Inputs>
 std::array<double, 2> spacing_of(const codebook<T, Inputs>& points) {
+    constexpr std::size_t sampled = 100; // Enough for a median that only sets the ends of a search.
     std::vector<T> squares(points.count());
     std::vector<double> gaps;
     double widest = 0;
-    for (const std::size_t j : some_rows(points.count(), 100, {})) {
+    for (const std::size_t j : some_rows(points.count(), sampled, {})) {
         points.distances(points.point(j).data(), squares.data());
-        const T far_off = *std::ranges::max_element(squares);
-        std::ranges::replace(squares, T{0}, far_off);
+        const T furthest = *std::ranges::max_element(squares);
+        std::ranges::replace(squares, T{0}, furthest);
         gaps.push_back(std::sqrt(static_cast<double>(*std::ranges::min_element(squares))));
-        widest = std::max<double>(widest, std::sqrt(static_cast<double>(far_off)));
+        widest = std::max<double>(widest, std::sqrt(static_cast<double>(furthest)));
     }
     std::ranges::sort(gaps);
     return widest > 0 ? std::array{gaps[gaps.size() / 2], widest} : std::array{1.0, 1.0};
@@ -45,7 +45,9 @@ std::array<double, 2> spacing_of(const codebook<T, Inputs>& points) {
 /// The spread of least cost, on a ladder of at most 24 from `low` to `high`. A tie goes to the narrower.
 template <std::invocable<double> Cost>
 double best_spread(double low, double high, Cost cost) {
-    const auto steps = static_cast<int>(std::clamp(2 * std::log2(high / low), 1.0, 23.0));
+    constexpr double steps_an_octave = 2;
+    constexpr double most_steps = 23;
+    const auto steps = static_cast<int>(std::clamp(steps_an_octave * std::log2(high / low), 1.0, most_steps));
     std::vector<double> ladder;
     std::vector<double> costs;
     for (int k = 0; k <= steps; ++k) {
