@@ -7,6 +7,7 @@
 #include <neurite/fit/importance.hpp>
 #include <neurite/fit/linear_model.hpp>
 #include <neurite/fit/prune.hpp>
+#include <neurite/fit/train_model.hpp>
 #include <neurite/neurite.hpp>
 #include <neurite/table/csv/read.hpp>
 #include <neurite/table/csv/write.hpp>

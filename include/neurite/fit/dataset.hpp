@@ -5,11 +5,13 @@
 #include <neurite/base/error.hpp>
 #include <neurite/base/random.hpp>
 #include <neurite/base/text.hpp>
-#include <neurite/fit/targets.hpp>
+#include <neurite/fit/options.hpp>
 #include <neurite/graph/encoding.hpp>
+#include <neurite/graph/head.hpp>
 #include <neurite/table/categories.hpp>
 #include <neurite/table/column_choice.hpp>
 #include <neurite/table/raw_rows.hpp>
+#include <neurite/table/reading.hpp>
 #include <neurite/table/table.hpp>
 #include <neurite/tensor/tensor.hpp>
 #include <neurite/train/options.hpp>
@@ -24,45 +26,18 @@
 
 namespace neurite {
 
-struct fit_options {
-    /// Columns to leave out, and columns to use whatever they look like.
-    std::vector<std::string> ignore{};
-    std::vector<std::string> keep{};
-    /// Takes a target of numbers as labels.
-    bool classify = false;
-    /// Shrinks the hidden layer to the fewest units that do as well.
-    bool prune = false;
-    /// Whether the rows are a series in time. If it is absent, that is judged from them.
-    std::optional<bool> series{};
-    neurite::seed seed{};
-    /// Is told of each stage of the search as of an epoch. Returning false ends the search with the best so far.
-    epoch_callback callback{};
-
-    static constexpr std::size_t max_inputs = 20'000;
-    static constexpr std::size_t max_classes = 1000;
-    /// The most rows times encoded inputs and outputs.
-    static constexpr std::size_t max_cells = 500'000'000;
-};
-
-/// One name, or several in braces.
-struct name_list {
-    std::vector<std::string> names;
-
-    // NOLINTBEGIN(google-explicit-constructor)
-    name_list(const char* name) : names{name} {}
-    name_list(std::string name) : names{std::move(name)} {}
-    name_list(std::initializer_list<std::string> all) : names{all} {}
-    name_list(std::vector<std::string> all) : names{std::move(all)} {}
-    // NOLINTEND(google-explicit-constructor)
-};
-
 namespace detail {
 
 struct dataset {
     encoding inputs;
-    target_columns targets;
+    /// Its names, and its classes or kinds. The scales are learned later.
+    head targets;
     matrix<double> x;
+    /// NaN is a gap, and classes are one-hot. Every row has a target.
     matrix<double> t;
+    /// Positive, or none.
+    std::vector<double> weights;
+    table_reading reading;
     /// Where each row was in what the user gave.
     std::vector<std::size_t> rows;
     std::vector<std::string> notes;
@@ -136,12 +111,14 @@ inline dataset dataset_from(const table& all, const name_list& wanted, const fit
             require(targets.size() == 1, "a target of classes must be the only one, so fit ", cited(target.name),
                     " by itself");
             made.targets.classes = classes_of(target);
+        } else {
+            made.targets.kinds.push_back(target_kind::number);
         }
     }
     made.inputs = choose_inputs(data, candidates, kept, made.notes);
     made.require_within_limits();
     made.x = raw_rows(made.inputs, data);
-    made.t = made.targets.read(data);
+    made.t = raw_targets(made.targets, data);
     return made;
 }
 

@@ -4,7 +4,10 @@
 
 #include <neurite/base/error.hpp>
 #include <neurite/base/random.hpp>
+#include <neurite/data/scaling.hpp>
+#include <neurite/fit/assessment.hpp>
 #include <neurite/fit/dataset.hpp>
+#include <neurite/fit/fold.hpp>
 #include <neurite/kernel/vector.hpp>
 #include <neurite/table/column_choice.hpp>
 #include <neurite/table/column_names.hpp>
@@ -20,16 +23,6 @@
 #include <vector>
 
 namespace neurite::detail {
-
-struct fold {
-    std::vector<std::size_t> training;
-    std::vector<std::size_t> held;
-};
-
-struct fold_plan {
-    std::vector<fold> folds;
-    std::string method;
-};
 
 /// Large data need fewer folds for as good an estimate.
 inline std::size_t fold_count(std::size_t rows) { return rows <= 10'000 ? 5 : (rows <= 30'000 ? 3 : 2); }
@@ -102,7 +95,7 @@ inline fold_plan later_folds(const time_order& order) {
         }
         return order.rows.begin() + static_cast<std::ptrdiff_t>(at);
     };
-    fold_plan plan{{}, text("later rows, since they are a series in time: ", order.evidence)};
+    fold_plan plan{{}, text("later rows, since they are a series in time: ", order.evidence), true};
     for (std::size_t tenths = 10 - fold_count(count); tenths < 10; ++tenths) {
         if (cut(tenths) != order.rows.begin() && cut(tenths) != cut(tenths + 1)) {
             plan.folds.push_back({{order.rows.begin(), cut(tenths)}, {cut(tenths), cut(tenths + 1)}});
@@ -165,6 +158,20 @@ inline std::optional<time_order> find_series(const dataset& data, const table& s
         return time_order{order, {}, stated ? "as stated" : "each target is much like the one before"};
     }
     return std::nullopt;
+}
+
+/// The folds that choose and train the model.
+inline fold_plan choosing_folds(const dataset& data, const table& source, const fit_options& options) {
+    const auto series = options.series == true ? find_series(data, source, true) : std::nullopt;
+    return series ? later_folds(*series) : shuffled_folds(data, options.seed);
+}
+
+/// Other folds, which only estimate the error of what the first chose. Their errors are listed first, unless the first
+/// folds were cautious themselves.
+inline std::optional<fold_plan> other_folds(const dataset& data, const table& source, const fit_options& options,
+                                            const fold_plan& first, const held_out& /*predictions*/) {
+    const auto series = first.cautious ? std::nullopt : find_series(data, source, options.series);
+    return series ? std::optional{later_folds(*series)} : std::nullopt;
 }
 
 } // namespace neurite::detail

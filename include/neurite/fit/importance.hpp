@@ -2,107 +2,93 @@
 
 // Which inputs matter, and how.
 
+#include <neurite/base/error.hpp>
 #include <neurite/base/random.hpp>
-#include <neurite/data/split.hpp>
-#include <neurite/fit/dataset.hpp>
-#include <neurite/fit/model.hpp>
+#include <neurite/fit/any_model.hpp>
+#include <neurite/fit/permutation.hpp>
 #include <neurite/fit/record.hpp>
 #include <neurite/graph/encoding.hpp>
+#include <neurite/table/raw_rows.hpp>
 #include <neurite/tensor/tensor.hpp>
 
 #include <algorithm>
-#include <concepts>
+#include <cmath>
 #include <cstddef>
-#include <numeric>
-#include <string>
+#include <optional>
 #include <vector>
 
 namespace neurite {
-namespace detail {
-
-/// Adds, for each column, how much the sum of the squared errors rises when its inputs are shuffled among the rows.
-template <scalar T, std::invocable<const matrix<T>&> Error>
-void add_rises(std::vector<double>& rises, const encoding& columns, const matrix<T>& x, std::size_t rounds,
-               generator& random, Error error) {
-    const double base = error(x);
-    matrix<T> shuffled = x;
-    auto order = indices(x.shape()[0]);
-    for (std::size_t k = 0, at = 0; k < columns.size(); at += columns[k++].width()) {
-        const auto place = [&](auto source_of) {
-            for (std::size_t row = 0; row < order.size(); ++row) {
-                std::copy_n(&x(source_of(row), at), columns[k].width(), &shuffled(row, at));
-            }
-        };
-        for (std::size_t round = 0; round < rounds; ++round) {
-            random.shuffle(order);
-            place([&](std::size_t row) { return order[row]; });
-            rises[k] += (error(shuffled) - base) / static_cast<double>(rounds);
-        }
-        place(std::identity{});
-    }
-}
-
-inline std::vector<input_share> shares_from(const encoding& columns, std::vector<double> rises) {
-    std::ranges::replace_if(rises, [](double rise) { return rise < 0; }, 0.0);
-    const double total = std::accumulate(rises.begin(), rises.end(), 0.0);
-    std::vector<input_share> shares;
-    for (std::size_t k = 0; k < columns.size(); ++k) {
-        shares.push_back({columns[k].name, total > 0 ? rises[k] / total : 0});
-    }
-    return shares;
-}
-
-/// The sum of the squared errors of outputs, in standard units or in probabilities, against encoded targets.
-template <scalar T>
-double squared_errors(const target_columns& targets, const matrix<T>& y, const matrix<T>& t) {
-    const matrix<double> outputs = targets.classifies() ? targets.decode(y) : to_matrix<double>(y, "the outputs");
-    return std::transform_reduce(outputs.data(), outputs.data() + outputs.size(), t.data(), 0.0, std::plus{},
-                                 [](double a, double b) { return (a - b) * (a - b); });
-}
-
-} // namespace detail
 
 /// Permutation importance (Breiman 2001) of each column, on rows that the model did not train on.
-template <any_network Net>
-std::vector<input_share> importance(const model<Net>& fitted, const table& held_out, seed start = {}) {
-    using T = typename Net::value_type;
-    const table rows = held_out.take_rows(detail::rows_with(held_out, detail::places_of(held_out, fitted.targets())));
+/// @throws error unless two rows or more have a target, and as `predict` does.
+inline std::vector<input_share> importance(const any_model& fitted, const table& held_out, seed start = {}) {
+    constexpr std::size_t rounds = 5;
+    const head& targets = fitted.head();
+    const table rows = held_out.take_rows(detail::rows_with_a_target(targets, held_out));
     detail::require(rows.rows() > 1, "importance needs at least two rows that have a target");
-    const auto& targets = fitted.target_columns();
-    const matrix<T> t = targets.template encode<T>(targets.read(rows));
-    std::vector<double> rises(fitted.inputs());
-    generator random{start};
-    detail::add_rises(rises, fitted.columns(),
-                      detail::encode_rows<T>(fitted.columns(), detail::rows_of(fitted.samples(rows))), 5, random,
-                      [&](const matrix<T>& x) { return detail::squared_errors(targets, fitted.net().predict(x), t); });
-    return detail::shares_from(fitted.columns(), rises);
+    const matrix<double> t = detail::raw_targets(targets, rows);
+    const auto squared_errors = [&](const matrix<double>& x) {
+        const matrix<double> y = fitted.predict(x);
+        double sum = 0;
+        for (std::size_t k = 0; k < t.size(); ++k) {
+            const column_scale scale = targets.classifies() ? column_scale{} : targets.scales[k % targets.width()];
+            sum += detail::is_nan(t.data()[k]) ? 0 : std::pow(scale.apply(y.data()[k]) - scale.apply(t.data()[k]), 2);
+        }
+        return sum;
+    };
+    std::vector<std::vector<std::size_t>> each_alone;
+    for (std::size_t k = 0; k < fitted.inputs(); ++k) {
+        each_alone.push_back({k});
+    }
+    return detail::shares_from(fitted.columns(),
+                               detail::rises_in_error(fitted.samples(rows), each_alone, rounds, start, squared_errors));
 }
 
 /// The outputs as one column goes through its range or its categories, and the others stay at their typical values.
 struct response_curve {
     input_column column;
     std::vector<double> values;
-    matrix<double> outputs; ///< a row for each value
+    /// A row for each value.
+    matrix<double> outputs;
+    /// Of the same shape, at `band_level`, if the model has intervals.
+    std::optional<prediction_intervals> bands{};
+
+    static constexpr double band_level = 0.9;
 };
 
-template <any_network Net>
-std::vector<response_curve> response_curves(const model<Net>& fitted, std::size_t points = 41) {
-    detail::require(points >= 2 && points <= 100'000, "a curve has from 2 to 100,000 points, not ", points);
-    std::vector<double> sample(fitted.inputs());
-    std::ranges::transform(fitted.columns(), sample.begin(), &input_column::typical);
+/// The curve of one column, counted from 0.
+/// @throws error unless there is such a column and it has a range, and there are from 2 to 100,000 points.
+inline response_curve response_curve_of(const any_model& fitted, std::size_t column, std::size_t points = 41) {
+    constexpr std::size_t most_points = 100'000;
+    detail::require(points >= 2 && points <= most_points, "a curve has from 2 to 100,000 points, not ", points);
+    detail::require(column < fitted.inputs(), "the model has ", fitted.inputs(), " columns, so none is number ",
+                    column);
+    const input_column& varied = fitted.columns()[column];
+    const std::size_t count = varied.categorical() ? varied.codes() : points;
+    auto samples = detail::make_matrix<double>(count, fitted.inputs());
+    std::vector<double> values;
+    for (std::size_t k = 0; k < count; ++k) {
+        const auto step = static_cast<double>(k);
+        values.push_back(
+            varied.categorical() ? step : std::lerp(varied.low, varied.high, step / static_cast<double>(count - 1)));
+        double* const sample = samples.data() + (k * fitted.inputs());
+        std::transform(fitted.columns().begin(), fitted.columns().end(), sample,
+                       [](const input_column& each) { return each.typical; });
+        sample[column] = values.back();
+    }
+    response_curve curve{varied, values, fitted.predict(samples)};
+    if (fitted.uncertainty() && !fitted.uncertainty()->quantiles.empty()) {
+        curve.bands = fitted.intervals(samples, response_curve::band_level);
+    }
+    return curve;
+}
+
+/// The curve of each column.
+/// @throws error unless there are from 2 to 100,000 points.
+inline std::vector<response_curve> response_curves(const any_model& fitted, std::size_t points = 41) {
     std::vector<response_curve> curves;
-    for (const input_column& each : fitted.columns()) {
-        const std::size_t count = each.categorical() ? each.width() : points;
-        double& varied = sample[curves.size()];
-        response_curve curve{each, {}, detail::make_matrix<double>(count, fitted.outputs())};
-        for (std::size_t k = 0; k < count; ++k) {
-            const auto step = static_cast<double>(k);
-            varied = each.categorical() ? step : std::lerp(each.low, each.high, step / static_cast<double>(count - 1));
-            curve.values.push_back(varied);
-            std::copy_n(fitted(sample).data(), fitted.outputs(), &curve.outputs(k, 0));
-        }
-        varied = each.typical;
-        curves.push_back(std::move(curve));
+    for (std::size_t column = 0; column < fitted.inputs(); ++column) {
+        curves.push_back(response_curve_of(fitted, column, points));
     }
     return curves;
 }

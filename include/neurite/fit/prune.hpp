@@ -4,7 +4,7 @@
 #include <neurite/base/error.hpp>
 #include <neurite/fit/record.hpp>
 #include <neurite/graph/conversion.hpp>
-#include <neurite/network/description.hpp>
+#include <neurite/graph/passes.hpp>
 #include <neurite/network/network.hpp>
 #include <neurite/tensor/blas.hpp>
 #include <neurite/tensor/linear_solve.hpp>
@@ -23,7 +23,7 @@ namespace neurite {
 /// A hidden layer of dynamic width under a dense one with biases.
 template <class N>
 concept resizable_network =
-    any_network<N> && N::depth == 2 && N::architecture::declared[1] == dynamic &&
+    any_network<N> && N::depth == 2 && N::architecture::declared[1] == dynamic && N::architecture::skips.empty() &&
     dense_layer<typename N::architecture::template layer_at<1>> && N::architecture::template layer_at<1>::biased;
 
 namespace detail {
@@ -57,18 +57,13 @@ inline std::size_t smallest_good(const std::vector<pruning_step>& path) {
 }
 
 /// The inverse of the hidden outputs' centred Gram matrix. It leaves their means in `means`.
-template <resizable_network Net, scalar T>
-buffer<double> hidden_precision(const Net& net, const matrix<T>& x, std::vector<double>& means) {
-    const std::size_t n = net.widths()[1];
-    const std::size_t count = x.shape()[0];
-    network<T, input<dynamic>, typename Net::architecture::template layer_at<0>> hidden{widths{net.inputs(), n},
-                                                                                        init::zeros{}};
-    std::copy_n(net.data(), hidden.size(), hidden.data());
-    const matrix<T> outputs = hidden.predict(x);
+inline buffer<double> hidden_precision(const rows_view<double>& outputs, std::vector<double>& means) {
+    const std::size_t n = outputs.columns;
+    const std::size_t count = outputs.count;
     buffer<double> h{count * n};
     for (std::size_t j = 0; j < n; ++j) {
         for (std::size_t row = 0; row < count; ++row) {
-            h[(j * count) + row] = static_cast<double>(outputs(row, j));
+            h[(j * count) + row] = outputs[row][j];
         }
         means.push_back(centre({&h[j * count], count}));
     }
@@ -89,38 +84,32 @@ buffer<double> hidden_precision(const Net& net, const matrix<T>& x, std::vector<
 
 /// With P that inverse, the other units imitate unit j by the weights -P(k, j) / P(j, j), and leave a sum of squares of
 /// 1 / P(j, j). The unit whose loss changes the outputs least is removed, and its imitation takes its place.
+inline graph_definition without_idlest_unit(graph_definition net, const rows_view<double>& hidden_outputs) {
+    const std::size_t n = hidden_outputs.columns;
+    const op::layer_parameters& top = *net.operations[top_layer_of(net)].layer();
+    std::vector<double> means;
+    const buffer<double> p = hidden_precision(hidden_outputs, means);
+    std::vector<double> costs;
+    for (std::size_t j = 0; j < n; ++j) {
+        const auto outgoing = std::span{top.weights}.subspan(j * top.units, top.units);
+        costs.push_back(kernel::dot(outgoing, outgoing) / p[j * (n + 1)]);
+    }
+    const auto idle = static_cast<std::size_t>(std::min_element(costs.begin(), costs.end()) - costs.begin());
+    std::vector<double> imitation(n + 1);
+    imitation[n] = means[idle];
+    for (std::size_t k = 0; k < n; ++k) {
+        imitation[k] = k == idle ? 0 : -p[(idle * n) + k] / p[idle * (n + 1)];
+        imitation[n] -= imitation[k] * means[k];
+    }
+    return without_unit(std::move(net), idle, imitation);
+}
+
 template <resizable_network Net, scalar T>
 Net without_idlest_unit(const Net& net, const matrix<T>& x) {
-    const std::size_t n = net.widths()[1];
-    const std::size_t outputs = net.outputs();
-    std::vector<double> means;
-    const buffer<double> p = hidden_precision(net, x, means);
-    const std::size_t below = net.shape().template offset<1>();
-    const T* const top = net.data() + below;
-    const auto cost = [&](std::size_t j) {
-        return static_cast<double>(kernel::dot(top + (j * outputs), top + (j * outputs), outputs)) / p[j * (n + 1)];
-    };
-    const auto units = indices(n);
-    const std::size_t idle = *std::ranges::min_element(units, {}, cost);
-
-    Net smaller{widths{net.inputs(), n - 1, outputs}, init::zeros{}};
-    T* to = smaller.data();
-    for (std::size_t k = 0; k < below; ++k) {
-        if (k % n != idle) {
-            *to++ = net.data()[k];
-        }
-    }
-    double left_over = means[idle];
-    for (std::size_t k = 0; k <= n; ++k) { // The last row is the biases.
-        if (k != idle) {
-            const double share = k < n ? -p[(idle * n) + k] / p[idle * (n + 1)] : left_over;
-            left_over -= k < n ? share * means[k] : 0;
-            for (std::size_t j = 0; j < outputs; ++j) {
-                *to++ = top[(k * outputs) + j] + (static_cast<T>(share) * top[(idle * outputs) + j]);
-            }
-        }
-    }
-    return smaller;
+    using hidden_type = network<T, input<dynamic>, typename Net::architecture::template layer_at<0>>;
+    const graph_definition whole = definition_of(net);
+    const auto hidden = network_from<hidden_type>(up_to(whole, top_layer_of(whole)));
+    return network_from<Net>(without_idlest_unit(whole, rows_of(to_matrix<double>(hidden.predict(x), "the outputs"))));
 }
 
 } // namespace detail
@@ -144,7 +133,8 @@ struct pruned {
 
 /// Trains a network and removes its hidden units one at a time, training again after each, down to one. It returns the
 /// smallest whose loss on `limits.validation` is within one standard error of the best.
-template <any_network Net, tensor X, tensor Y, trainer Trainer, loss_function Loss = squared_error>
+/// @throws error if there are no validation rows, and as `train` does.
+template <any_network Net, rows_argument X, rows_argument Y, trainer Trainer, loss_function Loss = squared_error>
 auto prune(Net net, const X& inputs, const Y& targets, const Trainer& trainer, const options& limits,
            const Loss& loss = {}) {
     static_assert(resizable_network<Net>, "neurite: pruning takes one hidden layer of nn::dynamic width under a dense "

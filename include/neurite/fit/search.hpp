@@ -1,272 +1,189 @@
 #pragma once
 
-// The recipe. Networks train on each fold under a weight decay that is relaxed stage by stage, each stage starting from
-// the last. Those of the stage that did best on the held-out rows then go on to train on all the rows.
+// Takes every kind of member through its stages side by side, and judges each stage on the held-out rows.
 
-#include <neurite/base/random.hpp>
-#include <neurite/fit/dataset.hpp>
-#include <neurite/fit/ensemble.hpp>
-#include <neurite/fit/folds.hpp>
-#include <neurite/fit/importance.hpp>
-#include <neurite/fit/prune.hpp>
-#include <neurite/train/least_squares.hpp>
-#include <neurite/train/train.hpp>
-#include <neurite/train/trainers/lbfgs.hpp>
-#include <neurite/train/trainers/levenberg_marquardt.hpp>
+#include <neurite/fit/member_kind.hpp>
+#include <neurite/fit/recipe.hpp>
+#include <neurite/fit/task_runner.hpp>
+#include <neurite/fit/training_set.hpp>
+#include <neurite/kernel/vector.hpp>
 
 #include <algorithm>
-#include <array>
-#include <chrono>
-#include <cmath>
 #include <concepts>
 #include <cstddef>
-#include <numeric>
+#include <memory>
+#include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
-namespace neurite {
+namespace neurite::detail {
 
-/// As the trainer of `fit`: L-BFGS, and Levenberg-Marquardt where the data prove to be clean.
-struct automatic {
-    static constexpr const char* name = "L-BFGS";
-};
+/// Each fold's held-out rows.
+using held_examples = std::vector<examples<double>>;
 
-namespace detail {
-
-/// How to train in one stage. `decay` times the squared weights is added to the sum of the rows' losses, so that a
-/// decay suits any number of rows. On `clean` data only a second-order trainer gets any further.
-struct regimen {
-    double decay = 0;
-    std::size_t epochs = 0;
-    bool clean = false;
-
-    /// Whether `automatic` turns to Levenberg-Marquardt, for so many parameters and errors.
-    [[nodiscard]] bool is_second_order(std::size_t size, std::size_t errors) const {
-        return clean && (size <= 300 || std::pow(size, 2) * static_cast<double>(errors) < 3e8);
+/// The sum of the folds' errors, leaving out that of one fold if it is named and is not the only one.
+inline double total_error(const std::vector<double>& by_fold, std::optional<std::size_t> unseen = {}) {
+    double sum = 0;
+    for (std::size_t fold = 0; fold < by_fold.size(); ++fold) {
+        sum += fold == unseen && by_fold.size() > 1 ? 0 : by_fold[fold];
     }
-};
-
-template <any_network Net, scalar T, trainer Trainer>
-report train_decayed(Net& net, const matrix<T>& x, const matrix<T>& t, bool classifies, const Trainer& trainer,
-                     regimen how) {
-    const auto errors = static_cast<double>(classifies ? t.shape()[0] : t.size());
-    const options limits{.epochs = how.epochs, .weight_decay = how.decay / errors};
-    if constexpr (std::same_as<Trainer, automatic>) {
-        if constexpr (linear_network<Net>) {
-            if (!classifies) {
-                least_squares(net, x, t, limits.weight_decay);
-                return train(net, x, t, lbfgs{}, {.epochs = 0});
-            }
-        } else if (!classifies && how.is_second_order(net.size(), t.size())) {
-            return train(net, x, t, levenberg_marquardt{},
-                         {.epochs = how.epochs / 5, .weight_decay = limits.weight_decay});
-        }
-        return train_decayed(net, x, t, classifies, lbfgs{}, how);
-    } else {
-        if constexpr (can_train<Trainer, Net, softmax_cross_entropy>) {
-            if (classifies) {
-                return train(net, x, t, trainer, limits, softmax_cross_entropy{});
-            }
-        }
-        require(!classifies, Trainer::name, " cannot train on classes: leave the trainer to fit, or use nn::lbfgs");
-        return train(net, x, t, trainer, limits);
-    }
+    return sum;
 }
 
-template <any_network Net, trainer Trainer>
-class recipe_search {
-    using T = typename Net::value_type;
-
-public:
-    /// The networks of every fold, at one decay and size.
-    struct stage {
-        regimen how;
-        std::vector<std::vector<member<Net>>> folds;
-        /// The squared errors of each fold's held-out rows.
-        std::vector<double> errors{};
-    };
-
-    std::vector<encoded_split<T>> splits;
-    std::vector<stage> stages;
-
-    recipe_search(const dataset& data, const fold_plan& plan, const Trainer& trainer, const fit_options& options)
-        : m_data{data}, m_trainer{trainer}, m_options{options} {
-        for (const fold& each : plan.folds) {
-            splits.emplace_back(data, each.training, each.held, tames);
-        }
-    }
-
-    /// Relaxes the decay until the error has stopped falling.
-    void relax() {
-        stage now{{classifies() ? 3.0 : 9.0, is_large() ? 150U : 60U},
-                  std::vector<std::vector<member<Net>>>(splits.size())};
-        for (auto& members : now.folds) {
-            while (members.size() < members_per_fold()) {
-                members.emplace_back(fresh(m_random.bits()));
-            }
-        }
-        while (!splits.empty()) {
-            advance(now, true);
-            const bool spent = stages.size() == most_stages || stages.size() > best() + (quiet() ? 3 : 2);
-            if (!tell(spent) || spent) {
-                break;
-            }
-            now.how = after(now.how);
-        }
-    }
-
-    /// Replaces the stages by ones that start from the best, and lose a unit each.
-    std::vector<pruning_step> shrink()
-        requires resizable_network<Net>
-    {
-        stage now = stages[best()];
-        stages.clear();
-        now.how.epochs = std::max<std::size_t>(now.how.epochs, 100);
-        for (auto& members : now.folds) {
-            members.resize(1, members.front());
-        }
-        std::vector<pruning_step> path;
-        for (std::size_t units = hidden_units(); units > 0; --units) {
-            for (std::size_t k = 0; k < splits.size() && units < hidden_units(); ++k) {
-                now.folds[k][0].net = without_idlest_unit(now.folds[k][0].net, splits[k].x);
-            }
-            advance(now, false);
-            std::vector<double> losses;
-            for (std::size_t k = 0; k < splits.size(); ++k) {
-                const matrix<T> y = now.folds[k][0].net.predict(splits[k].held_x);
-                classifies() ? append_losses(losses, softmax_cross_entropy{}, y, splits[k].held_t)
-                             : append_losses(losses, squared_error{}, y, splits[k].held_t);
-            }
-            path.push_back(step_from(units, std::move(losses)));
-        }
-        return path;
-    }
-
-    /// The stage with the least error, leaving out that of one fold if it is named.
-    [[nodiscard]] std::size_t best(std::size_t unseen = dynamic) const {
-        const auto error = [&](const stage& each) {
-            double sum = 0;
-            for (std::size_t k = 0; k < each.errors.size(); ++k) {
-                sum += k == unseen ? 0 : each.errors[k];
-            }
-            return sum;
-        };
-        return static_cast<std::size_t>(std::ranges::min_element(stages, {}, error) - stages.begin());
-    }
-
-    /// The members as one network: all of them where the type allows, and otherwise the one that fits its rows best.
-    static Net joined(std::span<const member<Net>> members, bool all = true) {
-        if constexpr (resizable_network<Net>) {
-            if (all) {
-                return merged(members);
-            }
-        }
-        return std::ranges::min_element(members, {}, [](const member<Net>& each) { return each.history.back(); })->net;
-    }
-
-    /// With no stage, a token decay.
-    static regimen regimen_of(const stage* from) { return from != nullptr ? from->how : regimen{1e-9, 200, true}; }
-
-    /// The members of a stage, trained on all the rows. With no stage, there is one.
-    std::vector<member<Net>> finish(const encoded_split<T>& all, const stage* from) {
-        std::vector<member<Net>> members;
-        for (std::size_t k = 0; from != nullptr && k < from->folds.size(); ++k) {
-            members.insert(members.end(), from->folds[k].begin(), from->folds[k].end());
-        }
-        if (from == nullptr) {
-            members.emplace_back(fresh(m_options.seed));
-        }
-        for (member<Net>& each : members) {
-            learn(each, all, regimen_of(from));
-        }
-        return members;
-    }
-
-    static constexpr bool tames = !linear_network<Net>;
-
-private:
-    static constexpr std::size_t most_stages = 12;
-
-    [[nodiscard]] bool classifies() const { return m_data.targets.classifies(); }
-    [[nodiscard]] bool is_large() const { return m_data.rows.size() > 5000; }
-    [[nodiscard]] std::size_t members_per_fold() const { return !resizable_network<Net> || is_large() ? 1 : 3; }
-    [[nodiscard]] std::size_t hidden_units() const { return m_data.rows.size() <= 2000 ? 16 : 32; }
-
-    [[nodiscard]] Net fresh(seed start) const {
-        auto each = Net::architecture::declared;
-        each.front() = width_of(m_data.inputs);
-        each.back() = m_data.targets.width();
-        std::ranges::replace(each, dynamic, hidden_units());
-        return Net{widths<Net::depth + 1>{each}, start};
-    }
-
-    void learn(member<Net>& pupil, const encoded_split<T>& rows, regimen how) const {
-        pupil.learn(rows.x, [&](Net& net, const matrix<T>& x) {
-            report done = train_decayed(net, x, rows.t, classifies(), m_trainer, how);
-            require(done.reason != stop::diverged || done.best_epoch > 0 || std::same_as<Trainer, automatic>,
-                    "training diverged: lower the trainer's rate");
-            return done;
-        });
-    }
-
-    /// With little noise, more epochs and more patience pay.
-    [[nodiscard]] bool quiet() const { return !classifies() && held_loss() < 0.1; }
-
-    /// The stage after the latest. Clean data take long strides, for as long as there is no sign of noise to overfit.
-    [[nodiscard]] regimen after(regimen how) const {
-        const double held = held_loss();
-        if (quiet() && held < 0.003 && held < std::max<double>(3 * training_loss(), 1e-4)) {
-            return {how.decay / 40, 200, true};
-        }
-        return {how.decay / 3, std::max<std::size_t>(how.epochs, quiet() ? 150 : 0), how.clean};
-    }
-
-    void advance(stage& now, bool judges) {
-        now.errors.clear();
-        for (std::size_t k = 0; k < splits.size(); ++k) {
-            for (member<Net>& each : now.folds[k]) {
-                if (judges && !stages.empty()) {
-                    each.judge_inputs();
-                    each.revive(fresh(m_random.bits()));
-                }
-                learn(each, splits[k], now.how);
-            }
-            now.errors.push_back(
-                squared_errors(m_data.targets, joined(now.folds[k]).predict(splits[k].held_x), splits[k].held_t));
-        }
-        stages.push_back(now);
-    }
-
-    /// The latest stage's mean squared error, in standard units or in probabilities.
-    [[nodiscard]] double held_loss() const {
-        double count = 0;
-        for (const encoded_split<T>& each : splits) {
-            count += static_cast<double>(classifies() ? each.held_t.shape()[0] : each.held_t.size());
-        }
-        return std::accumulate(stages.back().errors.begin(), stages.back().errors.end(), 0.0) / count;
-    }
-
-    [[nodiscard]] double training_loss() const {
-        double loss = 0;
-        for (std::size_t k = 0; k < splits.size(); ++k) {
-            loss += stages.back().folds[k][0].history.back() / static_cast<double>(splits.size());
-        }
-        return loss;
-    }
-
-    /// Tells the callback of the latest stage, and returns whether to go on.
-    [[nodiscard]] bool tell(bool last) const {
-        const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - m_began;
-        return m_options.callback({stages.size(), most_stages, training_loss(), held_loss(), taken.count(),
-                                   last ? std::optional{stop::validation} : std::nullopt});
-    }
-
-    const dataset& m_data;
-    const Trainer& m_trainer;
-    const fit_options& m_options;
-    generator m_random{m_options.seed};
-    std::chrono::steady_clock::time_point m_began = std::chrono::steady_clock::now();
+/// A stage of a kind, and the factor that its outputs are multiplied by.
+struct setting {
+    std::size_t stage = 0;
+    double factor = 1;
 };
 
-} // namespace detail
-} // namespace neurite
+inline matrix<double> times(double factor, matrix<double> y) {
+    std::span all{y.data(), y.size()};
+    kernel::scale(all, factor, all);
+    return y;
+}
+
+/// A kind of member, and how its stages did.
+struct candidate {
+    struct score {
+        setting tried;
+        /// The sum of the squared errors of each fold's held-out rows.
+        std::vector<double> by_fold;
+    };
+
+    std::unique_ptr<member_kind> kind;
+    /// Whether it is given up when another is far better.
+    bool may_be_dropped = true;
+    /// No stage after this one is trained.
+    std::size_t last_stage = dynamic;
+    std::vector<score> scores{};
+    /// The held-out mean squared error of each stage, at its best factor.
+    std::vector<double> errors{};
+    bool active = true;
+
+    /// The setting with the least error. A fold that is `unseen` has no say, so that it can judge the choice.
+    [[nodiscard]] setting best(std::optional<std::size_t> unseen = {}) const {
+        std::vector<double> totals;
+        for (const score& each : scores) {
+            totals.push_back(total_error(each.by_fold, unseen));
+        }
+        return scores[place_of_least(totals)].tried;
+    }
+
+    [[nodiscard]] double least_error() const { return errors[place_of_least(errors)]; }
+};
+
+class search {
+public:
+    std::vector<candidate> candidates;
+
+    search(const head& targets, const held_examples& held, const task_runner& runner)
+        : m_targets{&targets}, m_held{&held}, m_runner{&runner} {}
+
+    /// Runs stages until every kind is done, the time is up, or `tell(is_last)` returns false.
+    template <std::predicate<bool> Tell>
+    void run(const deadline& limit, Tell tell) {
+        std::vector<task> tasks = m_held->empty() ? std::vector<task>{} : begin_stage();
+        while (!tasks.empty()) {
+            (*m_runner)(tasks.size(), [&](std::size_t k) { tasks[k].of->kind->train(tasks[k].number, limit); });
+            judge_stage();
+            drop_the_hopeless();
+            tasks = limit.passed() ? std::vector<task>{} : begin_stage();
+            if (!tell(tasks.empty())) {
+                return;
+            }
+        }
+    }
+
+    /// The least held-out mean squared error so far.
+    [[nodiscard]] double least_error() const {
+        double least = candidates.front().least_error();
+        for (const candidate& each : candidates) {
+            least = std::min<double>(least, each.least_error());
+        }
+        return least;
+    }
+
+private:
+    struct task {
+        candidate* of;
+        std::size_t number;
+    };
+
+    std::vector<task> begin_stage() {
+        std::vector<task> tasks;
+        for (candidate& each : candidates) {
+            const bool goes_on = each.active && each.errors.size() <= each.last_stage;
+            const std::size_t count = goes_on ? each.kind->begin_stage(each.errors) : 0;
+            each.active = count > 0;
+            for (std::size_t number = 0; number < count; ++number) {
+                tasks.push_back({&each, number});
+            }
+        }
+        return tasks;
+    }
+
+    void judge_stage() {
+        std::vector<task> tasks;
+        for (candidate& each : candidates) {
+            if (!each.active) {
+                continue;
+            }
+            for (const double factor : each.kind->output_factors()) {
+                each.scores.push_back({{each.errors.size(), factor}, std::vector<double>(m_held->size())});
+            }
+            for (std::size_t fold = 0; fold < m_held->size(); ++fold) {
+                tasks.push_back({&each, fold});
+            }
+        }
+        (*m_runner)(tasks.size(), [&](std::size_t k) { judge_fold(*tasks[k].of, tasks[k].number); });
+        for (candidate& each : candidates) {
+            if (each.active) {
+                std::vector<double> totals;
+                for (const candidate::score& score : latest_scores(each)) {
+                    totals.push_back(total_error(score.by_fold));
+                }
+                each.errors.push_back(totals[place_of_least(totals)] / error_count());
+            }
+        }
+    }
+
+    static std::span<candidate::score> latest_scores(candidate& each) {
+        return std::span{each.scores}.last(each.kind->output_factors().size());
+    }
+
+    void judge_fold(candidate& each, std::size_t fold) const {
+        const examples<double>& held = (*m_held)[fold];
+        const matrix<double> y = each.kind->of_fold(each.errors.size(), fold).run_rows(rows_of(held.x));
+        for (candidate::score& score : latest_scores(each)) {
+            score.by_fold[fold] = squared_errors(*m_targets, times(score.tried.factor, y), held);
+        }
+    }
+
+    /// What a sum of squared errors is divided by: for classes the rows, and else the rows times the targets.
+    [[nodiscard]] double error_count() const {
+        std::size_t count = 0;
+        for (const examples<double>& each : *m_held) {
+            count += m_targets->classifies() ? each.count() : each.t.size();
+        }
+        return static_cast<double>(count);
+    }
+
+    void drop_the_hopeless() {
+        for (candidate& each : candidates) {
+            const std::vector<double>& errors = each.errors;
+            if (!each.may_be_dropped || errors.size() < recipe::blend::stages_of_grace) {
+                continue;
+            }
+            const bool far_behind = each.least_error() > recipe::blend::hopeless * least_error();
+            const bool slow = errors.back() > recipe::blend::slow_fall * errors[errors.size() - 2];
+            each.active = each.active && !(far_behind && slow);
+        }
+    }
+
+    const head* m_targets;
+    const held_examples* m_held;
+    const task_runner* m_runner;
+};
+
+} // namespace neurite::detail

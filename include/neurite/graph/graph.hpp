@@ -144,6 +144,16 @@ private:
     std::size_t m_outputs;
 };
 
+namespace detail {
+
+/// The graph of a definition in float.
+inline graph float_graph(graph_definition function) {
+    const shared_definition shared = checked(std::move(function));
+    return {shared, interpret_in_float(shared)};
+}
+
+} // namespace detail
+
 /// The type that a graph converts to, to paste into a program that has `namespace nn = neurite`: a network, or a model
 /// if it has columns or a head.
 /// @throws error unless its operations are one chain of layers.

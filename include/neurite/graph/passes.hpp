@@ -6,6 +6,7 @@
 #include <neurite/graph/operations.hpp>
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
 #include <span>
 #include <utility>
@@ -23,6 +24,25 @@ inline op::layer_parameters& parameters_of(operation& step) {
         return *rbf;
     }
     return std::get<op::custom_layer>(step.what);
+}
+
+/// Calls `visit(number)` for each weight, bias, scale and value of a graph, which it may change. Knots are left alone.
+template <std::invocable<double&> Visit>
+void for_each_parameter(graph_definition& function, Visit visit) {
+    const auto visit_all = [&](std::vector<double>& numbers) { std::for_each(numbers.begin(), numbers.end(), visit); };
+    for (operation& step : function.operations) {
+        if (step.layer() != nullptr) {
+            visit_all(parameters_of(step).weights);
+            visit_all(parameters_of(step).biases);
+        } else if (auto* const pieces = std::get_if<op::piecewise_linear>(&step.what)) {
+            visit_all(pieces->values);
+        } else if (auto* const map = std::get_if<op::affine>(&step.what)) {
+            visit_all(map->scales);
+            visit_all(map->offsets);
+        } else if (auto* const sum = std::get_if<op::sum>(&step.what)) {
+            visit_all(sum->weights);
+        }
+    }
 }
 
 /// The operations that a value needs, as a graph that ends in it.
@@ -111,11 +131,16 @@ inline graph_definition merged(std::vector<graph_definition> members) {
     return all;
 }
 
+/// The place of the last layer's operation, which only its activation may follow.
+inline std::size_t top_layer_of(const graph_definition& net) {
+    return net.last() - (net.operations.back().layer() != nullptr ? 1 : 2);
+}
+
 /// Removes a hidden unit from a network of one hidden layer under a dense one. The other units take over its outgoing
 /// weights in the shares of `imitation`, which has a place for each unit and ends in a constant.
 inline graph_definition without_unit(graph_definition net, std::size_t unit, std::span<const double> imitation) {
     op::layer_parameters& hidden = parameters_of(net.operations.front());
-    op::layer_parameters& top = parameters_of(net.operations.back());
+    op::layer_parameters& top = parameters_of(net.operations[top_layer_of(net)]);
     const auto outgoing = top.weights.begin() + static_cast<std::ptrdiff_t>(unit * top.units);
     const std::vector<double> lost{outgoing, outgoing + static_cast<std::ptrdiff_t>(top.units)};
     for (std::size_t j = 0; j < top.units; ++j) {

@@ -3,6 +3,7 @@
 #include <neurite/base/file.hpp>
 #include <neurite/fit/importance.hpp>
 #include <neurite/fit/model.hpp>
+#include <neurite/fit/targets.hpp>
 #include <neurite/io/plot/classes.hpp>
 #include <neurite/io/plot/inputs.hpp>
 #include <neurite/io/plot/networks.hpp>

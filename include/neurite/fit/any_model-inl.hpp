@@ -1,0 +1,128 @@
+#pragma once
+
+#include <neurite/base/api.hpp>
+#include <neurite/base/error.hpp>
+#include <neurite/fit/any_model.hpp>
+#include <neurite/fit/intervals.hpp>
+#include <neurite/fit/summary.hpp>
+#include <neurite/table/raw_rows.hpp>
+#include <neurite/table/reading.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace neurite {
+namespace detail {
+
+inline void require_fitting(const error_model& errors, const graph_definition& function) {
+    const auto fits = [](const graph_definition& part, std::size_t inputs) {
+        return part.inputs == inputs && part.columns.empty() && !part.head && part.scalar == scalar_type::float32;
+    };
+    const std::size_t numbers = function.head->scales.size();
+    require(errors.quantiles.empty() || errors.quantiles.size() == numbers,
+            "each target needs quantiles of its errors");
+    require(!errors.novelty || fits(errors.novelty->distances, function.inputs), "the distances do not fit the inputs");
+    require(!errors.noise ||
+                (fits(*errors.noise, function.inputs + numbers) && errors.noise->widths().back() == numbers),
+            "the noise does not fit the inputs and the targets");
+}
+
+/// One column of a matrix, at some places in a longer column that is otherwise empty.
+inline std::vector<double> spread_out(const matrix<double>& y, std::size_t column,
+                                      const std::vector<std::size_t>& places, std::size_t rows) {
+    std::vector<double> all(rows, not_a_number());
+    for (std::size_t k = 0; k < places.size(); ++k) {
+        all[places[k]] = rows_of(y)[k][column];
+    }
+    return all;
+}
+
+} // namespace detail
+
+NEURITE_API any_model::any_model(graph function, fit_record record, std::optional<error_model> uncertainty)
+    : m_graph{std::move(function)}, m_record{std::move(record)}, m_uncertainty{std::move(uncertainty)} {
+    detail::require(!columns().empty() && m_graph.definition().head, "a model needs columns and targets");
+    const auto& shape = m_record.confusion.shape();
+    detail::require(shape[0] == shape[1] && (shape[0] == 0 || shape[0] == classes().size()),
+                    "the confusion matrix does not fit the classes");
+    if (m_uncertainty) {
+        detail::require_fitting(*m_uncertainty, m_graph.definition());
+    }
+}
+
+NEURITE_API std::string any_model::summary() const { return detail::summarise(m_graph.definition(), m_record); }
+
+NEURITE_API double any_model::code(std::string_view name, const std::string& category) const {
+    return detail::code_of(columns(), name, category);
+}
+
+NEURITE_API csv_options any_model::reading(csv_options options) const {
+    return detail::options_to_read(columns(), m_record.reading, std::move(options));
+}
+
+NEURITE_API matrix<double> any_model::samples(const table& rows) const { return detail::raw_rows(columns(), rows); }
+
+NEURITE_API std::vector<std::string> any_model::labels_of(const matrix<double>& p) const {
+    detail::require(!classes().empty(), "this model predicts numbers: fit it with .classify = true for classes");
+    const detail::rows_view<double> all = detail::rows_of(p);
+    std::vector<std::string> labels;
+    for (std::size_t row = 0; row < all.count; ++row) {
+        labels.push_back(classes()[static_cast<std::size_t>(std::max_element(all[row], all[row + 1]) - all[row])]);
+    }
+    return labels;
+}
+
+NEURITE_API prediction_intervals any_model::intervals_of(const detail::rows_view<double>& x, double level) const {
+    detail::require(detail::is_finite(level) && level > 0 && level < 1,
+                    "an interval's level must be between 0 and 1, such as 0.9, but it is ", level);
+    detail::require(classes().empty(), "intervals are for numbers, and this model gives the probabilities of classes");
+    detail::require(
+        m_uncertainty && !m_uncertainty->quantiles.empty(),
+        "this model has no held-out errors to take intervals from: make it with fit, from three rows or more");
+    const matrix<double> encoded = detail::encode_rows<double>(columns(), x);
+    return detail::intervals_around(*m_uncertainty, head(), detail::rows_of(encoded), m_graph.run_rows(x), level);
+}
+
+NEURITE_API std::vector<std::size_t> any_model::unusual_among(const detail::rows_view<double>& x) const {
+    const matrix<double> encoded = detail::encode_rows<double>(columns(), x);
+    const std::vector<double> excess =
+        detail::excess_distances(m_uncertainty.value_or(error_model{}), detail::rows_of(encoded));
+    std::vector<std::size_t> rows = detail::indices(x.count);
+    std::erase_if(rows, [&](std::size_t row) { return excess[row] == 0; });
+    return rows;
+}
+
+NEURITE_API table any_model::predictions(const table& rows, const prediction_options& options) const {
+    const detail::usable_rows usable = detail::read_usable_rows(columns(), rows, options.fill_gaps);
+    const matrix<double> y = predict(usable.samples);
+    const auto bands = options.interval ? std::optional{intervals(usable.samples, *options.interval)} : std::nullopt;
+    table out;
+    if (!classes().empty()) {
+        const std::vector<std::string> labels = labels_of(y);
+        std::vector<std::string> all(rows.rows());
+        for (std::size_t k = 0; k < labels.size(); ++k) {
+            all[usable.rows[k]] = labels[k];
+        }
+        out.add_texts(targets().front(), std::move(all));
+    }
+    for (std::size_t j = 0; j < outputs(); ++j) {
+        const std::string name = classes().empty() ? targets()[j] : "p_" + classes()[j];
+        out.add_numbers(name, detail::spread_out(y, j, usable.rows, rows.rows()));
+        if (bands) {
+            out.add_numbers(name + "_low", detail::spread_out(bands->low, j, usable.rows, rows.rows()));
+            out.add_numbers(name + "_high", detail::spread_out(bands->high, j, usable.rows, rows.rows()));
+        }
+    }
+    if (options.on_empty_row) {
+        for (const auto& [row, cause] : usable.refused) {
+            options.on_empty_row(row, cause);
+        }
+    }
+    return out;
+}
+
+} // namespace neurite

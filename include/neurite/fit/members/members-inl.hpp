@@ -1,0 +1,27 @@
+#pragma once
+
+#include <neurite/base/api.hpp>
+#include <neurite/fit/fit.hpp>
+#include <neurite/fit/members/deep.hpp>
+#include <neurite/fit/members/kernel.hpp>
+
+#include <memory>
+
+namespace neurite::detail {
+
+NEURITE_API member_kinds default_kinds() {
+    member_kinds kinds = kinds_of_type<shallow_network<>>(automatic{});
+    kinds.members = [shallow = kinds.members](const assignment& given) {
+        auto all = shallow(given);
+        if (deep_members::suits(given)) {
+            all.push_back(std::make_unique<deep_members>(given));
+        }
+        if (kernel_members::suits(given)) {
+            all.push_back(std::make_unique<kernel_members>(given));
+        }
+        return all;
+    };
+    return kinds;
+}
+
+} // namespace neurite::detail

@@ -1,0 +1,196 @@
+#pragma once
+
+// Every number that `fit` goes by. Errors are mean squares, in standard units or in probabilities. A decay is added,
+// times the squared weights, to the sum of the rows' losses, so that one value suits any number of rows.
+
+#include <array>
+#include <cstddef>
+
+namespace neurite::detail::recipe {
+
+/// The most stages of any kind of member, and so of the search.
+inline constexpr std::size_t most_stages = 12;
+
+/// One hidden layer, trained on the full batch under a weight decay that is relaxed stage by stage.
+struct shallow {
+    static constexpr std::size_t units = 16;
+    /// More rows support twice the units.
+    static constexpr std::size_t rows_for_more_units = 2000;
+    static constexpr std::size_t members_per_fold = 3;
+    /// Beyond either of these, a fold has one member, which trains for `long_epochs`.
+    static constexpr std::size_t many_rows = 5000;
+    static constexpr std::size_t many_inputs = 1000;
+
+    static constexpr double first_decay = 9;
+    /// A softmax's outputs need larger weights.
+    static constexpr double first_decay_for_classes = 3;
+    static constexpr double relaxation = 3;
+    static constexpr std::size_t epochs = 60;
+    /// How many stages may pass with no fall in the error.
+    static constexpr std::size_t patience = 2;
+
+    /// Below this error the noise is low, and `long_epochs` and a stage more of patience pay.
+    static constexpr double low_noise = 0.1;
+    static constexpr std::size_t long_epochs = 150;
+
+    /// Data are clean while the error is below this, and either negligible or near the training loss.
+    static constexpr double clean = 0.003;
+    static constexpr double negligible = 1e-4;
+    static constexpr double near_training_loss = 3;
+    static constexpr double clean_relaxation = 40;
+    static constexpr std::size_t clean_epochs = 200;
+    /// With no rows to hold out, this only makes the solution unique.
+    static constexpr double token_decay = 1e-9;
+};
+
+/// When a method that factors a matrix of the parameters is worth its cost.
+struct second_order {
+    static constexpr std::size_t few_parameters = 300;
+    /// Parameters² × errors, for one factor.
+    static constexpr double most_products = 3e8;
+    /// An epoch of Levenberg-Marquardt stands for this many of L-BFGS.
+    static constexpr std::size_t epochs_saved = 5;
+};
+
+/// Automatic relevance determination, and the restart of silent units.
+struct relevance {
+    /// The least that an input is scaled by, so that it can come back.
+    static constexpr double floor = 0.1;
+    /// A unit is silent if its outgoing weights' squares sum to less.
+    static constexpr double silent = 0.01;
+    /// What a restarted unit's outgoing weights are multiplied by.
+    static constexpr double restart_output = 0.1;
+    /// The longest that its incoming weights start. Longer ones would spend a stage on paying off their penalty.
+    static constexpr double restart_length = 2;
+};
+
+/// Two hidden layers over piecewise-linear features, trained by AdamW.
+struct deep {
+    static constexpr std::size_t least_rows = 100;
+    static constexpr std::size_t most_inputs = 1000;
+    static constexpr std::size_t units = 64;
+
+    static constexpr std::size_t pieces = 16;
+    /// The most rows times features. Past it an input gets fewer pieces.
+    static constexpr double most_cells = 3e7;
+    /// A number that is this many interquartile ranges from its median is drawn in to 1/√2 of that.
+    static constexpr double clip = 3;
+    static constexpr double ramp_height = 1;
+
+    static constexpr double rate = 0.015;
+    static constexpr double beta2 = 0.95;
+    static constexpr double decoupled_decay = 0.1;
+    static constexpr double dropout = 0.1;
+    static constexpr std::size_t stages = 10;
+    static constexpr std::size_t epochs_per_stage = 15;
+    /// The most rows that a member meets in a stage, unless one epoch has more.
+    static constexpr std::size_t rows_per_stage = 150'000;
+    static constexpr std::size_t steps_per_epoch = 24;
+    static constexpr std::size_t least_batch = 64;
+    static constexpr std::size_t most_batch = 256;
+};
+
+/// Ridge regression on Laplacian radial units, whose inputs are weighted by the fit's own gradient.
+struct kernel {
+    static constexpr std::size_t least_rows = 100;
+    static constexpr std::size_t most_inputs = 1000;
+    static constexpr std::size_t most_centres = 400;
+    /// A centre is the mean of at least this many rows, so that a model holds none of them.
+    static constexpr std::size_t rows_per_centre = 2;
+    /// The most rows that it is fitted to, and that its centres and gradients are taken from.
+    static constexpr std::size_t most_rows = 20'000;
+    static constexpr std::size_t rows_for_centres = 5000;
+    static constexpr std::size_t rows_for_gradients = 300;
+    /// The kernel's width, over the root mean square distance between two rows.
+    static constexpr double bandwidth = 1;
+    static constexpr double ridge = 0.01;
+    static constexpr std::size_t stages = 4;
+    /// Its scores for classes run from 0 to 1, and become logits by one of these factors.
+    static constexpr std::array logit_factors{3.0, 4.5, 6.5, 9.0, 13.0, 18.0};
+};
+
+/// How the kinds are weighted.
+struct blend {
+    /// Weights are multiples of 1 / parts.
+    static constexpr std::size_t parts = 6;
+    /// Each kind must lower the error by this share to be kept.
+    static constexpr double least_gain = 0.003;
+    /// A kind is given up once it has had some stages, is this many times worse than another, and is falling slowly.
+    static constexpr std::size_t stages_of_grace = 4;
+    static constexpr double hopeless = 5;
+    static constexpr double slow_fall = 0.7;
+};
+
+/// A small network that learns from the full model.
+struct student {
+    /// Made-up rows for each real one, and the least and the most in all.
+    static constexpr std::size_t made_up_per_row = 8;
+    static constexpr std::size_t least_made_up = 2000;
+    static constexpr std::size_t most_made_up = 20'000;
+    /// The most made-up rows times inputs.
+    static constexpr std::size_t most_cells = 2'000'000;
+    /// A made-up row lies between a real one and the nearest of this many others.
+    static constexpr std::size_t candidates = 16;
+    /// How far towards that one each of its values may lie.
+    static constexpr double reach = 1;
+    /// The decay is the first plus the second times the teacher's error, since a noisier teacher has less to teach.
+    static constexpr double least_decay = 1e-9;
+    static constexpr double decay_per_error = 1;
+    static constexpr std::size_t epochs = 600;
+    static constexpr std::size_t epochs_after_pruning = 100;
+};
+
+/// Permutation importance.
+struct importance {
+    static constexpr std::size_t rounds = 3;
+    /// About how many rows are predicted in all, and the least in one shuffle.
+    static constexpr std::size_t predictions = 150'000;
+    static constexpr std::size_t least_rows = 64;
+    /// Of more columns than this, only those with the steepest slopes are shuffled.
+    static constexpr std::size_t most_columns = 100;
+    static constexpr std::size_t rows_for_slopes = 32;
+};
+
+/// How far a row is from the training rows.
+struct novelty {
+    static constexpr std::size_t most_numbers = 200;
+    static constexpr std::size_t most_rows = 5000;
+    static constexpr std::size_t most_clusters = 48;
+    static constexpr std::size_t rows_per_cluster = 20;
+    static constexpr std::size_t least_rows_in_cluster = 5;
+    /// Added to each principal component's, so that none is magnified more than tenfold.
+    static constexpr double least_variance = 0.01;
+    /// The usual distance is this many times the one that this share of the rows are within.
+    static constexpr double margin = 1.25;
+    static constexpr double usual_share = 0.99;
+    static constexpr double least_usual = 0.1;
+};
+
+/// Where the errors are larger.
+struct noise {
+    static constexpr std::size_t least_rows = 100;
+    static constexpr std::size_t most_rows = 10'000;
+    static constexpr std::size_t units = 8;
+    static constexpr std::array decays{30.0, 10.0, 3.0, 1.0};
+    static constexpr std::size_t epochs = 40;
+    /// Added to an error's size over the mean size, before its logarithm is taken.
+    static constexpr double floor = 0.3;
+    /// The powers of the estimate that are tried, from the highest, and how they are judged.
+    static constexpr std::array powers{1.5, 1.25, 1.0, 0.75, 0.5};
+    static constexpr double level = 0.9;
+    static constexpr double clearly_narrower = 0.98;
+    /// The errors are kept as this many quantiles, and one more.
+    static constexpr std::size_t quantiles = 200;
+};
+
+/// The shares of the time left that the parts of a fit with a time limit may take.
+struct time_shares {
+    static constexpr double search = 0.6;
+    static constexpr double baseline = 0.2;
+    /// Of the search's, where a student is to follow.
+    static constexpr double teacher = 0.6;
+    static constexpr double finish = 0.5;
+    static constexpr double second_search = 0.6;
+};
+
+} // namespace neurite::detail::recipe

@@ -1,0 +1,186 @@
+#pragma once
+
+// Going on from a model's weights with new rows.
+
+#include <neurite/base/error.hpp>
+#include <neurite/base/text.hpp>
+#include <neurite/fit/head_loss.hpp>
+#include <neurite/fit/model.hpp>
+#include <neurite/graph/passes.hpp>
+#include <neurite/table/raw_rows.hpp>
+#include <neurite/train/train.hpp>
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <functional>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace neurite {
+namespace detail {
+
+/// The members' last layers as one dense layer over all their last hidden units, which is what a mix goes on in.
+class output_layers {
+public:
+    using layer_type = network<float, input<dynamic>, dense<dynamic>>;
+
+    explicit output_layers(const graph_definition& function) : m_function{function} {
+        const operation& last = function.operations.back();
+        const auto* const sum = last.as<op::sum>();
+        m_ends = sum != nullptr ? last.from : std::vector{function.last()};
+        m_factors = sum != nullptr ? sum->weights : std::vector{1.0};
+        for (std::size_t k = 0; k < m_ends.size(); ++k) {
+            const auto* const top = m_ends[k] > 0 ? function.operations[m_ends[k] - 1].as<op::dense>() : nullptr;
+            require(top != nullptr && !top->biases.empty() && m_factors[k] != 0,
+                    "this model does not end in dense layers, so convert it to its static type to train it");
+        }
+    }
+
+    /// The hidden units' outputs for some encoded rows.
+    [[nodiscard]] matrix<double> inputs_for(const matrix<double>& x) const {
+        std::vector<matrix<double>> parts;
+        std::size_t width = 0;
+        for (const std::size_t end : m_ends) {
+            const std::size_t hidden = m_function.operations[end - 1].from.front();
+            parts.push_back(hidden == 0 ? x : graph{up_to(m_function, hidden)}.run_rows(rows_of(x)));
+            width += parts.back().shape()[1];
+        }
+        auto all = make_matrix<double>(x.shape()[0], width);
+        double* to = all.data();
+        for (std::size_t row = 0; row < x.shape()[0]; ++row) {
+            for (const matrix<double>& part : parts) {
+                to = std::copy(rows_of(part)[row], rows_of(part)[row + 1], to);
+            }
+        }
+        return all;
+    }
+
+    [[nodiscard]] layer_type joined() const {
+        op::dense all{{top_of(0).units, {}, std::vector<double>(top_of(0).units)}};
+        for (std::size_t k = 0; k < m_ends.size(); ++k) {
+            for (const double weight : top_of(k).weights) {
+                all.weights.push_back(m_factors[k] * weight);
+            }
+            kernel::add(all.biases, all.biases, m_factors[k], top_of(k).biases);
+        }
+        graph_definition layer{.inputs = all.weights.size() / all.units};
+        layer.add(all);
+        return network_from<layer_type>(layer);
+    }
+
+    /// The function with that layer's new parameters. The first member takes all of its biases.
+    [[nodiscard]] graph_definition with(const layer_type& trained) const {
+        graph_definition function = m_function;
+        const auto parameters = trained.layer_parameters<0>();
+        const float* weight = parameters.weights.data();
+        for (std::size_t k = 0; k < m_ends.size(); ++k) {
+            op::layer_parameters& top = parameters_of(function.operations[m_ends[k] - 1]);
+            for (double& each : top.weights) {
+                each = static_cast<float>(*weight++ / m_factors[k]);
+            }
+            for (std::size_t j = 0; j < top.units; ++j) {
+                top.biases[j] = static_cast<float>(k == 0 ? parameters.biases[j] / m_factors[k] : 0);
+            }
+        }
+        return function;
+    }
+
+private:
+    [[nodiscard]] const op::layer_parameters& top_of(std::size_t member) const {
+        return *m_function.operations[m_ends[member] - 1].layer();
+    }
+
+    const graph_definition& m_function;
+    std::vector<std::size_t> m_ends;
+    std::vector<double> m_factors;
+};
+
+/// Trains a network that gives a model's outputs from `inputs_for(encoded rows)`, on raw rows.
+template <any_network Net, trainer Trainer, executor Executor>
+report train_in_raw_units(Net& net, const any_model& fitted, const matrix<double>& x, const matrix<double>& t,
+                          const Trainer& trainer, options limits, const Executor& executor,
+                          const std::function<matrix<double>(const matrix<double>&)>& inputs_for) {
+    const head& targets = fitted.head();
+    const auto encoded_inputs = [&](const matrix<double>& raw) {
+        return inputs_for(encode_rows<double>(fitted.columns(), rows_of(raw)));
+    };
+    const auto encoded_targets = [&](const matrix<double>& raw) {
+        rows_of(raw).require_columns(targets.width(), "the targets");
+        matrix<double> encoded = encode_targets(targets, rows_of(raw));
+        const bool gaps = std::any_of(encoded.data(), encoded.data() + encoded.size(), is_absent);
+        require(!gaps || (can_train<Trainer, Net, head_loss> && !targets.classifies()),
+                "a target is missing or infinite, which ", Trainer::name, " cannot train on");
+        return encoded;
+    };
+    if (limits.validation.given) {
+        limits.validation.inputs = encoded_inputs(limits.validation.inputs);
+        limits.validation.targets = encoded_targets(limits.validation.targets);
+    }
+    if constexpr (can_train<Trainer, Net, head_loss>) {
+        return train(net, encoded_inputs(x), encoded_targets(t), trainer, limits, head_loss{&targets}, executor);
+    } else {
+        require(is_least_squares(targets), Trainer::name, " cannot train on classes or probabilities: use nn::lbfgs");
+        return train(net, encoded_inputs(x), encoded_targets(t), trainer, limits, executor);
+    }
+}
+
+/// A model's columns and record once it has trained on more rows, which its errors and intervals were not measured on.
+inline model_data after_more_rows(const any_model& fitted, graph_definition function, const rows_view<double>& x,
+                                  std::string_view trainer) {
+    function.columns = fitted.columns();
+    function.head = fitted.head();
+    for (std::size_t k = 0; k < x.size(); ++k) {
+        input_column& column = function.columns[k % x.columns];
+        if (!column.is_missing(x.data[k])) {
+            column.low = std::min<double>(column.low, x.data[k]);
+            column.high = std::max<double>(column.high, x.data[k]);
+        }
+    }
+    fit_record record{
+        .rows = fitted.record().rows + x.count, .notes = fitted.record().notes, .reading = fitted.record().reading};
+    record.notes.push_back(text("It went on to train on ", counted(x.count, "row"), " by ", trainer));
+    return {std::move(function), std::move(record)};
+}
+
+} // namespace detail
+
+/// Trains a model from the weights that it has, on rows in raw units, with its own encoding and loss. Classes are
+/// one-hot. A mix of networks goes on in their last layers alone. Losses and `goal` are in the network's scaled units,
+/// and validation rows in raw ones. Its estimates of error and its intervals no longer hold, and are dropped.
+/// @throws error as `predict` and `train` do, and then the model is as it was.
+template <any_network Net, rows_argument X, rows_argument Y, trainer Trainer, executor Executor = serial>
+    requires(!std::same_as<X, table>)
+report train(model<Net>& fitted, const X& inputs, const Y& targets, const Trainer& trainer, const options& limits = {},
+             const Executor& executor = {}) {
+    const auto x = detail::to_matrix<double>(inputs, "the inputs");
+    const auto t = detail::to_matrix<double>(targets, "the targets");
+    report done;
+    graph_definition function;
+    if (fitted.has_net()) {
+        Net net = fitted.net();
+        done = detail::train_in_raw_units(net, fitted, x, t, trainer, limits, executor, std::identity{});
+        function = detail::definition_of(net);
+    } else if constexpr (std::same_as<Net, shallow_network<>>) {
+        const detail::output_layers tops{fitted.as_graph().definition()};
+        auto layer = tops.joined();
+        done = detail::train_in_raw_units(layer, fitted, x, t, trainer, limits, executor,
+                                          [&](const matrix<double>& encoded) { return tops.inputs_for(encoded); });
+        function = tops.with(layer);
+    }
+    model_data parts = detail::after_more_rows(fitted, std::move(function), detail::rows_of(x), Trainer::name);
+    parts.record.history = done.history;
+    fitted = model<Net>{std::move(parts)};
+    return done;
+}
+
+/// The same on the rows of a table that have a target. Its columns are found by name.
+template <any_network Net, trainer Trainer, executor Executor = serial>
+report train(model<Net>& fitted, const table& rows, const Trainer& trainer, const options& limits = {},
+             const Executor& executor = {}) {
+    const table usable = rows.take_rows(detail::rows_with_a_target(fitted.head(), rows));
+    return train(fitted, fitted.samples(usable), detail::raw_targets(fitted.head(), usable), trainer, limits, executor);
+}
+
+} // namespace neurite

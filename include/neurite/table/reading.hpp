@@ -1,0 +1,31 @@
+#pragma once
+
+#include <neurite/graph/encoding.hpp>
+#include <neurite/table/csv/options.hpp>
+#include <neurite/table/format.hpp>
+
+namespace neurite {
+
+/// What a model remembers of how its training file was read.
+struct table_reading {
+    csv_format format{};
+
+    /// @private
+    static constexpr bool open_fields = true;
+    /// @private
+    static void fields(auto& self, auto visit) { visit("format", self.format); }
+};
+
+namespace detail {
+
+/// Options that read a file's inputs as they were read for training, and its other columns as mere text.
+inline csv_options options_to_read(const encoding& columns, const table_reading& /*training*/, csv_options options) {
+    for (const input_column& each : columns) {
+        options.types.emplace(each.name, each.type);
+    }
+    options.other_types = column_type::text;
+    return options;
+}
+
+} // namespace detail
+} // namespace neurite
