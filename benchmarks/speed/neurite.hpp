@@ -36,8 +36,7 @@ entry<real> enter_neurite(const char* name, Net blank, const problem<real>& task
     entry<real> made{name};
 
     enter_one_sample(made, task, [net](const real* x, real* y) {
-        const auto outputs = (*net)(std::span{x, net->inputs()});
-        std::copy_n(outputs.data(), net->outputs(), y);
+        (*net)(std::span{x, net->inputs()}, std::span{y, net->outputs()});
     });
 
     made.batch = [net, x = table(task.inputs), y = nn::matrix<real>{}]() mutable {
@@ -50,12 +49,12 @@ entry<real> enter_neurite(const char* name, Net blank, const problem<real>& task
     made.gradient = [=] { return f->gradient({net->data(), net->size()}, *g); };
     made.read_gradient = [=] { return *g; };
 
-    const auto pupil = std::make_shared<Net>(blank);
-    const auto online = std::make_shared<nn::learner<Net, nn::backprop<>>>(*pupil, nn::backprop{rate, momentum});
+    const auto learning = std::make_shared<Net>(blank);
+    const auto online = std::make_shared<nn::learner<Net, nn::backprop<>>>(*learning, nn::backprop{rate, momentum});
     enter_row_by_row(made, task, [=](const real* x, const real* t) {
-        online->update(std::span{x, pupil->inputs()}, std::span{t, pupil->outputs()});
+        online->update(std::span{x, learning->inputs()}, std::span{t, learning->outputs()});
     });
-    made.read_weights = [=] { return std::vector<real>(pupil->data(), pupil->data() + pupil->size()); };
+    made.read_weights = [=] { return std::vector<real>(learning->data(), learning->data() + learning->size()); };
     return made;
 }
 
