@@ -1,7 +1,11 @@
-#include "../fit/tables.hpp"
+#include "../files.hpp"
+#include "c_program.hpp"
+#include "definitions.hpp"
 
 #include <neurite/classic.hpp>
-#include <neurite/io.hpp>
+#include <neurite/fit/model.hpp>
+#include <neurite/io/json/save.hpp>
+#include <neurite/io/npy.hpp>
 
 #include <csignal>
 #include <cstring>
@@ -14,13 +18,40 @@ namespace {
 
 using wide_net = test::any_shallow<double>;
 
+/// The value of a file of version 1. It is saved as the same file of version 2 is, which is the same again.
 template <nn::storable S>
 S reopened(const char* name) {
-    const auto path = std::filesystem::path{TESTS "/io/version_1"} / name;
-    auto value = nn::load<S>(path);
-    CHECK(nn::to_json(value) == test::bytes_of(path));
+    const std::filesystem::path folder{TESTS "/io"};
+    auto value = nn::load<S>(folder / "version_1" / name);
+    const std::string saved = nn::to_json(value);
+    CHECK(nn::to_json(nn::load<S>(folder / "version_2" / name)) == saved);
+    CHECK(nn::to_json(nn::from_json<S>(saved)) == saved);
     return value;
 }
+
+struct open_part {
+    std::size_t count = 3;
+    std::optional<nn::column_type> type{};
+    int offset = 0;
+
+    static constexpr bool open_fields = true;
+    static void fields(auto& self, auto visit) {
+        visit("count", self.count);
+        visit("type", self.type);
+        visit("offset", self.offset);
+    }
+};
+
+struct closed_whole {
+    std::vector<open_part> parts{};
+    std::string note{};
+
+    static constexpr const char* kind = "whole";
+    static void fields(auto& self, auto visit) {
+        visit("parts", self.parts);
+        visit("note", self.note);
+    }
+};
 
 /// Saves in a process whose files may not pass 1,000 bytes, and which is killed at that point or else meets an error.
 int save_on_a_small_disk(const std::filesystem::path& path, bool killed) {
@@ -68,11 +99,10 @@ TEST_CASE("dynamic widths load into the matching static type, and into no other"
     const wide_net net{nn::widths{1, 5, 1}};
     CHECK(test::flat(nn::from_json<test::curve<double>>(nn::to_json(net))) == test::flat(net));
     const std::string other = nn::to_json(wide_net{nn::widths{2, 3, 1}});
-    CHECK_REFUSED(nn::from_json<test::curve<double>>(other),
-                  "expected a network of 1-5-1 (double: dense tanh, dense linear), but found 2-3-1");
+    CHECK_REFUSED(nn::from_json<test::curve<double>>(other), "but found 2-3-1, nn::network<double");
     CHECK_REFUSED(nn::from_json<wide_net>(nn::detail::replaced(other, "tanh", "sigmoid")),
-                  "found 2-3-1 (double: dense sigmoid");
-    CHECK_REFUSED(nn::from_json<nn::shallow_network<>>(other), "found 2-3-1 (double");
+                  "nn::dense<3, nn::act::sigmoid>");
+    CHECK_REFUSED(nn::from_json<nn::shallow_network<>>(other), "found 2-3-1, nn::network<double");
     CHECK_REFUSED(nn::from_json<nn::model<>>(other), "expected a model, but the file holds a 'network'");
 }
 
@@ -84,13 +114,57 @@ TEST_CASE("a damaged, newer or oversized file is refused") {
     const auto changed = [&](const char* old, const char* with) {
         return nn::from_json<wide_net>(nn::detail::replaced(good, old, with));
     };
-    CHECK_REFUSED(changed("\"version\": 1", "\"version\": 2"), "newer");
+    CHECK_REFUSED(changed("\"version\": 2", "\"version\": 3"), "newer");
     CHECK_REFUSED(changed("\"inputs\": 2", "\"inputs\": 1000000000"), "do not fit");
     CHECK_REFUSED(changed("\"inputs\": 2", "\"inputs\": -2"), "/network/inputs must be a count");
-    CHECK_REFUSED(changed("\"biases\"", "\"b\""), "/network/layers/0/biases must be present");
+    CHECK_REFUSED(changed("\"gain\": 1.0,", ""), "/network/operations/1/gain must be present");
+    CHECK_REFUSED(changed("\"biases\"", "\"b\""), "/network/operations/0 has the unknown member 'b'");
+    CHECK_REFUSED(changed("\"from\": [1]", "\"from\": [3]"), "made later");
+    CHECK_REFUSED(changed("\"dense\"", "\"sparse\""), "/network/operations/0/op must be one of the known operations");
     CHECK_REFUSED(nn::from_json<wide_net>("[1]"), "not a file that neurite saved");
     CHECK_REFUSED(nn::from_json<wide_net>(std::string(100'000, '[')), "deeper than the limit");
-    CHECK_REFUSED(nn::from_json<wide_net>(std::string(101, ':')), "more members than the limit");
+    nn::graph_definition weightless{.inputs = 7};
+    weightless.add(nn::op::softmax{});
+    CHECK_REFUSED(nn::from_json<nn::graph>(nn::detail::replaced(nn::to_json(nn::graph{weightless}), "7", "4000000000")),
+                  "widths add up to more than the limit");
+    std::string crowded = "{";
+    for (int k = 0; k < 101; ++k) {
+        crowded += nn::detail::text("\"", k, "\": 0, ");
+    }
+    CHECK_REFUSED(nn::from_json<wide_net>(crowded), "more members than the limit");
+}
+
+TEST_CASE("a file that contradicts itself is refused, in either version") {
+    for (const char* path : {TESTS "/io/version_1/model.json", TESTS "/io/version_2/model.json"}) {
+        const auto changed = [good = test::bytes_of(path)](const char* old, const char* with) {
+            return nn::from_json<nn::model<>>(nn::detail::replaced(good, old, with));
+        };
+        CHECK_REFUSED(changed("\"spread\": 0.5", "\"spread\": -0.5"), "spread must not be negative");
+        CHECK_REFUSED(changed("\"spread\": 10.0", "\"spread\": -10.0"), "spread must not be negative");
+        CHECK_REFUSED(changed(R"("mass */ \"??/ @ $ REAL")", "\"shop\""), "two columns are named 'shop'");
+        CHECK_REFUSED(changed("\"bend\": 2.0", R"("bend": 2.0, "b\u0065nd": 3.0)"), "the member 'bend' twice");
+        CHECK_REFUSED(changed("\"low\": 1.0", "\"low\": 10.0"), "impossible ranges");
+        CHECK_REFUSED(changed("\"b\"", R"("Größe\\")"), "a category twice");
+    }
+}
+
+TEST_CASE("open fields may be absent or unknown, and others may not") {
+    const closed_whole whole{{{1, nn::column_type::date, -2}, {}}, std::string{"a\"\\\n\0é", 7}};
+    const std::string good = nn::to_json(whole);
+    const auto changed = [&](const char* old, const char* with) {
+        return nn::from_json<closed_whole>(nn::detail::replaced(good, old, with));
+    };
+    const closed_whole back = changed("\"count\"", "\"later\"");
+    CHECK(back.note == whole.note);
+    CHECK(back.parts.at(0).count == 3);
+    CHECK(back.parts.at(0).type == nn::column_type::date);
+    CHECK(back.parts.at(0).offset == -2);
+    CHECK(!back.parts.at(1).type);
+    CHECK_REFUSED(changed("\"note\"", "\"later\""), "/whole/note must be present");
+    CHECK_REFUSED(changed("\"note\"", "\"later\": 1, \"note\""), "unknown member 'later'");
+    CHECK_REFUSED(changed("date", "time"), "/whole/parts/0/type must be one of its known values");
+    CHECK_REFUSED(changed("-2", "-3000000000"), "/whole/parts/0/offset must be a whole number");
+    CHECK_REFUSED(nn::to_json(closed_whole{.note = "\xff"}), "not UTF-8");
 }
 
 TEST_CASE("a save that fails, is killed or meets a full disk leaves the old file whole") {
@@ -105,11 +179,32 @@ TEST_CASE("a save that fails, is killed or meets a full disk leaves the old file
     CHECK(test::bytes_of(path) == "old");
 }
 
-TEST_CASE("a model comes back whole") {
-    const auto& model = test::colour_model();
-    const auto back = nn::from_json<nn::model<>>(nn::to_json(model));
-    CHECK(back.summary() == model.summary());
-    CHECK(test::flat(back.predict(test::colours(20, 3))) == test::flat(model.predict(test::colours(20, 3))));
+TEST_CASE("a graph of every operation and column comes back whole, and so does its model") {
+    const test::rows rows = test::rows_for_every_column(10);
+    nn::graph_definition function = test::every_operation(test::every_target());
+    for (const double weight : {0.5, 0.1}) { // The second is no float.
+        std::get<nn::op::dense>(function.operations[0].what).weights[0] = weight;
+        const nn::graph f{function};
+        const auto back = nn::from_json<nn::graph>(nn::to_json(f));
+        CHECK(back.definition().operations[0].layer()->weights == function.operations[0].layer()->weights);
+        CHECK(test::flat(back.predict(rows)) == test::flat(f.predict(rows)));
+        CHECK(nn::to_json(back) == nn::to_json(f));
+    }
+    const nn::model<> model{nn::model_data{function, {.rows = 12, .notes = {"a note"}}}};
+    CHECK(nn::from_json<nn::model<>>(nn::to_json(model)).summary() == model.summary());
+    CHECK(nn::to_json(nn::from_json<nn::graph>(nn::to_json(model))) == nn::to_json(model.as_graph()));
+    CHECK_REFUSED(nn::from_json<wide_net>(nn::to_json(model.as_graph())), "the file holds a 'graph'");
+}
+
+// Release 0.1.0 fitted each model to examples/data/cps1985.csv, and wrote its predictions for the first rows.
+TEST_CASE("models that were fitted and saved in version 1 predict as they did") {
+    for (const std::string name : {"wage", "occupation"}) {
+        const auto model = nn::load<nn::model<>>(TESTS "/io/released/" + name + ".json");
+        const auto rows = nn::load_npy(TESTS "/io/released/" + name + ".x.npy");
+        const auto then = nn::load_npy(TESTS "/io/released/" + name + ".y.npy");
+        CHECK(test::gap(test::flat(model.predict(rows)), test::flat(then)) < 1e-5);
+        CHECK(model.record().rows == 534);
+    }
 }
 
 TEST_CASE("files of version 1 open whole, and answer as their numbers say") {

@@ -2,133 +2,111 @@
 
 // Model files. docs/file-format.md describes them.
 
-#include <neurite/base/error.hpp>
+#include <neurite/base/api.hpp>
 #include <neurite/base/fields.hpp>
 #include <neurite/base/file.hpp>
-#include <neurite/base/text.hpp>
+#include <neurite/fit/any_model.hpp>
+#include <neurite/graph/conversion.hpp>
+#include <neurite/graph/definition.hpp>
+#include <neurite/graph/graph.hpp>
 #include <neurite/io/json/json.hpp>
+#include <neurite/io/json/values.hpp>
 #include <neurite/network/network.hpp>
 
 #include <concepts>
-#include <cstddef>
 #include <filesystem>
 #include <string>
 #include <string_view>
-#include <vector>
+#include <type_traits>
 
 namespace neurite {
 
-/// A network, a model, a scaling, or one of the classical networks.
+/// A network, a graph, a model, a scaling, one of the classical networks, or any other type that is `savable`.
 template <class S>
-concept storable = savable<S> || any_network<S>;
-
-struct file_format {
-    static constexpr std::size_t version = 1;
-
-    static constexpr std::size_t max_bytes = std::size_t{256} << 20U;
-    static constexpr std::size_t max_values = 10'000'000;
-    static constexpr std::size_t max_depth = 32;
-    static constexpr std::size_t max_members = 100;
-};
+concept storable = savable<S> || any_network<S> || std::same_as<S, graph> || std::derived_from<S, any_model>;
 
 namespace detail {
 
-/// Counts the punctuation outside strings, so that the parser is never given more than it can soon hold.
-inline void require_within_limits(std::string_view all) {
-    require(all.size() <= file_format::max_bytes, "the file is larger than the limit of 256 MiB");
-    std::vector<std::size_t> members{0};
-    std::size_t values = 0;
-    bool quoted = false;
-    for (std::size_t k = 0; k < all.size(); ++k) {
-        const char c = all[k];
-        if (c == '"' || quoted) {
-            quoted = quoted != (c == '"');
-            k += c == '\\' ? 1 : 0;
-        } else if (c == '[' || c == '{') {
-            members.push_back(0);
-            require(members.size() <= file_format::max_depth + 1, "the file nests deeper than the limit of ",
-                    file_format::max_depth);
-        } else if (c == ':') {
-            require(++members.back() <= file_format::max_members, "an object has more members than the limit of ",
-                    file_format::max_members);
-        } else if (c == ',' || c == ']' || c == '}') {
-            members.resize(members.size() - (c != ',' && members.size() > 1 ? 1 : 0));
-            require(++values <= file_format::max_values, "the file has more values than the limit of ",
-                    file_format::max_values);
-        }
-    }
-}
+/// Writes all of a file that comes before its value.
+NEURITE_API json_writer begin_file(std::string_view kind);
+NEURITE_API std::string end_file(json_writer& out);
 
-template <storable S>
-constexpr const char* kind_of() {
-    if constexpr (any_network<S>) {
-        return "network";
+/// A file's tree, if it is neurite's and of a known version.
+NEURITE_API json_tree opened(std::string_view text);
+/// Its value, if that is of this kind.
+NEURITE_API json_place value_of(const json_tree& file, std::string_view kind);
+
+NEURITE_API std::string definition_file(const graph_definition& function);
+NEURITE_API std::string model_file(const any_model& fitted);
+NEURITE_API graph_definition network_in_file(std::string_view text);
+/// From a file of a network, a graph or a model.
+NEURITE_API graph_definition graph_in_file(std::string_view text);
+NEURITE_API model_data model_in_file(std::string_view text);
+
+/// An object whose fields are about to be loaded.
+template <savable S>
+S blank() {
+    if constexpr (std::is_aggregate_v<S> || !std::constructible_from<S, unloaded>) {
+        return S{};
     } else {
-        return S::kind;
+        return S{unloaded{}};
     }
-}
-
-/// A file's tree, if it is neurite's, of a known version and of this kind.
-inline json opened(std::string_view all, std::string_view kind) {
-    require_within_limits(all);
-    json tree;
-    try {
-        tree = json::parse(all);
-    } catch (const json::exception& failure) {
-        fail("the file is damaged, cut short or not JSON: ", shortened(failure.what(), 200));
-    }
-    require(tree.contains("format") && tree["format"] == "neurite", "this is JSON, but not a file that neurite saved");
-    std::size_t version = 0;
-    json_place{tree}.read_field("version", version);
-    require(version <= file_format::version, "the file has format version ", version,
-            ", which is newer than this neurite's ", file_format::version, ": upgrade neurite");
-    require(version > 0, "the file is damaged: there is no format version 0");
-    std::string found;
-    json_place{tree}.read_field("kind", found);
-    require(found == kind, "expected a ", kind, ", but the file holds a ", cited(found));
-    return tree;
 }
 
 } // namespace detail
 
 /// What `save` writes.
+/// @throws error if a number is not finite, a name is not UTF-8, or the text would pass a limit of `file_format`.
 template <storable S>
 std::string to_json(const S& value) {
-    detail::json tree{{"format", "neurite"}, {"version", file_format::version}, {"kind", detail::kind_of<S>()}};
-    tree[detail::kind_of<S>()] = detail::to_json(value);
-    try {
-        std::string all = tree.dump(1) + '\n';
-        detail::require_within_limits(all); // Whatever is saved must open again.
-        return all;
-    } catch (const detail::json::exception&) {
-        detail::fail("a name or a label is not UTF-8, so it cannot be saved");
+    if constexpr (any_network<S>) {
+        return detail::definition_file(detail::named_definition_of(value));
+    } else if constexpr (std::same_as<S, graph>) {
+        return detail::definition_file(value.definition());
+    } else if constexpr (std::derived_from<S, any_model>) {
+        return detail::model_file(value);
+    } else {
+        detail::json_writer out = detail::begin_file(S::kind);
+        detail::write_value(out, value);
+        return detail::end_file(out);
     }
 }
 
+/// What `load` reads.
+/// @throws error if the text is damaged, newer than this release, past a limit, or of another kind or type.
 template <storable S>
 S from_json(std::string_view text) {
-    const detail::json tree = detail::opened(text, detail::kind_of<S>());
-    S value = [] {
-        if constexpr (std::is_aggregate_v<S> || !std::constructible_from<S, unloaded>) {
-            return S{};
-        } else {
-            return S{unloaded{}};
-        }
-    }();
-    detail::json_place{tree}.read_field(detail::kind_of<S>(), value);
-    return value;
+    if constexpr (any_network<S>) {
+        return detail::network_from<S>(detail::network_in_file(text));
+    } else if constexpr (std::same_as<S, graph>) {
+        return graph{detail::graph_in_file(text)};
+    } else if constexpr (std::derived_from<S, any_model>) {
+        return S{detail::model_in_file(text)};
+    } else {
+        const detail::json_tree file = detail::opened(text);
+        S value = detail::blank<S>();
+        detail::read_value(detail::value_of(file, S::kind), value);
+        return value;
+    }
 }
 
-/// Writes every bit of a value. The old file stays whole until the new one is.
+/// Writes every bit of a value. The old file stays whole until the new one is, and keeps its owner and permissions.
+/// @throws error as `to_json` does, and if the file is read-only or cannot be written.
 template <storable S>
 void save(const S& value, const std::filesystem::path& path) {
     detail::replace_file(path, detail::about_file(path, [&] { return neurite::to_json(value); }));
 }
 
-/// Widths that are dynamic in S come from the file, and all else must match it.
+/// Reads a file of this or any earlier version. Widths that are dynamic in S come from the file, and all else must
+/// match it. A `graph` may also come from the file of a network or of a model.
+/// @throws error as `from_json` does, and if the file cannot be read.
 template <storable S>
 S load(const std::filesystem::path& path) {
     return detail::about_file(path, [&] { return from_json<S>(detail::read_file(path, file_format::max_bytes)); });
 }
 
 } // namespace neurite
+
+#ifndef NEURITE_COMPILED
+#include <neurite/io/json/save-inl.hpp>
+#endif
