@@ -1,0 +1,98 @@
+#pragma once
+
+// A model's columns in integers.
+
+#include <neurite/graph/encoding.hpp>
+#include <neurite/graph/fixed_point/program.hpp>
+#include <neurite/graph/fixed_point/rounding.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <numbers>
+#include <utility>
+#include <vector>
+
+namespace neurite::detail::fixed_point {
+
+/// Of a sine, a cosine or a probability.
+inline constexpr scale fraction{0, 1.0 / (1 << fraction_bits)};
+
+/// The place of a curve in a program, which holds each only once.
+inline std::size_t add_curve(program& code, curve made) {
+    const auto place = std::find(code.curves.begin(), code.curves.end(), made) - code.curves.begin();
+    if (place == std::ssize(code.curves)) {
+        code.curves.push_back(std::move(made));
+    }
+    return static_cast<std::size_t>(place);
+}
+
+/// The integers reach beyond the training range, so that a value outside it can be told and predicted. A skewed column
+/// needs its steps fine, and has most of its room on the side of its tail.
+inline scale raw_scale(const input_column& column) {
+    constexpr double headroom = 1.5;
+    constexpr double tail_room = 0.125;
+    if (column.categorical()) {
+        return {};
+    }
+    if (column.bend == 0) {
+        const double room = column.high > column.low ? 0 : std::max<double>(std::abs(column.low), 1);
+        return scale_for({column.low - room, column.high + room}, headroom);
+    }
+    const double width = ((column.high - column.low) * (1 + tail_room)) + column.bend;
+    const double step = power_of_two_above(width / (2 * largest));
+    const bool tail_rises = column.high - column.pivot > column.pivot - column.low;
+    const double origin = tail_rises ? std::floor((column.low - column.bend) / step) + largest
+                                     : std::ceil((column.high + column.bend) / step) - largest;
+    return {origin * step, step};
+}
+
+/// The part of a turn that is left over, in which a whole one is 2³².
+inline std::uint32_t phase_of(double x, double period) {
+    return static_cast<std::uint32_t>(std::llround(std::fmod(x, period) / period * 0x1p32));
+}
+
+/// Adds a column of numbers to a program, and returns the scale of its first input.
+inline scale add_numbers(program& code, input& made, const input_column& column, double slack) {
+    scale seen = made.raw;
+    if (column.bend > 0) {
+        const samples f{[&](double q) { return column.transformed(made.raw.origin + (q * made.raw.step)); }};
+        seen = f.tightest();
+        made.curve = add_curve(code, f.as_curve(seen, slack));
+    }
+    made.typical = seen.nearest(column.transformed(column.typical));
+    for (const double period : column.cycles) {
+        made.cycles.push_back({phase_of(made.raw.origin, period), phase_of(made.raw.step, period)});
+    }
+    const column_scale& map = column.scale;
+    return {map.apply(seen.origin), map.spread == 0 ? 0 : seen.step / map.spread * map.span};
+}
+
+/// Gives a program its inputs, and returns the scales of value 0, into which those of the columns are folded.
+inline std::vector<scale> add_inputs(program& code, const encoding& columns, double slack) {
+    constexpr scale flags{0, 1.0 / flag};
+    std::vector<scale> scales;
+    for (const input_column& column : columns) {
+        require(column.codes() <= largest, "the column ", cited(column.name), " has too many categories for 16 bits");
+        input made{.raw = raw_scale(column), .indicator = column.indicator};
+        if (column.categorical()) {
+            for (const double share : column.shares) {
+                require(share >= 0 && share <= 1, "a share of the column ", cited(column.name), " is no fraction");
+                made.shares.push_back(flags.nearest(share));
+            }
+        } else {
+            scales.push_back(add_numbers(code, made, column, slack));
+        }
+        scales.insert(scales.end(), 2 * made.cycles.size(), fraction);
+        scales.insert(scales.end(), made.shares.size() + (column.indicator ? 1 : 0), flags);
+        code.inputs.push_back(std::move(made));
+    }
+    if (std::any_of(code.inputs.begin(), code.inputs.end(), [](const input& each) { return !each.cycles.empty(); })) {
+        const samples sine{[](double q) { return std::sin((q - missing) * fraction.step * std::numbers::pi); }};
+        code.sine = add_curve(code, sine.as_curve(fraction, slack / 2));
+    }
+    return scales;
+}
+
+} // namespace neurite::detail::fixed_point

@@ -1,0 +1,107 @@
+#pragma once
+
+#include <neurite/base/api.hpp>
+#include <neurite/base/error.hpp>
+#include <neurite/base/file.hpp>
+#include <neurite/base/scalar.hpp>
+#include <neurite/fit/model.hpp>
+#include <neurite/graph/chain.hpp>
+#include <neurite/graph/definition.hpp>
+#include <neurite/graph/fold_scaling.hpp>
+#include <neurite/graph/probe.hpp>
+#include <neurite/io/c/accuracy.hpp>
+#include <neurite/io/c/export.hpp>
+#include <neurite/io/c/fixed.hpp>
+#include <neurite/io/c/model.hpp>
+#include <neurite/io/c/network.hpp>
+#include <neurite/io/c/options.hpp>
+#include <neurite/io/c/source.hpp>
+
+#include <cstddef>
+#include <filesystem>
+#include <numeric>
+#include <string>
+#include <vector>
+
+namespace neurite::detail {
+
+/// A function with columns and a head, in which every column has a finite range.
+inline graph_definition with_ranges(const graph_definition& function, const std::vector<column_range>& ranges) {
+    graph_definition model = in_units(function);
+    require(ranges.size() <= 1 || ranges.size() == model.columns.size(), "give one range for all ",
+            model.columns.size(), " inputs or one for each, not ", ranges.size());
+    for (std::size_t k = 0; k < model.columns.size(); ++k) {
+        input_column& column = model.columns[k];
+        if (!is_finite(column.high - column.low)) {
+            const column_range given = ranges.empty() ? column_range{column.scale.invert(-1), column.scale.invert(1)}
+                                                      : ranges[k % ranges.size()];
+            require(is_finite(given.high - given.low) && given.low <= given.high, "the range of input ", k,
+                    " must be finite and rise, but it is ", given.low, " to ", given.high);
+            column.low = given.low;
+            column.high = given.high;
+            column.typical = std::midpoint(given.low, given.high);
+        }
+    }
+    return model;
+}
+
+/// Says how many values there are, as constants and in the comment that it returns.
+inline std::string add_c_sizes(c_source& file, const graph_definition& function) {
+    const auto layers = chain_of(function);
+    file.define({{"x_size", function.columns.empty() ? function.inputs : function.columns.size()},
+                 {"y_size", function.widths().back()}});
+    file.add("enum { @_inputs = {x_size}, @_outputs = {y_size}, @_encoded = {encoded} };\n\n",
+             {{"encoded", function.inputs}});
+    return file.filled("{what}, exported by neurite.\n"
+                       "   Call @_predict(x, y), with {x_size} of {raw} in x and room for {y_size} in y.",
+                       {{"what", layers ? "A network of " + widths_text(*layers) : "A graph of layers"}});
+}
+
+/// In the function's own scalar if it is bare, and else with raw values in double or, with the key "single", in float.
+inline void add_c_floating_point(c_source& file, const graph_definition& function, bool jacobian) {
+    if (function.columns.empty() && !function.head) {
+        add_c_bare_network(file, function, jacobian);
+    } else {
+        add_c_model(file, in_units(function), jacobian);
+    }
+}
+
+NEURITE_API export_report export_definition(const graph_definition& function, const std::filesystem::path& path,
+                                            const export_options& options) {
+    function.check();
+    require_positive(options.tolerance, "the tolerance");
+    c_source file{c_prefix(path, options.name)};
+    file.uses_libm(options.precision == precision::full);
+    const bool bare = function.columns.empty() && !function.head;
+    export_report report;
+    std::string comment;
+    if (options.precision == precision::fixed) {
+        require(!options.jacobian, "there is no Jacobian in integers: export it in float");
+        const graph_definition model = with_ranges(function, options.ranges);
+        const fixed_point::program code = in_integers(model, options.tolerance, report);
+        file.define({{"raw", "int16_t"}});
+        comment = add_c_sizes(file, model) + c_scale_lines(code, model);
+        add_c_fixed_model(file, code, model);
+    } else if (options.precision == precision::single) {
+        const graph_definition folded = with_scaling_folded(function);
+        file.define({{"raw", "float"}, {"single", true}});
+        comment = add_c_sizes(file, folded);
+        add_c_floating_point(file, folded, options.jacobian);
+        if (is_all_builtin(function)) {
+            report = float_errors(with_ranges(function, options.ranges), folded);
+        }
+    } else {
+        file.define({{"raw", c_type(bare ? function.scalar : scalar_type::float64)}});
+        comment = add_c_sizes(file, function);
+        add_c_floating_point(file, function, options.jacobian);
+    }
+    for (const export_error& each : report.errors) {
+        comment += text(&each == report.errors.data() ? "\n" : "", "\n   On ", report.rows, " rows, ",
+                        c_string(each.name), " differed from the library's by at most ", digits(each.largest, 2),
+                        ", and by ", digits(each.rms, 2), " RMS.");
+    }
+    replace_file(path, file.finish(comment));
+    return report;
+}
+
+} // namespace neurite::detail
