@@ -1,23 +1,33 @@
 #pragma once
 
 #include <neurite/base/buffer.hpp>
+#include <neurite/base/compiler.hpp>
 #include <neurite/graph/definition.hpp>
 #include <neurite/graph/derivative.hpp>
 #include <neurite/graph/engine.hpp>
+#include <neurite/graph/interpreter_kernel.hpp>
 #include <neurite/graph/interpreter_steps.hpp>
 #include <neurite/graph/scratch.hpp>
+#include <neurite/kernel/dense_tile.hpp>
+#include <neurite/kernel/dispatch.hpp>
+#include <neurite/kernel/distance.hpp>
 #include <neurite/kernel/tile.hpp>
+#include <neurite/network/shallow_pass.hpp>
 #include <neurite/tensor/tensor.hpp>
 
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <cstring>
 #include <memory>
+#include <span>
+#include <type_traits>
 #include <utility>
 #include <variant>
 #include <vector>
 
 namespace neurite::detail {
+inline namespace NEURITE_TARGET {
 
 /// Runs any graph of built-in operations, one after another.
 template <machine_float T>
@@ -36,39 +46,47 @@ public:
             const operation& each = m_function->operations[made - 1];
             for (std::size_t k = 0; k < each.from.size(); ++k) {
                 const std::size_t read = each.from[k];
-                m_steps.push_back(
-                    {.from = m_places[read], .to = m_places[made], .inputs = m_widths[read], .units = m_widths[made]});
-                const step_maker<T> maker{m_steps.back()};
+                step<T> next{
+                    .from = m_places[read], .to = m_places[made], .inputs = m_widths[read], .units = m_widths[made]};
                 if (k == 0) {
-                    std::visit(maker, each.what);
+                    std::visit([&](const auto& what) { m_parameters.prepare(next, what); }, each.what);
                 } else {
-                    maker.add_term(each.as<op::sum>()->weights[k], false);
+                    m_parameters.prepare(next, *each.as<op::sum>(), k);
                 }
+                m_steps.push_back(next);
             }
         }
+        keep_if_shallow();
     }
 
     void run_sample(const double* x, double* y) const override {
-        scratch<T> memory{m_size};
-        run_steps(x, memory.data());
-        std::copy_n(memory.data() + m_places.back(), m_widths.back(), y);
+        if constexpr (simd_vector<simd::widest<T>>) {
+            if (m_shallow.size() != 0) {
+                *y = simd::with_widest<T>(m_level, [&]<pack V>(std::type_identity<V>) NEURITE_LAMBDA {
+                    return shallow_pass<act::tanh, V>(m_shallow.data(), x, m_widths[0], m_widths[1]);
+                });
+                return;
+            }
+        }
+        run_all_steps(x, y);
     }
 
     void run_rows(const rows_view<double>& x, double* y) const override {
         const std::size_t outputs = m_widths.back();
-        buffer<T> tiles{m_size * rows};
-        buffer<T> spare{2 * m_widest};
+        buffer<T> tiles{m_size * rows, uninitialised{}};
+        buffer<T> by_rows{kernel::padded_tile(m_widest)};
+        buffer<T> spare{kernel::padded_tile(2 * m_widest)};
         for (std::size_t first = 0; first < x.count; first += rows) {
             const std::size_t count = std::min<std::size_t>(rows, x.count - first);
-            for (std::size_t row = 0; row < count; ++row) {
-                copy_strided(x[first + row], 1, x.columns, tiles.data() + row, rows);
-            }
-            for (const step<T>& each : m_steps) {
-                run_on_tile(each, tiles.data(), count, spare.data());
-            }
-            for (std::size_t row = 0; row < count; ++row) {
-                copy_strided(&tiles[(m_places.back() * rows) + row], rows, outputs, y + ((first + row) * outputs), 1);
-            }
+            convert(x[first], count * x.columns, by_rows.data());
+            simd::with_widest<T>(m_level, [&]<pack V>(std::type_identity<V>) {
+                kernel::rows_to_tile<V>(by_rows.data(), x.columns, x.columns, tiles.data());
+                for (const step<T>& each : m_steps) {
+                    run_on_tile<V>(each, tiles.data(), count, spare.data());
+                }
+                kernel::tile_to_rows<V>(&tiles[m_places.back() * rows], outputs, outputs, spare.data());
+            });
+            convert(spare.data(), count * outputs, y + (first * outputs));
         }
     }
 
@@ -83,42 +101,113 @@ public:
     }
 
 private:
-    template <machine_float From, machine_float To>
-    static void copy_strided(const From* from, std::size_t from_step, std::size_t count, To* to, std::size_t to_step) {
-        for (std::size_t k = 0; k < count; ++k) {
-            to[k * to_step] = static_cast<To>(from[k * from_step]);
-        }
-    }
-
-    void run_steps(const double* x, T* memory) const {
-        std::fill_n(memory, m_size, T{0});
-        copy_strided(x, 1, m_widths.front(), memory, 1);
-        for (const step<T>& each : m_steps) {
-            each.on_sample(each, memory + each.from, memory + each.to);
-        }
-    }
-
-    void run_on_tile(const step<T>& each, T* tiles, std::size_t count, T* spare) const {
-        const T* const x = tiles + (each.from * rows);
-        T* const y = tiles + (each.to * rows);
-        if (each.on_tile != nullptr) {
-            each.on_tile(each, x, y);
+    /// A pruned model is one small layer of tanh units, which has a pass of its own.
+    void keep_if_shallow() {
+        if (m_steps.size() != 3 || m_function->last() != 3) {
             return;
         }
-        for (std::size_t row = 0; row < count; ++row) {
-            copy_strided(x + row, rows, each.inputs, spare, 1);
-            each.on_sample(each, spare, spare + m_widest);
-            copy_strided(spare + m_widest, 1, each.units, y + row, rows);
+        const step<T>& hidden = m_steps[0];
+        const step<T>& top = m_steps[2];
+        const auto* const f = m_function->operations[1].template as<op::activation>();
+        const bool chained = m_steps[1].from == hidden.to && top.from == m_steps[1].to;
+        if (chained && hidden.kind == step_kind::dense && top.kind == step_kind::dense && f != nullptr &&
+            f->name == act::tanh::name && f->gain == 1 &&
+            is_small_and_shallow(hidden.inputs, hidden.units, top.units)) {
+            const std::size_t below = (hidden.inputs + 1) * hidden.units;
+            m_shallow = buffer<T>{below + hidden.units + 1 + padding};
+            std::copy_n(top.parameters, hidden.units + 1, std::copy_n(hidden.parameters, below, m_shallow.data()));
         }
+    }
+
+    /// A function apart, so that the shallow pass does not pay for its stack.
+    [[gnu::noinline]] void run_all_steps(const double* x, double* y) const {
+        scratch<T> memory{m_size};
+        T* const values = memory.data();
+        run_steps(x, values);
+        convert(values + m_places.back(), m_widths.back(), y);
+    }
+
+    /// In blocks of a fixed size, which the compiler vectorises at -O2 too.
+    template <machine_float From, machine_float To>
+    NEURITE_INLINE static void convert(const From* from, std::size_t count, To* to) {
+        for_each_block<4>(count, [=](auto size, std::size_t first) NEURITE_LAMBDA {
+            std::array<To, size> block;
+            NEURITE_UNROLL
+            for (std::size_t k = 0; k < decltype(size)::value; ++k) {
+                block[k] = static_cast<To>(from[first + k]);
+            }
+            std::memcpy(to + first, block.data(), sizeof block);
+        });
+    }
+
+    NEURITE_INLINE void run_steps(const double* x, T* memory) const {
+        std::fill_n(memory + round_up<padding>(m_widths.front()) - padding, padding,
+                    T{0}); // The inputs' last pack holds no stray subnormals.
+        convert(x, m_widths.front(), memory);
+        simd::with_widest<T>(m_level, [&]<pack V>(std::type_identity<V>)
+                                          NEURITE_LAMBDA { step_kernel<V>::run(m_steps, memory); });
+    }
+
+    /// In a tile, places and widths are `rows` times as large. `spare` holds two padded tiles of the widest value.
+    template <pack V>
+    void run_on_tile(step<T> s, T* tiles, std::size_t count, T* spare) const {
+        const T* const x = tiles + (s.from * rows);
+        T* const y = tiles + (s.to * rows);
+        switch (s.kind) {
+        case step_kind::dense:
+            kernel::dense_tile<V, std::size_t, std::size_t, true>{s.inputs, s.units}.forward(s.parameters, x, y);
+            break;
+        case step_kind::rbf: kernel::scaled_distances_in_tile<V>(s.parameters, s.inputs, s.units, x, y); break;
+        case step_kind::affine: map_affinely(s, x, y); break;
+        case step_kind::activation:
+        case step_kind::first_term:
+        case step_kind::next_term: // These treat all elements alike, so a tile is one long sample.
+            s.from *= rows;
+            s.to *= rows;
+            s.units *= rows;
+            step_kernel<V>::run({&s, 1}, tiles);
+            break;
+        case step_kind::piecewise_linear:
+        case step_kind::softmax: run_row_by_row<V>(s, x, y, count, spare); break;
+        }
+    }
+
+    static void map_affinely(const step<T>& s, const T* x, T* y) {
+        for (std::size_t i = 0; i < s.units; ++i) {
+            std::array<T, rows> column;
+            std::transform(x + (i * rows), x + ((i + 1) * rows), column.begin(),
+                           [&](T value) { return (s.parameters[i] * value) + s.parameters[s.units + i]; });
+            std::copy(column.begin(), column.end(), y + (i * rows));
+        }
+    }
+
+    /// Turns the tile into rows at the start of `spare`, and leaves the rows of results after them.
+    template <pack V>
+    static void run_row_by_row(step<T> s, const T* x, T* y, std::size_t count, T* spare) {
+        const std::size_t input_stride = round_up<padding>(s.inputs);
+        const std::size_t output_stride = round_up<padding>(s.units);
+        const std::size_t results = input_stride * rows;
+        kernel::tile_to_rows<V>(x, s.inputs, input_stride, spare);
+        for (std::size_t row = 0; row < count; ++row) {
+            s.from = row * input_stride;
+            s.to = results + (row * output_stride);
+            step_kernel<V>::run({&s, 1}, spare);
+        }
+        kernel::rows_to_tile<V>(spare + results, s.units, output_stride, y);
     }
 
     std::shared_ptr<const graph_definition> m_function;
+    simd::level m_level = simd::current_level();
     std::vector<std::size_t> m_widths;
     /// Where each value lies in the memory of one sample.
     std::vector<std::size_t> m_places;
+    step_parameters<T> m_parameters;
     std::vector<step<T>> m_steps;
+    /// The parameters for `shallow_pass`, or none if the graph is not of that kind.
+    buffer<T> m_shallow;
     std::size_t m_size = 0;
     std::size_t m_widest = 0;
 };
 
+} // namespace NEURITE_TARGET
 } // namespace neurite::detail

@@ -21,9 +21,9 @@ struct batch;
 #if defined(NEURITE_X86) || defined(NEURITE_NEON)
 
 // A function that is not inlined, such as a user's activation at -O0, is compiled for the flags alone. It and a kernel
-// would disagree on which registers hold a wide vector, and on its alignment. So the copy constructors below are not
-// trivial, which makes every call pass by address, and the alignment is spelt out.
-// NOLINTBEGIN(modernize-use-equals-default, cppcoreguidelines-special-member-functions)
+// would disagree on which registers hold a wider vector, and on its alignment. So the alignment is spelt out, and such
+// a vector has a move constructor that is not trivial, which makes every call pass it by address.
+// NOLINTBEGIN(cppcoreguidelines-special-member-functions)
 
 /// The result of comparing two batches: all ones in the lanes where the comparison holds.
 template <std::signed_integral Lane, std::size_t Bytes>
@@ -33,7 +33,10 @@ struct alignas(Bytes) batch_mask {
 
     template <class Compared>
     NEURITE_INLINE explicit batch_mask(const Compared& lanes) : data{reinterpret_cast<native>(lanes)} {}
-    NEURITE_INLINE batch_mask(const batch_mask& other) : data{other.data} {}
+    batch_mask(const batch_mask&) = default;
+    NEURITE_INLINE batch_mask(const batch_mask&& other) noexcept
+        requires(Bytes > compiled_set::bytes)
+        : data{other.data} {}
     batch_mask& operator=(const batch_mask&) = default;
 
     NEURITE_INLINE friend batch_mask operator!(const batch_mask& a) { return batch_mask{~a.data}; }
@@ -68,11 +71,11 @@ struct alignas(Bytes) batch {
     template <class Lanes>
         requires(sizeof(Lanes) == Bytes && !std::is_class_v<Lanes> && !std::is_arithmetic_v<Lanes>)
     NEURITE_INLINE explicit batch(const Lanes& lanes) : data{reinterpret_cast<native>(lanes)} {}
-    NEURITE_INLINE batch(const batch& other) : data{other.data} {}
-    NEURITE_INLINE batch& operator=(const batch& other) { // NOLINT(bugprone-unhandled-self-assignment)
-        data = other.data;
-        return *this;
-    }
+    batch(const batch&) = default;
+    NEURITE_INLINE batch(const batch&& other) noexcept
+        requires(Bytes > compiled_set::bytes)
+        : data{other.data} {}
+    batch& operator=(const batch&) = default;
 
     [[nodiscard]] NEURITE_INLINE T get(std::size_t lane) const { return data[lane]; }
 
@@ -106,7 +109,7 @@ struct alignas(Bytes) batch {
     NEURITE_INLINE friend batch operator~(const batch& a) { return batch{~reinterpret_cast<words>(a.data)}; }
 };
 
-// NOLINTEND(modernize-use-equals-default, cppcoreguidelines-special-member-functions)
+// NOLINTEND(cppcoreguidelines-special-member-functions)
 
 #endif
 

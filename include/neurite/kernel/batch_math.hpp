@@ -134,8 +134,8 @@ NEURITE_INLINE V log(V x) {
         p = polynomial(z, 0.666666666666667, 0.3999999999989945, 0.28571428626001427, 0.22222211130560726,
                        0.18182889433757515, 0.15331711346672997, 0.14616576421644387);
     }
-    const V small = simd::fma(s, simd::fma(z, p, -f), n * splat<V>(F::ln2_low));
-    const V result = simd::fma(n, splat<V>(F::ln2_high), f + small);
+    const V correction = simd::fma(s, simd::fma(z, p, -f), n * splat<V>(F::ln2_low));
+    const V result = simd::fma(n, splat<V>(F::ln2_high), f + correction);
 
     const V special =
         select<V>(x < zero, F::from_bits(F::quiet_nan), select<V>(x == zero, -F::from_bits(F::infinity), x));

@@ -79,8 +79,8 @@ constexpr real sqrt(real x) {
     if (x == 0 || !is_finite(x)) {
         return x;
     }
-    const real near = exp(log(x) / 2);
-    return (near + (x / near)) / 2; // One step of Newton's method.
+    const real guess = exp(log(x) / 2);
+    return (guess + (x / guess)) / 2; // One step of Newton's method.
 }
 
 constexpr real tanh(real x) {

@@ -18,6 +18,26 @@
 namespace neurite::kernel {
 inline namespace NEURITE_TARGET {
 
+/// What a layer's forward pass on one sample may count on.
+template <bool Padded, bool Learning>
+struct sample_hints {
+    /// The inputs may be read to the end of their last pack.
+    static constexpr bool padded = Padded;
+    /// A backward pass may just have stored the parameters.
+    static constexpr bool learning = Learning;
+};
+
+/// Finishes a pack of sums by storing it.
+template <scalar T>
+struct store_sums {
+    T* z;
+
+    template <pack P>
+    NEURITE_INLINE void operator()(std::size_t j, P sums) const {
+        simd::store<P>(z + j, sums);
+    }
+};
+
 template <pack V, extent Inputs, extent Units, bool Biased>
 struct dense_sample {
     using T = element<V>;
@@ -29,11 +49,26 @@ struct dense_sample {
 
     /// Calls `finish(j, z)` with the sums W x + b of a pack of units from j. The last pack may reach past the units,
     /// and then reads as far past the parameters.
-    template <class Finish>
-    NEURITE_INLINE void forward(const T* w, const T* x, T* /*z*/, Finish finish) const {
+    template <class Finish, class Hints>
+    NEURITE_INLINE void forward(const T* w, const T* x, T* /*z*/, Finish finish, Hints /*hints*/) const {
+        constexpr bool dynamic_vectors = simd_vector<V> && !detail::fixed_extent<Inputs>;
         if (units == 1) {
-            const T sum = short_dot<V>(w, x, inputs);
-            finish(0, simd::narrowest<V>(Biased ? sum + w[inputs] : sum));
+            T sum = Biased ? w[inputs] : T(0.0);
+            if constexpr (Hints::padded && dynamic_vectors) {
+                sum = sum + padded_dot<V>(w, x, inputs);
+            } else {
+                sum = Biased ? short_dot<V>(w, x, inputs) + sum : short_dot<V>(w, x, inputs);
+            }
+            // A whole pack, if the next step may load one: that load would wait for a narrower store.
+            finish(0, std::conditional_t<detail::fixed_extent<Units>, simd::narrowest<V>, V>(sum));
+        } else if constexpr (Hints::learning && is_tiny) {
+            forward_as_stored(w, x, finish);
+        } else if constexpr (dynamic_vectors && !detail::fixed_extent<Units>) {
+            if (units <= lanes<V> && inputs < few_inputs) {
+                forward_block<V, 1, 2>(w, x, 0, finish);
+            } else {
+                forward_in<V>(w, x, finish);
+            }
         } else {
             forward_in<V>(w, x, finish);
         }
@@ -56,6 +91,12 @@ struct dense_sample {
                 units, [&]<pack P>(std::type_identity<P>, std::size_t j, auto packs) NEURITE_LAMBDA {
                     // Only the widest packs and the scalars can come more than one at a time.
                     constexpr std::size_t most = std::same_as<P, V> ? simd::registers<V> / 4 : (simd_vector<P> ? 1 : 3);
+                    if constexpr (std::same_as<P, V> && detail::may_reach<decltype(packs), most + 1>) {
+                        if (packs > most) {
+                            backward_rows<Propagate>(w, x, dz, dx, packs, visit);
+                            return;
+                        }
+                    }
                     detail::for_each_block<most>(packs, [&](auto count, std::size_t first) NEURITE_LAMBDA {
                         backward_block<P, count, Propagate>(w, x, dz, dx, j + (first * lanes<P>), visit);
                     });
@@ -69,6 +110,41 @@ struct dense_sample {
     }
 
 private:
+    /// Below this, setting up and joining more than two chains of sums costs more than they save.
+    static constexpr std::size_t few_inputs = 32;
+
+    static constexpr std::size_t cache_line = 64;
+    static constexpr std::size_t first_cache_bytes = 32768;
+    /// How many inputs ahead the weights are fetched, where they come from beyond the first cache.
+    static constexpr std::size_t fetch_ahead = 8;
+
+    /// Whether the layer is so small that its stores are still on their way when the next sample begins.
+    static constexpr bool is_tiny = simd_vector<V> && !detail::may_reach<Inputs, 17> && !detail::may_reach<Units, 16>;
+
+    /// Loads the parameters in just the packs that `backward` stores them in. A load that spans two stores cannot take
+    /// their values on the way, and waits until both have reached the cache.
+    template <class Finish>
+    NEURITE_INLINE void forward_as_stored(const T* w, const T* x, Finish finish) const {
+        using N = simd::narrowest<V>;
+        constexpr std::size_t chains = 2;
+        simd::for_each_width<V>(
+            units, [&]<pack P>(std::type_identity<P>, std::size_t first, auto packs) NEURITE_LAMBDA {
+                if constexpr (simd_vector<P>) {
+                    forward_block<P, packs, chains>(w, x, first, finish);
+                } else { // The last few units share one vector's activation.
+                    N last = simd::splat<N>(0);
+                    forward_block<P, packs, chains>(w, x, first, [&](std::size_t j, T sum) NEURITE_LAMBDA {
+                        if (j == first) {
+                            last = N(sum);
+                        } else {
+                            last.data[j - first] = sum;
+                        }
+                    });
+                    finish(first, last);
+                }
+            });
+    }
+
     /// A layer that half a vector covers takes the narrower one.
     template <pack P, class Finish>
     NEURITE_INLINE void forward_in(const T* w, const T* x, Finish finish) const {
@@ -78,18 +154,18 @@ private:
         } else {
             const auto packs = detail::groups_of<lanes<P>>(units);
             detail::for_each_block<8>(packs, [&](auto count, std::size_t first) NEURITE_LAMBDA {
-                forward_block<P, count>(w, x, first * lanes<P>, finish);
+                constexpr std::size_t wanted = std::bit_floor(8 / decltype(count)::value);
+                constexpr std::size_t chains =
+                    detail::may_reach<Inputs, 4 * wanted> ? wanted : (wanted + 3) / 4 + (wanted == 2);
+                forward_block<P, count, chains>(w, x, first * lanes<P>, finish);
             });
         }
     }
 
     /// Few packs of units would wait on their own sums, so the inputs are dealt out among several chains.
-    template <pack P, std::size_t Packs, class Finish>
+    template <pack P, std::size_t Packs, std::size_t Chains, class Finish>
     NEURITE_INLINE void forward_block(const T* w, const T* x, std::size_t j, Finish finish) const {
-        constexpr std::size_t wanted = std::bit_floor(8 / Packs);
-        constexpr std::size_t chains =
-            detail::may_reach<Inputs, 4 * wanted> ? wanted : (wanted + 3) / 4 + (wanted == 2);
-        std::array<std::array<P, Packs>, chains> sums;
+        std::array<std::array<P, Packs>, Chains> sums;
         const auto add = [&](std::size_t chain, std::size_t i) NEURITE_LAMBDA {
             const P input(x[i]);
             NEURITE_UNROLL
@@ -98,30 +174,76 @@ private:
             }
         };
         NEURITE_UNROLL
-        for (std::size_t k = 0; k < chains * Packs; ++k) {
+        for (std::size_t k = 0; k < Chains * Packs; ++k) {
             const bool bias = Biased && k < Packs;
             sums[k / Packs][k % Packs] =
                 bias ? simd::load<P>(w + (inputs * units) + j + (k * lanes<P>)) : simd::splat<P>(0);
         }
-        const std::size_t dealt = inputs / chains * chains;
-        NEURITE_UNROLL_BY(4)
-        for (std::size_t i = 0; i < dealt; i += chains) {
-            NEURITE_UNROLL
-            for (std::size_t chain = 0; chain < chains; ++chain) {
-                add(chain, i + chain);
+        const std::size_t dealt = inputs / Chains * Chains;
+        std::size_t i = 0;
+        if constexpr (Packs == 8 && simd_vector<P> && sizeof(P) < cache_line) {
+            // A block reads a part of each row of weights, and the processor does not see a stream in that.
+            const bool fetch =
+                units > Packs * lanes<P> && inputs > fetch_ahead && inputs * units * sizeof(T) >= first_cache_bytes;
+            NEURITE_UNROLL_BY(2)
+            for (const std::size_t end = fetch ? inputs - fetch_ahead : 0; i < end; ++i) {
+                NEURITE_UNROLL
+                for (std::size_t k = 0; k < Packs * lanes<P>; k += cache_line / sizeof(T)) {
+                    NEURITE_PREFETCH(w + ((i + fetch_ahead) * units) + j + k);
+                }
+                add(0, i);
             }
         }
-        for (std::size_t i = dealt; i < inputs; ++i) {
+        const auto deal = [&]() NEURITE_LAMBDA {
+            NEURITE_UNROLL
+            for (std::size_t chain = 0; chain < Chains; ++chain) {
+                add(chain, i + chain);
+            }
+        };
+        if constexpr (detail::fixed_extent<Inputs>) {
+            NEURITE_UNROLL_BY(4)
+            for (; i < dealt; i += Chains) {
+                deal();
+            }
+        } else {
+            NEURITE_ROLLED
+            for (; i < dealt; i += Chains) {
+                deal();
+            }
+        }
+        for (; i < inputs; ++i) {
             add(0, i);
         }
         NEURITE_UNROLL
         for (std::size_t p = 0; p < Packs; ++p) {
             NEURITE_UNROLL
-            for (std::size_t k = chains - 1; k > 0; --k) { // A tree: chain k joins the chain of its lower bits.
+            for (std::size_t k = Chains - 1; k > 0; --k) { // A tree: chain k joins the chain of its lower bits.
                 const std::size_t parent = k - std::bit_floor(k);
                 sums[parent][p] = sums[parent][p] + sums[k][p];
             }
             finish(j + (p * lanes<P>), sums[0][p]);
+        }
+    }
+
+    /// The weights of the first packs of units, where their slopes are too many for the registers. It takes whole rows,
+    /// so that the weights and whatever the visit keeps beside them are read as streams.
+    template <bool Propagate, extent Packs, class Visit>
+    NEURITE_INLINE void backward_rows(const T* w, const T* x, const T* dz, T* dx, Packs packs, Visit visit) const {
+        NEURITE_ROLLED
+        for (std::size_t end = inputs; end > 0; --end) {
+            const std::size_t i = end - 1;
+            const V input(x[i]);
+            V sum = simd::splat<V>(0);
+            NEURITE_UNROLL_BY(4)
+            for (std::size_t left = packs; left > 0; --left) {
+                const std::size_t j = (left - 1) * lanes<V>;
+                const V slope = simd::load<V>(dz + j);
+                sum = simd::fma(simd::load<V>(w + (i * units) + j), slope, sum);
+                visit((i * units) + j, input * slope, std::true_type{});
+            }
+            if constexpr (Propagate) {
+                dx[i] = simd::sum(sum);
+            }
         }
     }
 

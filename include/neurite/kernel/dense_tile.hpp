@@ -26,11 +26,29 @@ struct dense_tile {
     void forward(const T* w, const T* x, T* z) const {
         simd::run<V>([=, *this]() NEURITE_LAMBDA {
             const T* const biases = w + (inputs * units);
-            multiply<V>(
-                strided{w, fixed<1>{}, units}, as_matrix(x), units, inputs, packs,
-                [=](std::size_t j, std::size_t) NEURITE_LAMBDA { return Biased ? V(biases[j]) : simd::splat<V>(0); },
-                [=](std::size_t j, std::size_t row, V sum)
-                    NEURITE_LAMBDA { simd::store(z + (j * tile_rows) + row, sum); });
+            const auto add_inputs = [&](std::size_t first, auto count) NEURITE_LAMBDA {
+                multiply<V>(
+                    strided{w + (first * units), fixed<1>{}, units}, as_matrix(x + (first * tile_rows)), units, count,
+                    packs,
+                    [=](std::size_t j, std::size_t row) NEURITE_LAMBDA {
+                        if (first > 0) {
+                            return simd::load<V>(z + (j * tile_rows) + row);
+                        }
+                        return Biased ? V(biases[j]) : simd::splat<V>(0);
+                    },
+                    [=](std::size_t j, std::size_t row, V sum)
+                        NEURITE_LAMBDA { simd::store(z + (j * tile_rows) + row, sum); });
+            };
+            if constexpr (detail::may_reach<Inputs, (2 * inputs_in_cache) + 1>) {
+                const std::size_t all = inputs;
+                const std::size_t step = all > 2 * inputs_in_cache ? inputs_in_cache : all;
+                NEURITE_ROLLED
+                for (std::size_t first = 0; first < all; first += step) {
+                    add_inputs(first, std::min<std::size_t>(step, all - first));
+                }
+            } else {
+                add_inputs(0, inputs);
+            }
         });
     }
 
@@ -112,6 +130,9 @@ struct dense_tile {
     }
 
 private:
+    /// A layer of many inputs takes them so many at a time, whose part of the tile then stays in the first cache.
+    static constexpr std::size_t inputs_in_cache = 64;
+
     /// A wide layer sums its weights' gradient with units across the lanes, which costs a transposition of dz. A narrow
     /// one would waste lanes so, and keeps a pack of sums for each weight instead.
     [[nodiscard]] constexpr bool units_across() const { return inputs >= 16 && 2 * units > lanes<V>; }

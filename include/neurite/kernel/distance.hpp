@@ -7,7 +7,9 @@
 #include <neurite/kernel/dispatch.hpp>
 #include <neurite/kernel/math.hpp>
 #include <neurite/kernel/simd.hpp>
+#include <neurite/kernel/tile.hpp>
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <limits>
@@ -31,6 +33,66 @@ template <scalar T, detail::extent Inputs>
 void squared_distances(const T* points, std::size_t count, Inputs inputs, const T* x, T* out) {
     simd::dispatch_each_pack<T>(count, [=]<pack V>(std::type_identity<V>, std::size_t j) NEURITE_LAMBDA {
         simd::store(out + j, squared_distance<V>(points + j, count, inputs, x));
+    });
+}
+
+/// zⱼ = (bⱼ |x - cⱼ|)² for one sample. The parameters w are the centres c, input by input, and then b. It reads w and
+/// writes z by whole packs, and so past their ends.
+template <pack V>
+NEURITE_INLINE void scaled_distances(const element<V>* w, std::size_t inputs, std::size_t units, const element<V>* x,
+                                     element<V>* z) {
+    detail::for_each_block<4>(detail::groups_of<lanes<V>>(units), [=](auto packs, std::size_t first) NEURITE_LAMBDA {
+        const std::size_t j = first * lanes<V>;
+        std::array<V, packs> sums;
+        NEURITE_UNROLL
+        for (std::size_t p = 0; p < decltype(packs)::value; ++p) {
+            sums[p] = simd::splat<V>(0);
+        }
+        for (std::size_t i = 0; i < inputs; ++i) {
+            const V input(x[i]);
+            NEURITE_UNROLL
+            for (std::size_t p = 0; p < decltype(packs)::value; ++p) {
+                const V gap = input - simd::load<V>(w + (i * units) + j + (p * lanes<V>));
+                sums[p] = simd::fma(gap, gap, sums[p]);
+            }
+        }
+        NEURITE_UNROLL
+        for (std::size_t p = 0; p < decltype(packs)::value; ++p) {
+            const V sharpness = simd::load<V>(w + (inputs * units) + j + (p * lanes<V>));
+            simd::store<V>(z + j + (p * lanes<V>), sums[p] * sharpness * sharpness);
+        }
+    });
+}
+
+/// The same for a tile.
+template <pack V>
+void scaled_distances_in_tile(const element<V>* w, std::size_t inputs, std::size_t units, const element<V>* x,
+                              element<V>* z) {
+    simd::run<V>([=]() NEURITE_LAMBDA {
+        constexpr std::size_t packs = std::min<std::size_t>(8, tile_rows / lanes<V>); // Enough sums to hide a latency.
+        for (std::size_t j = 0; j < units; ++j) {
+            const V sharpness(w[(inputs * units) + j]);
+            NEURITE_ROLLED
+            for (std::size_t row = 0; row < tile_rows; row += packs * lanes<V>) {
+                std::array<V, packs> sums;
+                NEURITE_UNROLL
+                for (std::size_t p = 0; p < packs; ++p) {
+                    sums[p] = simd::splat<V>(0);
+                }
+                for (std::size_t i = 0; i < inputs; ++i) {
+                    const V centre(w[(i * units) + j]);
+                    NEURITE_UNROLL
+                    for (std::size_t p = 0; p < packs; ++p) {
+                        const V gap = centre - simd::load<V>(x + (i * tile_rows) + row + (p * lanes<V>));
+                        sums[p] = simd::fma(gap, gap, sums[p]);
+                    }
+                }
+                NEURITE_UNROLL
+                for (std::size_t p = 0; p < packs; ++p) {
+                    simd::store<V>(z + (j * tile_rows) + row + (p * lanes<V>), sums[p] * sharpness * sharpness);
+                }
+            }
+        }
     });
 }
 

@@ -15,9 +15,10 @@ template <pack V, class F>
 void over_packs(std::size_t size, F f) {
     simd::run<V>([=]() NEURITE_LAMBDA {
         const std::size_t end = size;
-        NEURITE_UNROLL_BY(2)
-        for (std::size_t k = 0; k < end; k += simd::lanes<V>) {
+        NEURITE_ROLLED
+        for (std::size_t k = 0; k < end; k += 2 * simd::lanes<V>) {
             f(k);
+            f(k + simd::lanes<V>);
         }
     });
 }

@@ -25,9 +25,10 @@ struct scalars {
     static constexpr std::size_t bytes = 0;
     static constexpr std::size_t registers = 16;
 
+    /// The copy of f is one that no store can alias, and so stays in registers.
     template <class F>
-    NEURITE_KERNEL static auto run(F f) {
-        return f();
+    NEURITE_KERNEL static auto run(const F& f) {
+        return F{f}();
     }
 };
 
@@ -166,8 +167,8 @@ struct avx2 : sse2 {
     static constexpr std::size_t bytes = 32;
 
     template <class F>
-    NEURITE_AVX2_TARGET NEURITE_KERNEL static auto run(F f) {
-        return f();
+    NEURITE_AVX2_TARGET NEURITE_KERNEL static auto run(const F& f) {
+        return F{f}();
     }
 
 #ifndef __clang__
@@ -222,15 +223,15 @@ struct avx512 : avx2 {
 
 #ifdef __clang__ // Without the least width, its tuning for some processors would split each vector in two.
     template <class F>
-    NEURITE_AVX512_TARGET NEURITE_KERNEL __attribute__((min_vector_width(512))) static auto run(F f) {
-        return f();
+    NEURITE_AVX512_TARGET NEURITE_KERNEL __attribute__((min_vector_width(512))) static auto run(const F& f) {
+        return F{f}();
     }
 
     NEURITE_LANE_OPERATIONS(NEURITE_INLINE __attribute__((min_vector_width(512))))
 #else
     template <class F>
-    NEURITE_AVX512_TARGET NEURITE_KERNEL static auto run(F f) {
-        return f();
+    NEURITE_AVX512_TARGET NEURITE_KERNEL static auto run(const F& f) {
+        return F{f}();
     }
 
     NEURITE_LANE_OPERATIONS(NEURITE_AVX512)

@@ -86,7 +86,7 @@ inline constexpr std::size_t registers = set_of<V>::registers;
 
 /// Runs `f()` as a kernel: a function of its own, compiled for V's instruction set with all that it calls inlined.
 template <pack V, class F>
-NEURITE_INLINE auto run(F f) {
+NEURITE_INLINE auto run(const F& f) {
     return set_of<V>::run(f);
 }
 

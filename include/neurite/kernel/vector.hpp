@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <cstring>
 #include <ranges>
 #include <type_traits>
 
@@ -35,6 +36,31 @@ NEURITE_INLINE simd::element<V> short_dot(const simd::element<V>* a, const simd:
         total = first == 0 ? simd::sum(sum) : total + simd::sum(sum);
     });
     return total;
+}
+
+/// The first `count` lanes of a vector, and zeros in the others.
+template <simd_vector V>
+NEURITE_INLINE V first_lanes(V all, std::size_t count) {
+    static constexpr auto ones_then_zeros = [] {
+        std::array<typename V::word, 2 * simd::lanes<V>> bits{};
+        std::fill_n(bits.begin(), simd::lanes<V>, ~typename V::word{0});
+        return bits;
+    }();
+    typename V::words kept;
+    std::memcpy(&kept, ones_then_zeros.data() + simd::lanes<V> - count, sizeof kept);
+    return all & V{kept};
+}
+
+/// a · b, for arrays that may be read to the end of their last pack.
+template <simd_vector V>
+NEURITE_INLINE simd::element<V> padded_dot(const simd::element<V>* a, const simd::element<V>* b, std::size_t n) {
+    const std::size_t last = (n - 1) / simd::lanes<V> * simd::lanes<V>;
+    V sum = first_lanes<V>(simd::load<V>(a + last) * simd::load<V>(b + last), n - last);
+    NEURITE_ROLLED
+    for (std::size_t k = 0; k < last; k += simd::lanes<V>) {
+        sum = simd::fma(simd::load<V>(a + k), simd::load<V>(b + k), sum);
+    }
+    return simd::sum(sum);
 }
 
 /// a · b. Floats are widened first, since the squares of a gradient leave their range at both ends.

@@ -100,8 +100,8 @@ public:
 
     [[nodiscard]] constexpr std::size_t spare_size() const { return m_layer.size(); }
 
-    template <class Finish>
-    NEURITE_INLINE void forward(const T* w, const T* x, T* z, Finish finish) const {
+    template <class Finish, class Hints>
+    NEURITE_INLINE void forward(const T* w, const T* x, T* z, Finish finish, Hints /*hints*/) const {
         std::fill_n(z, round_up<simd::lanes<V>>(m_layer.units), T(0.0));
         if constexpr (requires { Layer::template forward_one<V>(w, x, m_layer.inputs, m_layer.units, z); }) {
             Layer::template forward_one<V>(w, x, m_layer.inputs, m_layer.units, z);

@@ -101,7 +101,7 @@ private:
         return detail::plain_pass<architecture>(m_parameters.data(), x);
     }
 
-    NEURITE_INLINE std::array<T, outputs()> on_kernels(const T* x) const {
+    NEURITE_FLAT NEURITE_INLINE std::array<T, outputs()> on_kernels(const T* x) const {
         using pass_type = detail::sample_pass<architecture>;
         constexpr architecture shape;
         alignas(detail::alignment) std::array<T, pass_type::forward_size(shape)> memory;

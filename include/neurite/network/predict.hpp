@@ -4,11 +4,14 @@
 #include <neurite/base/executor.hpp>
 #include <neurite/kernel/tile.hpp>
 #include <neurite/network/sample_pass.hpp>
+#include <neurite/network/shallow_pass.hpp>
 #include <neurite/network/tile_pass.hpp>
 #include <neurite/tensor/tensor.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
+#include <type_traits>
 #include <vector>
 
 namespace neurite::detail {
@@ -22,12 +25,27 @@ NEURITE_INLINE void forward_sample(const Pass& memory, const T* w, const T* x) {
 
 /// Writes the outputs for one sample.
 template <class Architecture, scalar T, sample S>
-NEURITE_INLINE void predict_sample(const Architecture& shape, const T* w, const S& x, T* y) {
+NEURITE_FLAT NEURITE_INLINE void predict_sample(const Architecture& shape, const T* w, const S& x, T* y) {
     static_cast<void>(fits<S, Architecture::declared[0]>::value);
+    if constexpr (!Architecture::is_static && shallow<Architecture> && simd_vector<simd::widest<T>>) {
+        const std::size_t units = shape.template width<1>();
+        if (is_small_and_shallow(shape.inputs(), units, shape.outputs())) {
+            std::array<T, most_shallow_inputs> spare;
+            const T* const at = read_sample(x, shape.inputs(), spare.data(), "a sample");
+            *y = simd::with_widest<T>(simd::current_level(), [&]<pack V>(std::type_identity<V>) NEURITE_LAMBDA {
+                return shallow_pass<typename Architecture::template activation_at<0>, V>(w, at, shape.inputs(), units);
+            });
+            return;
+        }
+    }
     with_sample_pass<false>(shape, [&](auto memory) NEURITE_LAMBDA {
         const T* const at = read_sample(x, shape.inputs(), memory.input(), "a sample");
         forward_sample(memory, w, at);
-        std::copy_n(memory.output(), std::size_t{shape.outputs()}, y);
+        if (shape.outputs() == 1) { // For a dynamic width, copy_n is a call.
+            *y = *memory.output();
+        } else {
+            std::copy_n(memory.output(), std::size_t{shape.outputs()}, y);
+        }
     });
 }
 

@@ -96,10 +96,7 @@ struct rbf {
     /// The same for one sample, with the units across the lanes.
     template <pack V, class T = simd::element<V>>
     NEURITE_INLINE static void forward_one(const T* w, const T* x, std::size_t inputs, std::size_t count, T* z) {
-        simd::for_each_pack<V>(count, [&]<pack P>(std::type_identity<P>, std::size_t j) NEURITE_LAMBDA {
-            const P sharpness = simd::load<P>(w + (inputs * count) + j);
-            simd::store<P>(z + j, kernel::squared_distance<P>(w + j, count, inputs, x) * sharpness * sharpness);
-        });
+        kernel::scaled_distances<V>(w, inputs, count, x, z);
     }
 
     template <pack V>

@@ -3,6 +3,7 @@
 #include <neurite/base/buffer.hpp>
 #include <neurite/base/compiler.hpp>
 #include <neurite/base/extent.hpp>
+#include <neurite/kernel/dense_sample.hpp>
 #include <neurite/kernel/dispatch.hpp>
 #include <neurite/kernel/simd.hpp>
 #include <neurite/network/architecture.hpp>
@@ -49,7 +50,7 @@ public:
 
     /// Calls `f(pass)`: inlined for static widths, where a call would cost more than a small network does.
     template <class F>
-    NEURITE_INLINE void run(F f) const {
+    NEURITE_FLAT NEURITE_INLINE void run(F f) const {
         if constexpr (Architecture::is_static) {
             f(*this);
         } else {
@@ -82,7 +83,20 @@ public:
                     simd::store<P>(slope + j, slope_of<f>(z, value));
                 }
             };
-            m_shape.template sample_kernel<i, V>().forward(w + m_shape.template offset<i>(), level<i>(x), y, finish);
+            const auto layer = m_shape.template sample_kernel<i, V>();
+            const T* const weights = w + m_shape.template offset<i>();
+            constexpr kernel::sample_hints<(i > 0), KeepSlopes> hints;
+            if constexpr (Architecture::declared[i + 1] != dynamic) {
+                layer.forward(weights, level<i>(x), y, finish, hints);
+            } else { // The kernel has a loop for each size of block, and each would hold copies of the activation.
+                layer.forward(weights, level<i>(x), y, kernel::store_sums<T>{y}, hints);
+                if constexpr (!std::same_as<f, act::linear>) {
+                    NEURITE_ROLLED
+                    for (std::size_t j = 0, end = m_shape.template width<i + 1>(); j < end; j += simd::lanes<V>) {
+                        finish(j, simd::load<V>(y + j));
+                    }
+                }
+            }
             Architecture::template for_each_skip_to<i + 1>([&](auto from)
                                                                NEURITE_LAMBDA { add<from>(y, level<from>(x)); });
         });

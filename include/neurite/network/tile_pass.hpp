@@ -94,7 +94,7 @@ public:
     /// If given, `hidden(values, slopes, size)` may change each hidden layer's tiles after its activation.
     template <bool KeepSlopes, class Hidden = std::nullptr_t>
     void forward(const T* w, const T* x, [[maybe_unused]] Hidden hidden = {}) {
-        for_each_layer([&]<std::size_t I, pack V>(fixed<I> i, std::type_identity<V> type) {
+        for_each_layer([&]<std::size_t I, pack V>(fixed<I> i, std::type_identity<V> type) NEURITE_LAMBDA {
             using f = typename Architecture::template activation_at<I>;
             T* const z = at<I + 1>(0);
             layer(i, type).forward(w + m_shape.template offset<I>(), level<I>(x), z);
@@ -115,7 +115,7 @@ public:
 
     /// Adds this tile's gradient by the parameters to the running sums.
     void add_gradient(const T* w, const T* x) {
-        backward(w, x, [&](auto i, auto type, const T* weights, const T* inputs, const T* dz) {
+        backward(w, x, [&](auto i, auto type, const T* weights, const T* inputs, const T* dz) NEURITE_LAMBDA {
             layer(i, type).accumulate(weights, inputs, dz, memory(m_sums + m_sums_at[i]), memory(m_spare));
         });
     }
@@ -129,7 +129,7 @@ public:
 
     /// Each row's own gradient, as a tile with a column for each parameter.
     void row_gradients(const T* w, const T* x, T* gradients) {
-        backward(w, x, [&](auto i, auto type, const T* weights, const T* inputs, const T* dz) {
+        backward(w, x, [&](auto i, auto type, const T* weights, const T* inputs, const T* dz) NEURITE_LAMBDA {
             layer(i, type).row_gradients(weights, inputs, dz, gradients + (m_shape.template offset<i>() * rows),
                                          memory(m_spare));
         });
@@ -142,16 +142,18 @@ private:
     /// Calls `f(i, type)` for each layer i from the first, with `type` a std::type_identity of the pack.
     template <class F>
     NEURITE_INLINE void for_each_layer(F f) const {
-        simd::with_widest<T>(m_level, [&](auto type) { for_each_index<depth>([&](auto i) { f(i, type); }); });
+        simd::with_widest<T>(m_level, [&](auto type) NEURITE_LAMBDA {
+            for_each_index<depth>([&](auto i) NEURITE_LAMBDA { f(i, type); });
+        });
     }
 
     /// Takes the output gradient down the layers, and calls `visit(i, type, weights, inputs, dz)` for each.
     template <class Visit>
-    void backward(const T* w, const T* x, Visit visit) {
+    NEURITE_INLINE void backward(const T* w, const T* x, Visit visit) {
         if constexpr (Architecture::skip_ends_at(depth)) {
             std::copy_n(output_gradient(), size_of<depth>(), at<depth>(m_carried));
         }
-        for_each_layer([&]<std::size_t FromTop, pack V>(fixed<FromTop>, std::type_identity<V> type) {
+        for_each_layer([&]<std::size_t FromTop, pack V>(fixed<FromTop>, std::type_identity<V> type) NEURITE_LAMBDA {
             constexpr std::size_t i = depth - 1 - FromTop;
             const T* const weights = w + m_shape.template offset<i>();
             T* const dz = at<i + 1>(m_deltas);
@@ -167,7 +169,7 @@ private:
 
     /// From the deltas of layer I, sets those of the layer below.
     template <std::size_t I, pack V>
-    void propagate(const T* weights, const T* dz) {
+    NEURITE_INLINE void propagate(const T* weights, const T* dz) {
         const auto above = m_shape.template tile_kernel<I, V>();
         if constexpr (Architecture::skip_ends_at(I) || Architecture::skip_starts_at(I)) {
             T* const by_level = at<I>(m_carried); // The skips carry the gradient as it is before the slopes.
