@@ -9,7 +9,7 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conver
                     -Wundef)
 
 macro(neurite_require package debian conda)
-  neurite_need(${package} ${debian} ${conda})
+  neurite_need(${package}::${package} ${package} ${debian} ${conda})
   if(neurite_missing)
     message(FATAL_ERROR "${neurite_missing}")
   endif()

@@ -3,7 +3,7 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}
-conda_packages=(cxx-compiler cmake ninja xtensor xtensor-blas xsimd openblas fast_float nlohmann_json libutf8proc)
+conda_packages=(cxx-compiler cmake ninja xtensor xtensor-blas openblas fast_float nlohmann_json libutf8proc)
 
 uses_apt() { [[ -z ${CONDA_PREFIX:-} ]] && command -v apt-get dpkg-query >/dev/null; }
 
@@ -22,8 +22,8 @@ apt_install() {
 
 # need [DEBIAN_NAME:CONDA_NAME]...: the library's own dependencies, and these.
 need() {
-    local pair packages=(libopenblas-dev libxtensor-dev libxtensor-blas-dev libxsimd-dev libfast-float-dev
-        nlohmann-json3-dev libutf8proc-dev)
+    local pair packages=(libopenblas-dev libxtensor-dev libxtensor-blas-dev libfast-float-dev
+        nlohmann-json3-dev libutf8proc-dev libprotozero-dev)
     command -v "${CXX:-c++}" >/dev/null || packages+=(g++)
     command -v cmake >/dev/null || packages+=(cmake)
     command -v ninja >/dev/null || packages+=(ninja-build)

@@ -1,10 +1,19 @@
 neurite_require(CLI11 libcli11-dev cli11)
 
+# Beside the tests, the examples share their compiled library. Alone, each builds only what it uses.
+if(tests IN_LIST NEURITE_BUILD)
+  set(library neurite::compiled)
+else()
+  set(library neurite::native)
+endif()
+
+add_custom_target(all_examples)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 foreach(source IN LISTS sources)
   cmake_path(GET source STEM name)
-  add_executable(${name} ${source})
-  target_link_libraries(${name} PRIVATE neurite::native CLI11::CLI11)
+  add_executable(${name} EXCLUDE_FROM_ALL ${source})
+  add_dependencies(all_examples ${name})
+  target_link_libraries(${name} PRIVATE ${library} neurite::openmp CLI11::CLI11)
   target_compile_definitions(${name} PRIVATE "EXAMPLE_DATA=\"${CMAKE_CURRENT_SOURCE_DIR}/data\"")
 endforeach()
 
