@@ -6,6 +6,6 @@
 #include <neurite/io/c/export.hpp>
 #include <neurite/io/json/save.hpp>
 #include <neurite/io/npy.hpp>
-#include <neurite/io/plot/report_page.hpp>
+#include <neurite/io/plot/plot.hpp>
 #include <neurite/neurite.hpp>
 // IWYU pragma: end_exports

@@ -2,6 +2,8 @@
 
 #include <neurite/io.hpp>
 
+#include <sstream>
+
 using test::has;
 
 TEST_CASE("axes end on round ticks that hold the data") {
@@ -47,9 +49,36 @@ TEST_CASE("a report is one page in which names stay text") {
     const std::string page = test::bytes_of(folder / "r.html");
     CHECK(has(page, "&lt;script&gt;"));
     CHECK_FALSE(has(page, "<script"));
+    CHECK(has(page, "<title>Network "));
     nn::save_report(test::colour_model(), folder / "r.html");
     for (const char* title :
-         {"Predicted against observed", "Residuals", "Importance", "Response to colour", "Network 4-", "Training"}) {
+         {"Predicted against observed", "Residuals", "Importance", "Response to colour", "Training"}) {
         CHECK_MESSAGE(has(test::bytes_of(folder / "r.html"), std::string{"<title>"} + title), title);
     }
+}
+
+TEST_CASE("a weak response looks weak on a shared scale, within its band") {
+    const auto curves = nn::response_curves(test::colour_model());
+    const auto idle = [&](std::optional<nn::column_range> scale) {
+        return nn::plot_response(curves[1], "y", 0, scale).svg;
+    };
+    CHECK(has(idle({}), "<polygon"));
+    CHECK_FALSE(has(idle({}), ">4</text>"));
+    CHECK(has(idle(nn::column_range{-4, 4}), ">4</text>"));
+}
+
+TEST_CASE("calibrated probabilities lie on the diagonal") {
+    const auto dots = [](double yes) {
+        const std::string svg =
+            nn::plot_calibration(test::down({0.25, 0.25, 0.25, 0.25}), test::down({1, yes, 0, 0})).svg;
+        std::istringstream place{svg.substr(svg.rfind("d=\"M") + 4)};
+        std::array<double, 2> at{};
+        place >> at[0] >> at[1];
+        return at;
+    };
+    constexpr double top = 36;
+    constexpr double bottom = 314;
+    CHECK(dots(0)[1] == test::near(bottom - ((bottom - top) / 4), 1e-3));
+    CHECK(dots(1)[1] == test::near((top + bottom) / 2, 1e-3));
+    CHECK_REFUSED(nn::plot_calibration(test::down({2}), test::down({1})), "from 0 to 1");
 }

@@ -3,30 +3,20 @@
 // The drawing layer: shapes and text as SVG, in pixels from the top left.
 
 #include <neurite/base/error.hpp>
-#include <neurite/base/file.hpp>
 #include <neurite/base/text.hpp>
+#include <neurite/io/plot/picture.hpp>
 #include <neurite/table/text.hpp>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstddef>
-#include <filesystem>
 #include <span>
 #include <string>
 #include <string_view>
 #include <utility>
 
-namespace neurite {
-
-/// A picture, as a whole SVG document.
-struct plot {
-    std::string svg;
-};
-
-inline void save(const plot& picture, const std::filesystem::path& path) { detail::replace_file(path, picture.svg); }
-
-namespace detail::svg {
+namespace neurite::detail::svg {
 
 using point = std::array<double, 2>;
 
@@ -111,8 +101,9 @@ public:
         line(std::array{from, to}, stroke, width, dashed);
     }
 
-    void polygon(std::span<const point> corners, std::string_view fill) {
-        m_out += text("<polygon points=\"", listed(corners), "\" fill=\"", fill, "\"/>\n");
+    void polygon(std::span<const point> corners, std::string_view fill, double opacity = 1) {
+        m_out += text("<polygon points=\"", listed(corners), "\" fill=\"", fill,
+                      opacity < 1 ? text("\" opacity=\"", opacity) : "", "\"/>\n");
     }
 
     /// Round or square marks of a diameter, as one element.
@@ -151,5 +142,4 @@ private:
     std::string m_out;
 };
 
-} // namespace detail::svg
-} // namespace neurite
+} // namespace neurite::detail::svg

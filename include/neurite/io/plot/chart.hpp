@@ -164,6 +164,16 @@ public:
         all.size() == 1 ? page.dots(all, stroke, 6) : page.line(kept, stroke, dashed ? 1.3 : 2, dashed);
     }
 
+    /// The region between two curves, in a pale colour.
+    void band(std::span<const double> xs, std::span<const double> lows, std::span<const double> highs,
+              const char* fill) {
+        constexpr double opacity = 0.18;
+        std::vector<point> outline = placed(xs, highs);
+        const std::vector<point> below = placed(xs, lows);
+        outline.insert(outline.end(), below.rbegin(), below.rend());
+        page.polygon(outline, fill, opacity);
+    }
+
     /// Of the points in one small square, it keeps the first. The squares grow until at most `most` are left.
     void scatter(std::span<const double> xs, std::span<const double> ys, const char* fill, bool square = false,
                  std::size_t most = 4000) {
@@ -204,14 +214,6 @@ private:
     double m_left = 0;
     double m_right = 0;
 };
-
-/// The numbers of a list, or of a tensor of one column.
-template <tensor E>
-std::vector<double> column_of(const E& values) {
-    const rows<double> all{values, "the values to plot"};
-    all.require_columns(1, "the values to plot");
-    return {all.data, all.data + all.count};
-}
 
 inline std::vector<double> joined(std::vector<double> a, std::span<const double> b) {
     a.insert(a.end(), b.begin(), b.end());

@@ -3,9 +3,12 @@
 #include <neurite/data/classes.hpp>
 #include <neurite/data/split.hpp>
 #include <neurite/io/plot/chart.hpp>
+#include <neurite/io/plot/plot.hpp>
 #include <neurite/tensor/tensor.hpp>
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <cstddef>
 #include <numeric>
 #include <string>
@@ -34,8 +37,7 @@ inline xt::xtensor<std::size_t, 1> classes_in(const matrix<double>& y, double cu
 
 } // namespace detail::svg
 
-/// A row for each true class, shaded by shares of that row. Of more than 20 classes it shows the commonest.
-inline plot plot_confusion(const matrix<std::size_t>& counts, const std::vector<std::string>& classes = {}) {
+NEURITE_API plot plot_confusion(const matrix<std::size_t>& counts, const std::vector<std::string>& classes) {
     namespace svg = detail::svg;
     const std::size_t all = counts.shape()[0];
     detail::require(all > 0 && counts.shape()[1] == all, "a confusion matrix must be square");
@@ -73,52 +75,64 @@ inline plot plot_confusion(const matrix<std::size_t>& counts, const std::vector<
     return std::move(page).finish();
 }
 
-struct boundary_options {
-    /// Where a single output turns from class 0 to class 1: 0.5 for targets of 0 and 1, and 0 for logits or signs.
-    double cut = 0.5;
-    std::vector<std::string> classes{};
-    std::string across = "x₁";
-    std::string up = "x₂";
-    std::string title = "Decision boundary";
-};
+NEURITE_API plot detail::draw_calibration(const matrix<double>& p, const matrix<double>& t) {
+    constexpr std::size_t bins = 10;
+    require(p.shape() == t.shape(), "the probabilities and the targets must have one shape");
+    rows_of(p).require_usable("the probabilities");
+    std::vector<double> counts(bins);
+    std::vector<double> predicted(bins);
+    std::vector<double> observed(bins);
+    for (std::size_t k = 0; k < p.size(); ++k) {
+        require(p.data()[k] >= 0 && p.data()[k] <= 1, "a probability must be from 0 to 1, but one is ", p.data()[k]);
+        const std::size_t bin = std::min<std::size_t>(static_cast<std::size_t>(p.data()[k] * bins), bins - 1);
+        ++counts[bin];
+        predicted[bin] += p.data()[k];
+        observed[bin] += t.data()[k];
+    }
+    const std::array whole{0.0, 1.0};
+    svg::chart chart{
+        "Calibration", {"predicted probability", whole}, {"share that were true, ± one standard error", whole}};
+    chart.curve(whole, whole, svg::ink, true);
+    for (std::size_t bin = 0; bin < bins; ++bin) {
+        predicted[bin] = counts[bin] > 0 ? predicted[bin] / counts[bin] : not_a_number();
+        if (counts[bin] > 0) {
+            observed[bin] /= counts[bin];
+            const double error = std::sqrt(predicted[bin] * (1 - predicted[bin]) / counts[bin]);
+            chart.page.line(chart.place({predicted[bin], observed[bin] - error}),
+                            chart.place({predicted[bin], observed[bin] + error}), svg::colour(0));
+        }
+    }
+    chart.curve(predicted, observed, svg::colour(0));
+    chart.scatter(predicted, observed, svg::colour(0));
+    return std::move(chart).finish();
+}
 
-/// Whatever has a `predict` of rows: a network, a model, a GRNN or a PNN.
-template <class P>
-concept batch_predictor = requires(const P& p, const matrix<double>& x) {
-    { p.predict(x) } -> tensor;
-};
-
-/// The class that is given to each place in the plane of two inputs, under the rows. Targets are one-hot, or one
-/// column.
-template <batch_predictor Predictor, tensor X, tensor Y>
-plot plot_boundary(const Predictor& fitted, const X& inputs, const Y& targets, const boundary_options& options = {}) {
-    namespace svg = detail::svg;
+NEURITE_API plot detail::draw_boundary(const rows_function& predict, const matrix<double>& x, const matrix<double>& t,
+                                       const boundary_options& options) {
     constexpr std::size_t cells = 90;
-    const auto x = detail::to_matrix<double>(inputs, "the inputs");
-    const auto t = detail::to_matrix<double>(targets, "the targets");
-    detail::require_examples(detail::rows_of(x), 2, detail::rows_of(t), t.shape()[1]);
-    const std::size_t outputs = fitted.predict(x).shape()[1];
+    require_examples(rows_of(x), 2, rows_of(t), t.shape()[1]);
+    const std::size_t outputs = predict(x).shape()[1];
     const auto labels =
-        outputs > 1 && t.shape()[1] == 1 ? detail::likeliest(one_hot(t, outputs)) : svg::classes_in(t, options.cut);
+        outputs > 1 && t.shape()[1] == 1 ? likeliest(one_hot(t, outputs)) : svg::classes_in(t, options.cut);
     const std::size_t count = std::max<std::size_t>(outputs, 2);
-    detail::require(count <= svg::palette.size(), "a plot has colours for ", svg::palette.size(),
-                    " classes, but there are ", count);
+    require(count <= svg::palette.size(), "a plot has colours for ", svg::palette.size(), " classes, but there are ",
+            count);
     std::vector<svg::legend_entry> legend;
     for (const std::string& name : svg::class_names(options.classes, count)) {
         legend.push_back({name, svg::colour(legend.size())});
     }
     svg::chart chart{options.title,
-                     {options.across, svg::column_of(xt::view(x, xt::all(), 0))},
-                     {options.up, svg::column_of(xt::view(x, xt::all(), 1))},
+                     {options.across, svg::column_of(rows_of(x), 0)},
+                     {options.up, svg::column_of(rows_of(x), 1)},
                      legend,
                      {460, 400}};
     const auto share = [](std::size_t k) { return static_cast<double>(k) / cells; };
-    auto grid = detail::make_matrix<double>(cells * cells, 2);
+    auto grid = make_matrix<double>(cells * cells, 2);
     for (std::size_t k = 0; k < cells * cells; ++k) {
         grid(k, 0) = chart.x().value_at(share(k % cells) + (0.5 / cells));
         grid(k, 1) = chart.y().value_at(share(k / cells) + (0.5 / cells));
     }
-    const auto regions = svg::classes_in(detail::to_matrix<double>(fitted.predict(grid), "the outputs"), options.cut);
+    const auto regions = svg::classes_in(predict(grid), options.cut);
     for (std::size_t first = 0, end = 1; first < regions.size(); ++end) { // A box for each run of one class.
         if (end % cells == 0 || regions(end) != regions(first)) {
             const svg::point from = chart.at_shares({share(first % cells), share((first / cells) + 1)});
@@ -130,11 +144,11 @@ plot plot_boundary(const Predictor& fitted, const X& inputs, const Y& targets, c
         }
     }
     for (std::size_t label = 0; label < count; ++label) {
-        auto rows = detail::indices(labels.size());
+        auto rows = indices(labels.size());
         std::erase_if(rows, [&](std::size_t row) { return labels(row) != label; });
-        const auto own = detail::take_rows(detail::rows_of(x), rows);
-        chart.scatter(svg::column_of(xt::view(own, xt::all(), 0)), svg::column_of(xt::view(own, xt::all(), 1)),
-                      svg::colour(label), label % 2 == 1, 6000 / count);
+        const auto own = take_rows(rows_of(x), rows);
+        chart.scatter(svg::column_of(rows_of(own), 0), svg::column_of(rows_of(own), 1), svg::colour(label),
+                      label % 2 == 1, 6000 / count);
     }
     return std::move(chart).finish();
 }

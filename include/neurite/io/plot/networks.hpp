@@ -2,15 +2,15 @@
 
 // Plots of networks themselves.
 
-#include <neurite/classic/kohonen_map.hpp>
+#include <neurite/graph/chain.hpp>
 #include <neurite/io/plot/chart.hpp>
-#include <neurite/network/description.hpp>
-#include <neurite/network/network.hpp>
+#include <neurite/io/plot/plot.hpp>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -63,7 +63,7 @@ inline plot wiring(const std::string& title, const std::vector<matrix<double>>& 
 }
 
 /// A cell at each place, shaded by its height, over a scale.
-inline plot relief(const std::vector<point>& places, const matrix<double>& heights, bool hexagons) {
+NEURITE_API plot relief(const std::vector<point>& places, const matrix<double>& heights, bool hexagons) {
     point extent{0, 0};
     for (const auto& [x, y] : places) {
         extent = {std::max<double>(extent[0], x + 1), std::max<double>(extent[1], y + 1)};
@@ -101,28 +101,23 @@ inline plot relief(const std::vector<point>& places, const matrix<double>& heigh
 
 } // namespace detail::svg
 
-/// The units and their weights, showing the first 20 of each layer.
-template <any_network Net>
-plot plot_network(const Net& net, const std::vector<std::string>& inputs = {},
-                  const std::vector<std::string>& outputs = {}) {
+NEURITE_API plot detail::draw_network(const graph_definition& function, const std::vector<std::string>& inputs,
+                                      const std::vector<std::string>& outputs) {
+    const std::optional<chain> net = chain_of(function);
+    require(net.has_value(), not_one_network);
     std::vector<matrix<double>> layers;
-    detail::for_each_index<Net::depth>([&](auto i) {
-        layers.push_back(detail::to_matrix<double>(net.template weights<i>(), "the weights"));
-        detail::require(layers.back().shape()[1] == net.widths()[i],
-                        "only a layer with one weight for each input can be drawn");
-    });
-    return detail::svg::wiring("Network " + detail::widths_text(net.widths().values), layers, inputs, outputs);
-}
-
-template <machine_float T, std::size_t Inputs, map_grid Grid>
-plot plot_u_matrix(const kohonen_map<T, Inputs, Grid>& map) {
-    std::vector<detail::svg::point> places(map.units());
-    for (std::size_t unit = 0; unit < map.units(); ++unit) {
-        places[unit] = Grid::position(map.cell(unit));
+    for (const operation& step : function.operations) {
+        if (const op::layer_parameters* const layer = step.layer()) {
+            const std::size_t below = net->widths[layers.size()];
+            require(has_shape(layer->weights, below, layer->units),
+                    "only a layer with one weight for each input can be drawn");
+            matrix<double>& w = layers.emplace_back(make_matrix<double>(layer->units, below));
+            for (std::size_t k = 0; k < w.size(); ++k) {
+                w.data()[k] = layer->weights[(k % below * layer->units) + (k / below)];
+            }
+        }
     }
-    const matrix<double> heights = map.u_matrix();
-    detail::rows_of(heights).require_finite("the map's distances");
-    return detail::svg::relief(places, heights, std::same_as<Grid, hexagonal>);
+    return svg::wiring("Network " + widths_text(*net), layers, inputs, outputs);
 }
 
 } // namespace neurite

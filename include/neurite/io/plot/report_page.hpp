@@ -1,114 +1,138 @@
 #pragma once
 
+#include <neurite/base/api.hpp>
 #include <neurite/base/file.hpp>
+#include <neurite/fit/any_model.hpp>
 #include <neurite/fit/importance.hpp>
-#include <neurite/fit/model.hpp>
-#include <neurite/fit/targets.hpp>
-#include <neurite/io/plot/classes.hpp>
-#include <neurite/io/plot/inputs.hpp>
-#include <neurite/io/plot/networks.hpp>
-#include <neurite/io/plot/training.hpp>
+#include <neurite/graph/chain.hpp>
+#include <neurite/io/plot/page.hpp>
+#include <neurite/io/plot/plot.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <filesystem>
-#include <sstream>
+#include <limits>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace neurite {
 namespace detail {
 
-inline constexpr const char* page_head = R"(<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<style>
-body { font: 15px/1.45 sans-serif; color: #222; background: #fff; max-width: 1080px; margin: 2em auto; padding: 0 1em; overflow-wrap: anywhere }
-pre { white-space: pre-wrap; background: #f5f5f5; padding: 1em }
-svg { max-width: 100%; height: auto; vertical-align: top; margin: 0 8px 16px 0 }
-</style>
-)";
-
-/// The plots of held-out rows: for numbers, those of the first three targets.
-inline std::string held_out_plots(const fit_record& record, const target_columns& targets) {
+inline std::string held_out_plots(const fit_record& record, const head& targets) {
+    constexpr std::size_t most_targets = 3;
+    std::string out = record.confusion.size() > 0 ? plot_confusion(record.confusion, targets.classes).svg : "";
     if (targets.classifies()) {
-        return record.confusion.size() > 0 ? plot_confusion(record.confusion, targets.classes).svg : "";
+        return record.observed.size() > 0 ? out + draw_calibration(record.predicted, record.observed).svg : out;
     }
-    std::string out;
-    for (std::size_t k = 0; k < record.observed.shape()[1] && k < 3; ++k) {
-        const auto y = xt::view(record.predicted, xt::all(), k);
-        const auto t = xt::view(record.observed, xt::all(), k);
-        out += plot_predictions(y, t, targets.names[k]).svg + plot_residuals(y, t, targets.names[k]).svg;
+    for (std::size_t k = 0; k < std::min<std::size_t>(record.observed.shape()[1], most_targets); ++k) {
+        const auto y = svg::column_of(rows_of(record.predicted), k);
+        const auto t = svg::column_of(rows_of(record.observed), k);
+        out += draw_predictions(y, t, targets.names[k]).svg + draw_residuals(y, t, targets.names[k]).svg;
     }
     return out;
 }
 
-/// The twelve most important inputs' curves, each for the output that it moves most.
-inline std::string response_plots(const std::vector<response_curve>& curves, const fit_record& record,
-                                  const target_columns& targets) {
-    auto order = indices(curves.size());
-    std::ranges::stable_sort(order, std::greater{}, [&](std::size_t k) {
-        return k < record.importance.size() ? record.importance[k].share : 0;
-    });
-    order.resize(std::min<std::size_t>(order.size(), 12));
-    std::string out;
+inline column_range range_of(const matrix<double>& rows, std::size_t column) {
+    const std::vector<double> values = svg::column_of(rows_of(rows), column);
+    const auto [low, high] = std::minmax_element(values.begin(), values.end());
+    return {*low, *high};
+}
+
+/// The output that a column moves most, in standard units.
+inline std::size_t most_moved(const response_curve& curve, const head& targets) {
+    std::vector<double> moves;
+    for (std::size_t j = 0; j < targets.width(); ++j) {
+        const auto [low, high] = range_of(curve.outputs, j);
+        const column_scale scale = targets.classifies() ? column_scale{} : targets.scales[j];
+        moves.push_back(scale.apply(high) - scale.apply(low));
+    }
+    return static_cast<std::size_t>(std::max_element(moves.begin(), moves.end()) - moves.begin());
+}
+
+/// What holds every curve of an output. Their bands may widen it by its own height at most, so that the curves are not
+/// flattened by a band that flares at one end.
+inline column_range shared_scale(const std::vector<response_curve>& curves, std::size_t output) {
+    column_range lines = range_of(curves.front().outputs, output);
+    column_range bands = lines;
+    const auto widen = [&](column_range& range, const matrix<double>& rows) {
+        const column_range own = range_of(rows, output);
+        range = {std::min<double>(range.low, own.low), std::max<double>(range.high, own.high)};
+    };
+    double least_band = (std::numeric_limits<double>::max)();
+    for (const response_curve& curve : curves) {
+        widen(lines, curve.outputs);
+        widen(bands, curve.bands ? curve.bands->low : curve.outputs);
+        widen(bands, curve.bands ? curve.bands->high : curve.outputs);
+        const std::size_t middle = curve.values.size() / 2;
+        const double width =
+            curve.bands ? rows_of(curve.bands->high)[middle][output] - rows_of(curve.bands->low)[middle][output] : 0;
+        least_band = std::min<double>(least_band, width);
+    }
+    const double margin = std::max<double>((lines.high - lines.low) / 2, least_band);
+    return {std::max<double>(bands.low, lines.low - margin), std::min<double>(bands.high, lines.high + margin)};
+}
+
+/// The most important inputs' curves, each for the output that it moves most.
+inline std::string response_plots(const any_model& fitted) {
+    constexpr std::size_t most_curves = 12;
+    const std::vector<input_share>& shares = fitted.record().importance;
+    const auto share = [&](std::size_t k) { return k < shares.size() ? shares[k].share : 0; };
+    std::vector<std::size_t> order = indices(fitted.inputs());
+    std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) { return share(a) > share(b); });
+    order.resize(std::min<std::size_t>(order.size(), most_curves));
+    std::vector<response_curve> curves;
     for (const std::size_t k : order) {
-        const auto outputs = indices(targets.width());
-        const std::size_t j = *std::ranges::max_element(outputs, {}, [&](std::size_t output) {
-            const auto [low, high] =
-                std::ranges::minmax(svg::column_of(xt::view(curves[k].outputs, xt::all(), output)));
-            return (high - low) / (targets.classifies() ? 1 : std::max<double>(targets.scales[output].spread, 1e-300));
-        });
-        out += plot_response(curves[k],
-                             targets.classifies() ? "probability of " + targets.classes[j] : targets.names[j], j)
-                   .svg;
+        curves.push_back(response_curve_of(fitted, k));
     }
-    return out;
+    const head& targets = fitted.head();
+    std::string out;
+    for (const response_curve& curve : curves) {
+        const std::size_t j = most_moved(curve, targets);
+        out += targets.classifies()
+                   ? plot_response(curve, "probability of " + targets.classes[j], j, column_range{0, 1}).svg
+                   : plot_response(curve, targets.names[j], j, shared_scale(curves, j)).svg;
+    }
+    const bool banded = curves.front().bands.has_value();
+    return banded ? text("<p>The bands are ", 100 * response_curve::band_level, "% intervals.</p>\n", out) : out;
 }
 
-/// A name for each of the network's inputs.
-inline std::vector<std::string> encoded_names(const encoding& columns) {
-    std::vector<std::string> names;
-    for (const input_column& each : columns) {
-        for (std::size_t k = 0; k < each.width(); ++k) {
-            names.push_back(each.input_name(k));
+inline std::string network_plots(const any_model& fitted) {
+    const fit_record& record = fitted.record();
+    const graph_definition& function = fitted.as_graph().definition();
+    std::string out;
+    if (const auto net = chain_of(function)) {
+        std::vector<std::string> inputs;
+        for (const input_column& each : fitted.columns()) {
+            for (std::size_t k = 0; k < each.width(); ++k) {
+                inputs.push_back(each.input_name(k));
+            }
         }
+        out += draw_network(function, inputs, fitted.head().output_names()).svg;
+        out += record.pruning.empty() ? "" : plot_pruning(record.pruning, net->widths[1]).svg;
     }
-    return names;
+    if (!record.history.empty()) {
+        report run;
+        run.history = record.history;
+        run.best_epoch = run.history.size() - 1;
+        out += plot_training(run).svg;
+    }
+    return out;
 }
 
 } // namespace detail
 
-/// One HTML page that needs no other file and runs no script: the summary, and the plots that suit the model.
-template <any_network Net>
-void save_report(const model<Net>& fitted, const std::filesystem::path& path) {
+NEURITE_API void save_report(const any_model& fitted, const std::filesystem::path& path) {
+    constexpr std::size_t targets_in_title = 3;
     const fit_record& record = fitted.record();
-    const std::string title = detail::svg::escaped("A model of " + detail::listed(fitted.targets(), 3), 300);
-    std::string page = detail::text(detail::page_head, "<title>", title, "</title>\n<h1>", title, "</h1>\n<pre>");
-    std::istringstream lines{fitted.summary()};
-    for (std::string line; std::getline(lines, line);) {
-        page += page.size() < 100'000 || lines.peek() == EOF ? detail::svg::escaped(line, 8000) + '\n' : "";
-    }
-    page += "</pre>\n";
-    const auto section = [&](const char* heading, const std::string& plots) {
-        page += plots.empty() ? "" : detail::text("<h2>", heading, "</h2>\n", plots);
-    };
-    section("On rows that it did not train on", detail::held_out_plots(record, fitted.target_columns()));
-    section("Which inputs matter", record.importance.empty() ? "" : plot_importance(record.importance).svg);
-    section("Each input, with the others at their typical values",
-            detail::response_plots(response_curves(fitted), record, fitted.target_columns()));
-    report run;
-    run.history = record.history;
-    run.best_epoch = std::max<std::size_t>(run.history.size(), 1) - 1;
-    section("The network",
-            plot_network(fitted.net(), detail::encoded_names(fitted.columns()),
-                         fitted.classes().empty() ? fitted.targets() : fitted.classes())
-                    .svg +
-                plot_training(run).svg +
-                (record.pruning.empty() ? "" : plot_pruning(record.pruning, fitted.net().widths()[1]).svg));
-    detail::replace_file(path, page + "</html>\n");
+    const bool ranked = std::any_of(record.importance.begin(), record.importance.end(),
+                                    [](const input_share& each) { return each.share > 0; });
+    detail::html_page page{"A model of " + detail::listed(fitted.targets(), targets_in_title), fitted.summary()};
+    page.add("On rows that it did not train on", detail::held_out_plots(record, fitted.head()));
+    page.add("Which inputs matter", ranked ? plot_importance(record.importance).svg : "");
+    page.add("Each input, with the others at their typical values", detail::response_plots(fitted));
+    page.add("The network", detail::network_plots(fitted));
+    detail::replace_file(path, std::move(page).finish());
 }
 
 } // namespace neurite

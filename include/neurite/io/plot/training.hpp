@@ -4,6 +4,7 @@
 
 #include <neurite/fit/record.hpp>
 #include <neurite/io/plot/chart.hpp>
+#include <neurite/io/plot/plot.hpp>
 #include <neurite/tensor/tensor.hpp>
 #include <neurite/train/report.hpp>
 
@@ -17,8 +18,7 @@
 
 namespace neurite {
 
-/// The loss at each epoch, on a logarithmic scale unless it goes below zero, as an energy does.
-inline plot plot_training(const report& run, std::optional<double> goal = {}) {
+NEURITE_API plot plot_training(const report& run, std::optional<double> goal) {
     namespace svg = detail::svg;
     std::vector<double> epochs(run.history.size());
     std::iota(epochs.begin(), epochs.end(), 0.0);
@@ -50,12 +50,8 @@ inline plot plot_training(const report& run, std::optional<double> goal = {}) {
     return std::move(chart).finish();
 }
 
-/// A good model's points lie on the diagonal.
-template <tensor P, tensor O>
-plot plot_predictions(const P& predicted, const O& observed, const std::string& name = "value") {
-    namespace svg = detail::svg;
-    const auto y = svg::column_of(predicted);
-    const auto t = svg::column_of(observed);
+NEURITE_API plot detail::draw_predictions(const std::vector<double>& y, const std::vector<double>& t,
+                                          const std::string& name) {
     const auto both = svg::joined(y, t);
     svg::chart chart{"Predicted against observed", {"observed " + name, both}, {"predicted " + name, both}};
     const std::array ends{std::max<double>(chart.x().value_at(0), chart.y().value_at(0)),
@@ -65,12 +61,8 @@ plot plot_predictions(const P& predicted, const O& observed, const std::string& 
     return std::move(chart).finish();
 }
 
-/// A good model's residuals show no shape.
-template <tensor P, tensor O>
-plot plot_residuals(const P& predicted, const O& observed, const std::string& name = "value") {
-    namespace svg = detail::svg;
-    const auto y = svg::column_of(predicted);
-    auto errors = svg::column_of(observed);
+NEURITE_API plot detail::draw_residuals(const std::vector<double>& y, std::vector<double> errors,
+                                        const std::string& name) {
     detail::require_same_rows(y.size(), errors.size());
     std::ranges::transform(errors, y, errors.begin(), std::minus{});
     svg::chart chart{
@@ -80,8 +72,7 @@ plot plot_residuals(const P& predicted, const O& observed, const std::string& na
     return std::move(chart).finish();
 }
 
-/// The validation loss at each size, with its standard error, and the size that was chosen.
-inline plot plot_pruning(const std::vector<pruning_step>& path, std::size_t chosen) {
+NEURITE_API plot plot_pruning(const std::vector<pruning_step>& path, std::size_t chosen) {
     namespace svg = detail::svg;
     std::vector<double> units;
     std::vector<double> losses;
@@ -107,20 +98,8 @@ inline plot plot_pruning(const std::vector<pruning_step>& path, std::size_t chos
     return std::move(chart).finish();
 }
 
-/// A curve, or points, for `plot_curves`.
-struct plot_series {
-    std::string name;
-    std::vector<double> x;
-    std::vector<double> y;
-    bool points = false;
-
-    template <tensor X, tensor Y>
-    plot_series(std::string label, const X& across, const Y& up, bool as_points = false)
-        : name{std::move(label)}, x{detail::svg::column_of(across)}, y{detail::svg::column_of(up)}, points{as_points} {}
-};
-
-inline plot plot_curves(const std::string& title, const std::string& across, const std::string& up,
-                        const std::vector<plot_series>& all) {
+NEURITE_API plot plot_curves(const std::string& title, const std::string& across, const std::string& up,
+                             const std::vector<plot_series>& all) {
     namespace svg = detail::svg;
     detail::require(all.size() <= svg::palette.size(), "a plot has colours for ", svg::palette.size(),
                     " series, but there are ", all.size());
