@@ -2,6 +2,8 @@
 
 #include <neurite/io.hpp>
 
+#include <thread>
+
 using test::has;
 using test::list_of;
 
@@ -12,8 +14,8 @@ TEST_CASE("fit comes near the noise, and its estimate is the error that new rows
     CHECK(error < 0.065);
     CHECK(model.record().errors[0].network.typical == doctest::Approx(error).epsilon(0.3).scale(0));
     CHECK(model.record().errors[0].linear.typical > 2 * error);
-    for (const char* said :
-         {"'row' is left out: it counts", "'tag' is left out", "'colour' is one-hot", "nn::input<4>", "linear model"}) {
+    for (const char* said : {"'row' is left out: it counts", "'tag' is left out", "'colour' is one-hot",
+                             "always the mean", "linear model"}) {
         CHECK_MESSAGE(has(model.summary(), said), said);
     }
 }
@@ -66,6 +68,7 @@ TEST_CASE("a seed decides the model, and the options are heeded") {
     CHECK(first.outputs() == 2);
     CHECK(nn::to_json(first) == nn::to_json(quick({.seed = 7})));
     CHECK(test::flat(first.net()) != test::flat(quick({.seed = 8}).net()));
+    CHECK_REFUSED(quick({.units = 0}), "the units must be");
     const auto other = quick({.ignore = {"idle"}, .keep = {"row"}, .series = true});
     CHECK(other.columns()[0].name + other.columns()[1].name == "rowcolour");
     CHECK(has(other.record().method, "later rows"));
@@ -121,4 +124,60 @@ TEST_CASE("a static type and a trainer of the user's are used, and the scaling i
 TEST_CASE("one row, or a constant target, gives that value") {
     CHECK(nn::fit(test::down({1}), test::down({5}))({1})[0] == test::near(5));
     CHECK(nn::fit(test::down({1, 2, 3, 4}), test::down({5, 5, 5, 5}))({2.5})[0] == test::near(5));
+}
+
+TEST_CASE("the order of the columns has no say in the predictions") {
+    const auto table = test::colours(100, 1);
+    const nn::table turned{{table["colour"], table["y"], table["idle"], table["a"]}};
+    const auto predictions = [&](const nn::table& rows) {
+        return test::flat(nn::fit(rows, "y", {.callback = test::stages(1)}).predict(table));
+    };
+    CHECK(test::gap(predictions(table), predictions(turned)) < 1e-5);
+}
+
+TEST_CASE("the summary gives the method and the decay that were used") {
+    const auto x = test::random_rows(10, 1, 1);
+    const test::rows t = test::random_rows(10, 2, 2);
+    const nn::fit_options first_stage{.callback = test::stages(1)};
+    CHECK(has(nn::fit(x, t, first_stage).summary(), "by L-BFGS under a weight decay of 0.45")); // 9 over 10 × 2 errors.
+    CHECK(has(nn::fit<test::line>(x, x, first_stage).summary(), "by least squares"));
+}
+
+TEST_CASE("a table of far more columns than rows gets a model") {
+    CHECK(nn::fit(test::random_rows(2, 300, 1), test::down({1, 3})).predict(test::random_rows(2, 300, 1))(1, 0) ==
+          test::near(3, 1e-3));
+    test::rows x = test::random_rows(12, 1200, 1);
+    const auto model = nn::fit(x, test::random_rows(12, 1, 2), {.callback = test::stages(1)});
+    CHECK(model.inputs() == 1200);
+}
+
+TEST_CASE("the linear model to compare with has its decay tuned") {
+    const auto x = test::random_rows(60, 40, 1); // With no decay, 48 rows leave 40 weights mostly noise.
+    const auto errors = nn::fit(x, test::random_rows(60, 1, 2), {.callback = test::stages(1)}).record().errors[0];
+    CHECK(errors.linear.typical < 1.5 * errors.constant->typical);
+    CHECK_FALSE(errors.useful);
+}
+
+TEST_CASE("with no time, a search ends after its first stage") {
+    std::size_t stages = 0;
+    const auto count = [&](const nn::progress& /*now*/) { ++stages; };
+    const auto model = nn::fit(test::colours(100, 1), "y", {.callback = count, .time_limit = std::chrono::seconds{0}});
+    CHECK(stages == 1);
+    CHECK(std::isfinite(model({0, 0, 0})[0]));
+}
+
+TEST_CASE("an executor changes no bit, whatever the order of its tasks") {
+    struct two_threads : nn::serial {
+        static std::size_t workers(std::size_t /*chunks*/, std::size_t /*products*/) { return 2; }
+        static void run(std::size_t /*workers*/, std::size_t /*chunks*/,
+                        const std::function<void(std::size_t, std::size_t)>& compute,
+                        const std::function<void(std::size_t)>& /*collect*/) {
+            std::thread other{compute, 1, 1};
+            compute(0, 0);
+            other.join();
+        }
+    };
+    const auto table = test::colours(100, 1);
+    const nn::fit_options quick{.callback = test::stages(2)};
+    CHECK(nn::to_json(nn::fit(table, "y", quick, two_threads{})) == nn::to_json(nn::fit(table, "y", quick)));
 }

@@ -38,9 +38,19 @@ TEST_CASE("a unit that repeats another is folded into it at no loss") {
 }
 
 TEST_CASE("fit prunes on request, and names the smaller type") {
-    const auto model = nn::fit(test::colours(120, 1), "y", {.prune = true});
+    const auto model = nn::fit(test::colours(90, 1), "y", {.prune = true, .units = 7});
     const auto fresh = test::colours(500, 2);
     CHECK(model.net().widths()[1] <= 5);
     CHECK(test::has(model.summary(), nn::detail::text("nn::dense<", model.net().widths()[1], ", nn::act::tanh>")));
     CHECK(nn::rmse(model.predict(fresh), fresh.numbers({"y"})) < 0.08);
+}
+
+TEST_CASE("a student of a given size has a static type, and both errors are given") {
+    using net_t = nn::network<float, nn::input<4>, nn::dense<3, act::tanh>, nn::dense<1>>;
+    const auto model = nn::fit(test::colours(90, 1), "y", {.units = 3});
+    const auto fresh = test::colours(500, 2);
+    CHECK(nn::rmse(nn::model<net_t>{model}.predict(fresh), fresh.numbers({"y"})) < 0.08);
+    CHECK(model.record().errors[0].full->typical < 0.08);
+    CHECK(test::has(model.summary(), "full model:"));
+    CHECK(test::has(model.summary(), "15 multiply-adds and 3 activations"));
 }

@@ -31,6 +31,11 @@ inline nn::table colours(std::size_t count, std::uint64_t start) {
                             }));
 }
 
+/// Ends a search after so many stages.
+inline nn::epoch_callback stages(std::size_t count) {
+    return [count](const nn::progress& now) { return now.epoch < count; };
+}
+
 /// Fitted once, for all the tests that only read it.
 inline const nn::model<>& colour_model() {
     static const auto fitted = nn::fit(colours(120, 1), "y");

@@ -76,7 +76,8 @@ NEURITE_API std::vector<std::string> any_model::labels_of(const matrix<double>& 
     return labels;
 }
 
-NEURITE_API prediction_intervals any_model::intervals_of(const detail::rows_view<double>& x, double level) const {
+NEURITE_TAGGED_API prediction_intervals any_model::intervals_of(const detail::rows_view<double>& x,
+                                                                double level) const {
     detail::require(detail::is_finite(level) && level > 0 && level < 1,
                     "an interval's level must be between 0 and 1, such as 0.9, but it is ", level);
     detail::require(classes().empty(), "intervals are for numbers, and this model gives the probabilities of classes");
@@ -87,7 +88,7 @@ NEURITE_API prediction_intervals any_model::intervals_of(const detail::rows_view
     return detail::intervals_around(*m_uncertainty, head(), detail::rows_of(encoded), m_graph.run_rows(x), level);
 }
 
-NEURITE_API std::vector<std::size_t> any_model::unusual_among(const detail::rows_view<double>& x) const {
+NEURITE_TAGGED_API std::vector<std::size_t> any_model::unusual_among(const detail::rows_view<double>& x) const {
     const matrix<double> encoded = detail::encode_rows<double>(columns(), x);
     const std::vector<double> excess =
         detail::excess_distances(m_uncertainty.value_or(error_model{}), detail::rows_of(encoded));
@@ -96,7 +97,7 @@ NEURITE_API std::vector<std::size_t> any_model::unusual_among(const detail::rows
     return rows;
 }
 
-NEURITE_API table any_model::predictions(const table& rows, const prediction_options& options) const {
+NEURITE_TAGGED_API table any_model::predictions(const table& rows, const prediction_options& options) const {
     const detail::usable_rows usable = detail::read_usable_rows(columns(), rows, options.fill_gaps);
     const matrix<double> y = predict(usable.samples);
     const auto bands = options.interval ? std::optional{intervals(usable.samples, *options.interval)} : std::nullopt;

@@ -98,13 +98,13 @@ public:
     /// A row for each row of a table, with a column for each target, and for classes a column p_LABEL with the
     /// probability of each. A row with a value that would make its prediction a guess is left empty.
     /// @throws error if a column is absent, and as `intervals` does if one is asked for.
-    [[nodiscard]] NEURITE_API table predictions(const table& rows, const prediction_options& options = {}) const;
+    [[nodiscard]] NEURITE_TAGGED_API table predictions(const table& rows, const prediction_options& options = {}) const;
 
     /// Intervals that hold the true value with this probability, for rows like those that were held out. They are wider
     /// where the noise is larger, and wider still away from the training rows.
     /// @throws error unless the level is between 0 and 1, if it classifies or has no held-out errors, and as `samples`.
     template <table_or_rows Rows>
-    [[nodiscard]] prediction_intervals intervals(const Rows& rows, double level) const {
+    [[nodiscard]] NEURITE_TAGGED prediction_intervals intervals(const Rows& rows, double level) const {
         return with_samples(rows, [&](const detail::rows_view<double>& x) { return intervals_of(x, level); });
     }
 
@@ -112,7 +112,7 @@ public:
     /// that has no held-out errors finds none.
     /// @throws error as `samples` does.
     template <table_or_rows Rows>
-    [[nodiscard]] std::vector<std::size_t> unusual_rows(const Rows& rows) const {
+    [[nodiscard]] NEURITE_TAGGED std::vector<std::size_t> unusual_rows(const Rows& rows) const {
         return with_samples(rows, [&](const detail::rows_view<double>& x) { return unusual_among(x); });
     }
 
@@ -161,8 +161,9 @@ private:
     }
 
     [[nodiscard]] NEURITE_API std::vector<std::string> labels_of(const matrix<double>& p) const;
-    [[nodiscard]] NEURITE_API prediction_intervals intervals_of(const detail::rows_view<double>& x, double level) const;
-    [[nodiscard]] NEURITE_API std::vector<std::size_t> unusual_among(const detail::rows_view<double>& x) const;
+    [[nodiscard]] NEURITE_TAGGED_API prediction_intervals intervals_of(const detail::rows_view<double>& x,
+                                                                       double level) const;
+    [[nodiscard]] NEURITE_TAGGED_API std::vector<std::size_t> unusual_among(const detail::rows_view<double>& x) const;
 
     graph m_graph;
     fit_record m_record;

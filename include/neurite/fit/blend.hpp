@@ -3,6 +3,7 @@
 // Stacking (Wolpert 1992; Breiman 1996): the kinds' outputs are added, before any softmax, with the weights that give
 // the least error on the held-out rows.
 
+#include <neurite/base/target.hpp>
 #include <neurite/fit/recipe.hpp>
 #include <neurite/fit/search.hpp>
 #include <neurite/graph/graph.hpp>
@@ -15,6 +16,7 @@
 #include <vector>
 
 namespace neurite::detail {
+inline namespace NEURITE_TARGET {
 
 /// A setting and a weight for each kind. The weights sum to 1, and a kind of no weight is dropped.
 struct blend {
@@ -124,4 +126,5 @@ private:
     std::vector<std::vector<double>> m_errors;
 };
 
+} // namespace NEURITE_TARGET
 } // namespace neurite::detail

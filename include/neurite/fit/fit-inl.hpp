@@ -91,6 +91,8 @@ inline void round_to_scalar(graph_definition& function) {
     }
 }
 
+inline namespace NEURITE_TARGET {
+
 class fitter {
 public:
     fitter(const dataset& data, const table& source, const fit_request& asked)
@@ -185,11 +187,13 @@ inline model_data fit_dataset(const dataset& data, const table& source, const fi
     return fitter{data, source, asked}.run();
 }
 
-NEURITE_API model_data fit_columns(const table& data, const name_list& targets, const fit_request& asked) {
+} // namespace NEURITE_TARGET
+
+NEURITE_TAGGED_API model_data fit_columns(const table& data, const name_list& targets, const fit_request& asked) {
     return fit_dataset(dataset_from(data, targets, asked.options), data, asked);
 }
 
-NEURITE_API model_data fit_rows(matrix<double> inputs, const matrix<double>& targets, const fit_request& asked) {
+NEURITE_TAGGED_API model_data fit_rows(matrix<double> inputs, const matrix<double>& targets, const fit_request& asked) {
     return fit_dataset(dataset_from(std::move(inputs), targets, asked.options), table{}, asked);
 }
 

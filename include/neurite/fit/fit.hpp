@@ -18,11 +18,13 @@
 namespace neurite {
 namespace detail {
 
-NEURITE_API model_data fit_columns(const table& data, const name_list& targets, const fit_request& asked);
-NEURITE_API model_data fit_rows(matrix<double> inputs, const matrix<double>& targets, const fit_request& asked);
+NEURITE_TAGGED_API model_data fit_columns(const table& data, const name_list& targets, const fit_request& asked);
+NEURITE_TAGGED_API model_data fit_rows(matrix<double> inputs, const matrix<double>& targets, const fit_request& asked);
 
 /// Shallow, deep and kernel members.
-NEURITE_API member_kinds default_kinds();
+NEURITE_TAGGED_API member_kinds default_kinds();
+
+inline namespace NEURITE_TARGET {
 
 /// Members of one type alone, by one trainer.
 template <any_network Net, trainer Trainer>
@@ -76,11 +78,14 @@ fit_request request_for(const fit_options& options, const Executor& executor) {
     return request_for<Net>(options, automatic{}, executor);
 }
 
+} // namespace NEURITE_TARGET
 } // namespace detail
 
 /// What may follow the options of `fit`: a trainer, an executor, or a trainer and then an executor.
 template <class Policy>
 concept fit_policy = trainer<Policy> || executor<Policy>;
+
+inline namespace NEURITE_TARGET {
 
 /// A model of some columns of a table from the others, with the choices of a careful practitioner. With no type and no
 /// trainer it is a mix of several kinds of network. An executor trains them side by side, to the same bits.
@@ -114,6 +119,7 @@ model<Net> fit(const X& inputs, const Y& targets, const First& first, const Othe
     return fit<Net>(inputs, targets, fit_options{}, first, others...);
 }
 
+} // namespace NEURITE_TARGET
 } // namespace neurite
 
 #ifndef NEURITE_COMPILED

@@ -2,7 +2,7 @@
 
 // The importance of each column, on the held-out rows of a trial's folds.
 
-#include <neurite/fit/clusters.hpp>
+#include <neurite/base/target.hpp>
 #include <neurite/fit/permutation.hpp>
 #include <neurite/fit/recipe.hpp>
 #include <neurite/fit/trial.hpp>
@@ -14,6 +14,7 @@
 #include <vector>
 
 namespace neurite::detail {
+inline namespace NEURITE_TARGET {
 
 /// Shuffling every column of a wide table would cost the square of its width, so those with the least mean squared
 /// slopes are emptied.
@@ -72,4 +73,5 @@ inline std::vector<input_share> importance_in(const trial& done, const training_
     return shares_from(rows.columns, rises);
 }
 
+} // namespace NEURITE_TARGET
 } // namespace neurite::detail

@@ -4,6 +4,7 @@
 // errors over the noise that was expected, times the noise expected of a new row. They widen away from the data.
 
 #include <neurite/base/error.hpp>
+#include <neurite/base/target.hpp>
 #include <neurite/fit/error_model.hpp>
 #include <neurite/graph/graph.hpp>
 #include <neurite/graph/head.hpp>
@@ -17,6 +18,7 @@
 #include <vector>
 
 namespace neurite::detail {
+inline namespace NEURITE_TARGET {
 
 /// The value at a share of the way through a sorted list.
 inline double quantile_of(std::span<const double> sorted, double share) {
@@ -100,4 +102,5 @@ inline prediction_intervals intervals_around(const error_model& errors, const he
     return made;
 }
 
+} // namespace NEURITE_TARGET
 } // namespace neurite::detail

@@ -2,11 +2,12 @@
 
 #include <neurite/base/buffer.hpp>
 #include <neurite/base/error.hpp>
+#include <neurite/base/target.hpp>
 #include <neurite/fit/record.hpp>
 #include <neurite/graph/conversion.hpp>
 #include <neurite/graph/passes.hpp>
 #include <neurite/network/network.hpp>
-#include <neurite/tensor/blas.hpp>
+#include <neurite/tensor/column_subset.hpp>
 #include <neurite/tensor/linear_solve.hpp>
 #include <neurite/tensor/tensor.hpp>
 #include <neurite/train/train.hpp>
@@ -56,52 +57,36 @@ inline std::size_t smallest_good(const std::vector<pruning_step>& path) {
     return k;
 }
 
-/// The inverse of the hidden outputs' centred Gram matrix. It leaves their means in `means`.
-inline buffer<double> hidden_precision(const rows_view<double>& outputs, std::vector<double>& means) {
-    const std::size_t n = outputs.columns;
-    const std::size_t count = outputs.count;
-    buffer<double> h{count * n};
-    for (std::size_t j = 0; j < n; ++j) {
-        for (std::size_t row = 0; row < count; ++row) {
-            h[(j * count) + row] = outputs[row][j];
-        }
-        means.push_back(centre({&h[j * count], count}));
-    }
-    buffer<double> gram{n * n};
-    const blas::one_thread calm;
-    blas::add_gram(gram.data(), n, h.data(), count, count);
-    for (std::size_t j = 0; j < n; ++j) { // A little ridge keeps the weights that are folded in small.
-        gram[j * (n + 1)] = (gram[j * (n + 1)] * (1 + 1e-6)) + (1e-9 * static_cast<double>(count));
-    }
-    require(blas::factor(gram.data(), n), "the hidden units' outputs are not finite");
-    buffer<double> precision{n * n};
-    for (std::size_t j = 0; j < n; ++j) {
-        precision[j * (n + 1)] = 1;
-        blas::solve(gram.data(), n, &precision[j * n]);
-    }
-    return precision;
-}
+inline namespace NEURITE_TARGET {
 
-/// With P that inverse, the other units imitate unit j by the weights -P(k, j) / P(j, j), and leave a sum of squares of
-/// 1 / P(j, j). The unit whose loss changes the outputs least is removed, and its imitation takes its place.
-inline graph_definition without_idlest_unit(graph_definition net, const rows_view<double>& hidden_outputs) {
-    const std::size_t n = hidden_outputs.columns;
+/// The other units can imitate unit j by least squares, and leave a sum of squares of 1 / (its standard error)². The
+/// unit whose imitation changes the outputs least is removed, and its imitation takes its place.
+inline graph_definition without_idlest_unit(graph_definition net, const rows_view<double>& hidden) {
+    constexpr double ridge_per_row = 1e-7; // It keeps the weights that are folded in small.
+    const linear_problem problem{.ridge = ridge_per_row * static_cast<double>(hidden.count)};
+    const std::size_t n = hidden.columns;
+    std::size_t idle = 0;
+    const linear_rows imitating{hidden.count, n, 1, [&](std::size_t row, double* to) {
+                                    std::copy_n(hidden[row], n, to);
+                                    to[n] = hidden[row][idle];
+                                }};
+    column_subset units{imitating, problem};
+    for (std::size_t j = 0; j < n; ++j) {
+        units.toggle(j);
+    }
     const op::layer_parameters& top = *net.operations[top_layer_of(net)].layer();
-    std::vector<double> means;
-    const buffer<double> p = hidden_precision(hidden_outputs, means);
     std::vector<double> costs;
     for (std::size_t j = 0; j < n; ++j) {
-        const auto outgoing = std::span{top.weights}.subspan(j * top.units, top.units);
-        costs.push_back(kernel::dot(outgoing, outgoing) / p[j * (n + 1)]);
+        costs.push_back(kernel::norm(std::span{top.weights}.subspan(j * top.units, top.units)) /
+                        units.standard_error(j));
     }
-    const auto idle = static_cast<std::size_t>(std::min_element(costs.begin(), costs.end()) - costs.begin());
-    std::vector<double> imitation(n + 1);
-    imitation[n] = means[idle];
-    for (std::size_t k = 0; k < n; ++k) {
-        imitation[k] = k == idle ? 0 : -p[(idle * n) + k] / p[idle * (n + 1)];
-        imitation[n] -= imitation[k] * means[k];
-    }
-    return without_unit(std::move(net), idle, imitation);
+    idle = static_cast<std::size_t>(std::min_element(costs.begin(), costs.end()) - costs.begin());
+    const linear_rows by_the_others{hidden.count, n, 1, [&](std::size_t row, double* to) {
+                                        imitating.read(row, to);
+                                        to[idle] = 0;
+                                    }};
+    const matrix<double> imitation = solve_linear(by_the_others, problem);
+    return without_unit(std::move(net), idle, {imitation.data(), imitation.size()});
 }
 
 template <resizable_network Net, scalar T>
@@ -112,8 +97,10 @@ Net without_idlest_unit(const Net& net, const matrix<T>& x) {
     return network_from<Net>(without_idlest_unit(whole, rows_of(to_matrix<double>(hidden.predict(x), "the outputs"))));
 }
 
+} // namespace NEURITE_TARGET
 } // namespace detail
 
+/// What `prune` gives.
 template <resizable_network Net>
 struct pruned {
     Net net;
@@ -130,6 +117,8 @@ struct pruned {
         return out + "Its static type: " + static_type(net) + "\n";
     }
 };
+
+inline namespace NEURITE_TARGET {
 
 /// Trains a network and removes its hidden units one at a time, training again after each, down to one. It returns the
 /// smallest whose loss on `limits.validation` is within one standard error of the best.
@@ -159,4 +148,5 @@ auto prune(Net net, const X& inputs, const Y& targets, const Trainer& trainer, c
     return pruned<Net>{nets[detail::smallest_good(path)], path};
 }
 
+} // namespace NEURITE_TARGET
 } // namespace neurite

@@ -94,17 +94,22 @@ struct deep {
 struct kernel {
     static constexpr std::size_t least_rows = 100;
     static constexpr std::size_t most_inputs = 1000;
-    static constexpr std::size_t most_centres = 400;
-    /// A centre is the mean of at least this many rows, so that a model holds none of them.
-    static constexpr std::size_t rows_per_centre = 2;
+    static constexpr std::size_t most_centres = 1000;
+    /// The most rows times centres², which is the cost of a fit, and centres times inputs, which is that of a
+    /// prediction.
+    static constexpr double most_products = 3e9;
+    static constexpr std::size_t most_coordinates = 60'000;
+    /// A centre is the mean of this many unlike rows, so that a model holds none of them.
+    static constexpr std::size_t rows_per_centre = 3;
     /// The most rows that it is fitted to, and that its centres and gradients are taken from.
     static constexpr std::size_t most_rows = 20'000;
-    static constexpr std::size_t rows_for_centres = 5000;
-    static constexpr std::size_t rows_for_gradients = 300;
+    static constexpr std::size_t rows_for_centres = 3000;
+    static constexpr std::size_t rows_for_gradients = 200;
     /// The kernel's width, over the root mean square distance between two rows.
-    static constexpr double bandwidth = 1;
-    static constexpr double ridge = 0.01;
-    static constexpr std::size_t stages = 4;
+    static constexpr double bandwidth = 3;
+    /// Each weighting of the inputs has a stage for each ridge.
+    static constexpr std::size_t weightings = 3;
+    static constexpr std::array ridges{1e-1, 1e-2, 1e-3, 1e-4};
     /// Its scores for classes run from 0 to 1, and become logits by one of these factors.
     static constexpr std::array logit_factors{3.0, 4.5, 6.5, 9.0, 13.0, 18.0};
 };

@@ -2,6 +2,7 @@
 
 // Takes every kind of member through its stages side by side, and judges each stage on the held-out rows.
 
+#include <neurite/base/target.hpp>
 #include <neurite/fit/member_kind.hpp>
 #include <neurite/fit/recipe.hpp>
 #include <neurite/fit/task_runner.hpp>
@@ -18,6 +19,7 @@
 #include <vector>
 
 namespace neurite::detail {
+inline namespace NEURITE_TARGET {
 
 /// Each fold's held-out rows.
 using held_examples = std::vector<examples<double>>;
@@ -186,4 +188,5 @@ private:
     const task_runner* m_runner;
 };
 
+} // namespace NEURITE_TARGET
 } // namespace neurite::detail

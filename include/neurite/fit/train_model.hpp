@@ -3,6 +3,7 @@
 // Going on from a model's weights with new rows.
 
 #include <neurite/base/error.hpp>
+#include <neurite/base/target.hpp>
 #include <neurite/base/text.hpp>
 #include <neurite/fit/head_loss.hpp>
 #include <neurite/fit/model.hpp>
@@ -20,6 +21,7 @@
 
 namespace neurite {
 namespace detail {
+inline namespace NEURITE_TARGET {
 
 /// The members' last layers as one dense layer over all their last hidden units, which is what a mix goes on in.
 class output_layers {
@@ -144,7 +146,10 @@ inline model_data after_more_rows(const any_model& fitted, graph_definition func
     return {std::move(function), std::move(record)};
 }
 
+} // namespace NEURITE_TARGET
 } // namespace detail
+
+inline namespace NEURITE_TARGET {
 
 /// Trains a model from the weights that it has, on rows in raw units, with its own encoding and loss. Classes are
 /// one-hot. A mix of networks goes on in their last layers alone. Losses and `goal` are in the network's scaled units,
@@ -183,4 +188,5 @@ report train(model<Net>& fitted, const table& rows, const Trainer& trainer, cons
     return train(fitted, fitted.samples(usable), detail::raw_targets(fitted.head(), usable), trainer, limits, executor);
 }
 
+} // namespace NEURITE_TARGET
 } // namespace neurite

@@ -15,6 +15,13 @@
 
 namespace neurite::detail {
 
+/// At most so many of some rows' numbers, in random order.
+inline std::vector<std::size_t> sample_of(std::vector<std::size_t> rows, std::size_t most, generator& random) {
+    random.shuffle(rows);
+    rows.resize(std::min<std::size_t>(rows.size(), most));
+    return rows;
+}
+
 /// Encoded rows in a network's scalar. There are no weights if all rows count alike.
 template <machine_float T>
 struct examples {

@@ -4,11 +4,11 @@
 // them.
 
 #include <neurite/base/error.hpp>
+#include <neurite/base/target.hpp>
 #include <neurite/base/text.hpp>
 #include <neurite/data/split.hpp>
 #include <neurite/fit/assessment.hpp>
 #include <neurite/fit/blend.hpp>
-#include <neurite/fit/clusters.hpp>
 #include <neurite/fit/fit_request.hpp>
 #include <neurite/fit/made_up_rows.hpp>
 #include <neurite/fit/members/decay_path.hpp>
@@ -27,6 +27,7 @@
 #include <vector>
 
 namespace neurite::detail {
+inline namespace NEURITE_TARGET {
 
 /// The members that a trial ends in, as a function of the training set's inputs.
 struct finished_model {
@@ -286,4 +287,5 @@ private:
     std::size_t m_student_stage = 0;
 };
 
+} // namespace NEURITE_TARGET
 } // namespace neurite::detail

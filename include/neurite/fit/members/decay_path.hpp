@@ -4,6 +4,7 @@
 // from the last. Those of the chosen stage then go on to train on all the rows.
 
 #include <neurite/base/error.hpp>
+#include <neurite/base/target.hpp>
 #include <neurite/base/text.hpp>
 #include <neurite/fit/member_kind.hpp>
 #include <neurite/fit/members/relevance.hpp>
@@ -21,6 +22,7 @@
 #include <vector>
 
 namespace neurite::detail {
+inline namespace NEURITE_TARGET {
 
 /// The settings of the stage after some with these held-out errors, or none if the error has stopped falling. Clean
 /// data take long strides, for as long as there is no sign of noise to overfit.
@@ -207,4 +209,5 @@ private:
     stage_state m_final;
 };
 
+} // namespace NEURITE_TARGET
 } // namespace neurite::detail

@@ -4,6 +4,7 @@
 // cosine schedule. A stage is some epochs.
 
 #include <neurite/base/error.hpp>
+#include <neurite/base/target.hpp>
 #include <neurite/base/text.hpp>
 #include <neurite/fit/head_loss.hpp>
 #include <neurite/fit/member_kind.hpp>
@@ -21,6 +22,7 @@
 #include <vector>
 
 namespace neurite::detail {
+inline namespace NEURITE_TARGET {
 
 class deep_members final : public member_kind {
     using deep = recipe::deep;
@@ -153,4 +155,5 @@ private:
     std::size_t m_chosen = 0;
 };
 
+} // namespace NEURITE_TARGET
 } // namespace neurite::detail

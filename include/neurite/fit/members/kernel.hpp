@@ -2,16 +2,17 @@
 
 // Ridge regression on radial units exp(-distance / bandwidth). Each stage weights the inputs by the mean squared
 // gradient of the last one's fit: the recursive feature machine of Radhakrishnan, Beaglehole, Pandit and Belkin (2024),
-// with a diagonal metric and some hundreds of centres.
+// with a diagonal metric and at most a thousand centres.
 
 #include <neurite/base/error.hpp>
+#include <neurite/base/target.hpp>
 #include <neurite/base/text.hpp>
-#include <neurite/fit/clusters.hpp>
+#include <neurite/classic/codebook.hpp>
 #include <neurite/fit/member_kind.hpp>
 #include <neurite/fit/members/relevance.hpp>
 #include <neurite/fit/recipe.hpp>
 #include <neurite/graph/graph.hpp>
-#include <neurite/tensor/linear_solve.hpp>
+#include <neurite/tensor/ridge_path.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -22,6 +23,7 @@
 #include <vector>
 
 namespace neurite::detail {
+inline namespace NEURITE_TARGET {
 
 class kernel_members final : public member_kind {
     using settings = recipe::kernel;
@@ -36,25 +38,27 @@ public:
     explicit kernel_members(const assignment& given) : m_given{given} {}
 
     std::size_t begin_stage(std::span<const double> held_errors) override {
-        const bool worsened = !held_errors.empty() && place_of_least(held_errors) + 1 < held_errors.size();
-        if (m_stages.size() == settings::stages || worsened) {
-            return 0;
+        m_stage = held_errors.size();
+        if (m_stage % ridges == 0) {
+            m_best = place_of_least(held_errors);
+            if (m_stage == settings::weightings * ridges || m_best + ridges < m_stage) {
+                return 0;
+            }
+            m_weightings.emplace_back(m_given.folds());
         }
-        m_stages.emplace_back(m_given.folds());
         return m_given.folds();
     }
 
+    /// A weighting's first stage solves for all its ridges.
     void train(std::size_t fold, const deadline& /*limit*/) override {
-        const std::size_t stage = m_stages.size() - 1;
-        std::vector<double> scales(m_given.rows->all.inputs(), 1);
-        if (stage > 0) {
-            scales = gradient_sizes(of_fold(stage - 1, fold), fold);
+        if (m_stage % ridges == 0) {
+            const std::vector<double> alike(m_given.rows->all.inputs(), 1);
+            m_weightings.back()[fold] = solve(fold, m_stage == 0 ? alike : gradient_sizes(of_fold(m_best, fold), fold));
         }
-        m_stages[stage][fold] = solve(fold, std::move(scales));
     }
 
     [[nodiscard]] graph of_fold(std::size_t stage, std::size_t fold) const override {
-        return float_graph(m_stages[stage][fold].function);
+        return float_graph(m_weightings[stage / ridges][fold].with_ridge(stage % ridges));
     }
 
     [[nodiscard]] std::vector<double> output_factors() const override {
@@ -65,16 +69,16 @@ public:
     }
 
     std::size_t begin_finish(std::optional<std::size_t> stage) override {
-        m_chosen = stage.value();
-        m_final = m_stages[m_chosen].front();
+        m_best = stage.value();
+        m_final = m_weightings[m_best / ridges].front();
         return 1;
     }
 
     /// The inputs' scales are the folds' mean.
     void finish(std::size_t /*task*/, const deadline& limit) override {
         std::vector<double> scales(m_given.rows->all.inputs());
-        for (const machine& each : m_stages[m_chosen]) {
-            kernel::add(scales, scales, 1 / static_cast<double>(m_given.folds()), each.scales);
+        for (const machine& each : m_weightings[m_best / ridges]) {
+            kernel::add(scales, scales, 1, each.scales);
         }
         if (!limit.passed()) {
             m_final = solve(m_given.folds(), std::move(scales));
@@ -82,16 +86,26 @@ public:
     }
 
     [[nodiscard]] trained_members result() const override {
-        return {{m_final.function},
-                text("a layer of ", counted(m_final.centres, "radial unit"),
-                     " by ridge regression, its inputs reweighted ", counted(m_chosen, "time"))};
+        return {{m_final.with_ridge(m_best % ridges)},
+                text("a layer of ", counted(m_final.features.widths().back(), "radial unit"), " under a ridge of ",
+                     settings::ridges.at(m_best % ridges), ", its inputs reweighted ",
+                     counted(m_best / ridges, "time"))};
     }
 
 private:
+    static constexpr std::size_t ridges = settings::ridges.size();
+
     struct machine {
         std::vector<double> scales;
-        graph_definition function;
-        std::size_t centres = 0;
+        graph_definition features;
+        /// For each ridge.
+        std::vector<op::dense> outputs{};
+
+        [[nodiscard]] graph_definition with_ridge(std::size_t k) const {
+            graph_definition whole = features;
+            whole.add(outputs[k]);
+            return whole;
+        }
     };
 
     /// The root mean square derivative by each input.
@@ -122,6 +136,36 @@ private:
         }
     }
 
+    /// Radial units, each at the mean of one of the first rows and the nearest others that differ from it and from each
+    /// other.
+    static op::rbf units_among(const rows_view<float>& x, std::size_t count) {
+        const codebook<float, dynamic> all{x, indices(x.count)};
+        op::rbf layer{{count, std::vector<double>(count * x.columns), std::vector(count, 1 / settings::bandwidth)}};
+        std::vector<float> distances(x.count);
+        for (std::size_t j = 0; j < count; ++j) {
+            all.distances(x[j], distances.data());
+            std::size_t row = j;
+            for (std::size_t taken = 0; taken < settings::rows_per_centre; ++taken) {
+                for (std::size_t i = 0; i < x.columns; ++i) {
+                    layer.weights[(i * count) + j] += static_cast<double>(x[row][i]) / settings::rows_per_centre;
+                }
+                row = next_further(distances, row);
+            }
+        }
+        return layer;
+    }
+
+    /// The nearest row that is further than one, or that one if there is none.
+    static std::size_t next_further(const std::vector<float>& distances, std::size_t than) {
+        std::size_t next = than;
+        for (std::size_t row = 0; row < distances.size(); ++row) {
+            if (distances[row] > distances[than] && (next == than || distances[row] < distances[next])) {
+                next = row;
+            }
+        }
+        return next;
+    }
+
     [[nodiscard]] machine solve(std::size_t fold, std::vector<double> scales) const {
         generator random{m_given.seed_for(fold)};
         const auto chosen = sample_of(m_given.training_rows(fold), settings::most_rows, random);
@@ -130,27 +174,32 @@ private:
             rows.take<float>(indices(std::min<std::size_t>(rows.count(), settings::rows_for_centres))).x;
         normalise(scales, rows_of(some));
         scale_inputs(some, scales);
-        const std::size_t count =
-            std::min<std::size_t>(settings::most_centres, rows.count() / settings::rows_per_centre);
-        const op::rbf layer =
-            units_at_clusters(rows_of(some), count, settings::rows_per_centre, 1 / settings::bandwidth);
+        const auto affordable =
+            static_cast<std::size_t>(std::sqrt(settings::most_products / static_cast<double>(rows.count())));
+        const auto count = std::min<std::size_t>(
+            {settings::most_centres, some.shape()[0], affordable, settings::most_coordinates / rows.inputs()});
 
-        graph_definition function{.inputs = rows.inputs()};
-        function.add(op::affine{scales, std::vector<double>(scales.size())});
-        function.add(layer);
-        function.add(op::activation{laplacian::name});
-        const matrix<double> features = float_graph(function).run_rows(rows_of(rows.x));
-        const matrix<double> w =
-            solve_linear(rows_of(features), rows_of(rows.t), {.ridge = settings::ridge, .weights = rows.weights});
-        const double* const biases = rows_of(w)[layer.units];
-        function.add(op::dense{{rows.outputs(), {w.data(), biases}, {biases, biases + rows.outputs()}}});
-        return {std::move(scales), std::move(function), layer.units};
+        machine made{scales, {.inputs = rows.inputs()}};
+        made.features.add(op::affine{scales, std::vector<double>(scales.size())});
+        made.features.add(units_among(rows_of(some), count));
+        made.features.add(op::activation{laplacian::name});
+        const ridge_path path{rows_of(float_graph(made.features).run_rows(rows_of(rows.x))), rows_of(rows.t),
+                              rows.weights};
+        for (const double ridge : settings::ridges) {
+            const matrix<double> w = path.solve(ridge);
+            const double* const biases = rows_of(w)[count];
+            made.outputs.push_back({{rows.outputs(), {w.data(), biases}, {biases, biases + rows.outputs()}}});
+        }
+        return made;
     }
 
     assignment m_given;
-    std::vector<std::vector<machine>> m_stages;
+    /// For each, a machine for each fold.
+    std::vector<std::vector<machine>> m_weightings;
     machine m_final;
-    std::size_t m_chosen = 0;
+    std::size_t m_stage = 0;
+    std::size_t m_best = 0;
 };
 
+} // namespace NEURITE_TARGET
 } // namespace neurite::detail

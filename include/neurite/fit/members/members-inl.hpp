@@ -9,7 +9,7 @@
 
 namespace neurite::detail {
 
-NEURITE_API member_kinds default_kinds() {
+NEURITE_TAGGED_API member_kinds default_kinds() {
     member_kinds kinds = kinds_of_type<shallow_network<>>(automatic{});
     kinds.members = [shallow = kinds.members](const assignment& given) {
         auto all = shallow(given);

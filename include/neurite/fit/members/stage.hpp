@@ -3,6 +3,7 @@
 // Training a network for one stage, by the trainer that suits it.
 
 #include <neurite/base/error.hpp>
+#include <neurite/base/target.hpp>
 #include <neurite/fit/head_loss.hpp>
 #include <neurite/fit/member_kind.hpp>
 #include <neurite/fit/recipe.hpp>
@@ -53,6 +54,8 @@ inline bool affords_second_order(std::size_t parameters, std::size_t errors) {
     return parameters <= recipe::second_order::few_parameters ||
            size * size * static_cast<double>(errors) < recipe::second_order::most_products;
 }
+
+inline namespace NEURITE_TARGET {
 
 /// Least squares for a linear network, and Levenberg-Marquardt on clean data, where they apply. Else L-BFGS.
 template <any_network Net, machine_float T>
@@ -127,5 +130,6 @@ graph graph_of(graph_definition function) {
     }
 }
 
+} // namespace NEURITE_TARGET
 } // namespace detail
 } // namespace neurite

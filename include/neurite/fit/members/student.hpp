@@ -4,6 +4,7 @@
 // the real rows, and of made-up rows near them. When it is pruned, each stage has a unit fewer.
 
 #include <neurite/base/error.hpp>
+#include <neurite/base/target.hpp>
 #include <neurite/base/text.hpp>
 #include <neurite/fit/member_kind.hpp>
 #include <neurite/fit/members/stage.hpp>
@@ -31,7 +32,7 @@ struct course {
 };
 
 template <resizable_network Net, trainer Trainer>
-class student final : public member_kind {
+class NEURITE_TAGGED student final : public member_kind {
     using T = typename Net::value_type;
 
 public:

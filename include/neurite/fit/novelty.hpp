@@ -1,0 +1,97 @@
+#pragma once
+
+// Learns how far a sample is from the training rows: its Mahalanobis distance from the nearest of their clusters.
+
+#include <neurite/base/random.hpp>
+#include <neurite/base/target.hpp>
+#include <neurite/classic/codebook.hpp>
+#include <neurite/classic/k_means.hpp>
+#include <neurite/fit/error_model.hpp>
+#include <neurite/fit/intervals.hpp>
+#include <neurite/fit/recipe.hpp>
+#include <neurite/fit/training_set.hpp>
+#include <neurite/graph/passes.hpp>
+#include <neurite/tensor/blas.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+namespace neurite::detail {
+inline namespace NEURITE_TARGET {
+
+/// Radial units that give the squared distance, at the means of at most `count` clusters of rows that are in random
+/// order. A cluster of fewer than `least_rows` gets no unit, so that no row can be read from a model. Two passes of
+/// Lloyd's algorithm are enough, since the centres need only cover the rows.
+inline op::rbf units_at_clusters(const rows_view<float>& x, std::size_t count, std::size_t least_rows) {
+    codebook<float, dynamic> centres{x, indices(std::clamp<std::size_t>(count, 1, x.count))};
+    cell_sums{centres, x}.move_to_means(centres);
+    const cell_sums clusters{centres, x};
+    clusters.move_to_means(centres);
+    const double least = std::min<double>(static_cast<double>(least_rows),
+                                          *std::max_element(clusters.counts.begin(), clusters.counts.end()));
+    op::rbf layer;
+    for (std::size_t k = 0; k < clusters.sums.size(); ++k) {
+        if (clusters.counts[k % centres.count()] >= least) {
+            layer.weights.push_back(centres.all()[k]);
+        }
+    }
+    layer.units = layer.weights.size() / x.columns;
+    layer.biases.assign(layer.units, 1);
+    return layer;
+}
+
+/// From the inputs to the principal components of the numbers among them, each over its deviation, so that a row which
+/// breaks the columns' correlations lies far out. The numbers are standardised, and so have a mean of 0.
+inline op::dense whitening(const rows_view<double>& x, const std::vector<std::size_t>& numbers) {
+    const std::size_t n = numbers.size();
+    std::vector<double> columns;
+    for (const std::size_t input : numbers) {
+        for (std::size_t row = 0; row < x.count; ++row) {
+            columns.push_back(x[row][input] / std::sqrt(static_cast<double>(x.count)));
+        }
+    }
+    std::vector<double> axes(n * n);
+    blas::add_gram(axes.data(), n, columns.data(), x.count, x.count);
+    const auto variances = blas::eigen(axes.data(), n);
+    op::dense layer{{n, std::vector<double>(x.columns * n)}};
+    for (std::size_t j = 0; j < n; ++j) {
+        const double deviation = std::sqrt(std::max<double>(variances[j], 0) + recipe::novelty::least_variance);
+        for (std::size_t i = 0; i < n; ++i) {
+            layer.weights[(numbers[i] * n) + j] = static_cast<float>(axes[(j * n) + i] / deviation);
+        }
+    }
+    return layer;
+}
+
+inline std::optional<novelty_model> novelty_of(const training_set& rows, seed start) {
+    using novelty = recipe::novelty;
+    std::vector<std::size_t> numbers;
+    for (std::size_t k = 0, at = 0; k < rows.columns.size(); at += rows.columns[k++].width()) {
+        if (!rows.columns[k].categorical()) {
+            numbers.push_back(rows.places[at]);
+        }
+    }
+    std::sort(numbers.begin(), numbers.end());
+    numbers.resize(std::min<std::size_t>(numbers.size(), novelty::most_numbers));
+    if (numbers.empty()) {
+        return std::nullopt;
+    }
+    generator random{start};
+    const matrix<double> x = rows.all.take<double>(sample_of(indices(rows.all.count()), novelty::most_rows, random)).x;
+    graph_definition distances{.inputs = rows.all.inputs()};
+    distances.add(whitening(rows_of(x), numbers));
+    const auto white = to_matrix<float>(float_graph(distances).run_rows(rows_of(x)), "the rows");
+    const std::size_t clusters =
+        std::min<std::size_t>(x.shape()[0] / novelty::rows_per_cluster, novelty::most_clusters);
+    distances.add(units_at_clusters(rows_of(white), clusters, novelty::least_rows_in_cluster));
+    std::vector<double> nearest = nearest_distances(distances, rows_of(x));
+    std::sort(nearest.begin(), nearest.end());
+    const double usual = novelty::margin * quantile_of(nearest, novelty::usual_share);
+    return novelty_model{with_inputs_reordered(distances, rows.places), std::max<double>(usual, novelty::least_usual)};
+}
+
+} // namespace NEURITE_TARGET
+} // namespace neurite::detail
