@@ -1,6 +1,7 @@
 #pragma once
 
 #include <neurite/base/error.hpp>
+#include <neurite/base/target.hpp>
 
 #include <bit>
 #include <concepts>
@@ -63,6 +64,8 @@ inline bool is_nan(double x) {
     return (bits << 1U) > 0xffe0'0000'0000'0000;
 }
 
+inline namespace NEURITE_TARGET {
+
 /// The index of the first element that is NaN or infinite, or `size`.
 template <scalar T>
 std::size_t first_non_finite(const T* values, std::size_t size) {
@@ -89,6 +92,8 @@ std::size_t first_non_finite(const T* values, std::size_t size) {
     }
     return k;
 }
+
+} // namespace NEURITE_TARGET
 
 inline void require_positive(double value, std::string_view name) {
     require(is_finite(value) && value > 0, name, " must be positive and finite, but it is ", value);

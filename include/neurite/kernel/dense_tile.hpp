@@ -24,45 +24,14 @@ struct dense_tile {
 
     /// z = W x + b.
     void forward(const T* w, const T* x, T* z) const {
-        simd::run<V>([=, *this]() NEURITE_LAMBDA {
-            const T* const biases = w + (inputs * units);
-            const auto add_inputs = [&](std::size_t first, auto count) NEURITE_LAMBDA {
-                multiply<V>(
-                    strided{w + (first * units), fixed<1>{}, units}, as_matrix(x + (first * tile_rows)), units, count,
-                    packs,
-                    [=](std::size_t j, std::size_t row) NEURITE_LAMBDA {
-                        if (first > 0) {
-                            return simd::load<V>(z + (j * tile_rows) + row);
-                        }
-                        return Biased ? V(biases[j]) : simd::splat<V>(0);
-                    },
-                    [=](std::size_t j, std::size_t row, V sum)
-                        NEURITE_LAMBDA { simd::store(z + (j * tile_rows) + row, sum); });
-            };
-            if constexpr (detail::may_reach<Inputs, (2 * inputs_in_cache) + 1>) {
-                const std::size_t all = inputs;
-                const std::size_t step = all > 2 * inputs_in_cache ? inputs_in_cache : all;
-                NEURITE_ROLLED
-                for (std::size_t first = 0; first < all; first += step) {
-                    add_inputs(first, std::min<std::size_t>(step, all - first));
-                }
-            } else {
-                add_inputs(0, inputs);
-            }
-        });
+        simd::run<V>([](dense_tile layer, auto... arrays) NEURITE_LAMBDA { layer.forward_kernel(arrays...); }, *this, w,
+                     x, z);
     }
 
     /// dx = slopes ∘ Wᵀ dz, where dx may be the slopes' own tile.
     void backward(const T* w, const T* /*x*/, const T* dz, const T* slopes, T* dx, T* /*spare*/) const {
-        simd::run<V>([=, *this]() NEURITE_LAMBDA {
-            multiply<V>(
-                strided{w, units, fixed<1>{}}, as_matrix(dz), inputs, units, packs,
-                [](std::size_t, std::size_t) NEURITE_LAMBDA { return simd::splat<V>(0); },
-                [=](std::size_t i, std::size_t row, V sum) NEURITE_LAMBDA {
-                    const std::size_t at = (i * tile_rows) + row;
-                    simd::store<V>(dx + at, sum * simd::load<V>(slopes + at));
-                });
-        });
+        simd::run<V>([](dense_tile layer, auto... arrays) NEURITE_LAMBDA { layer.backward_kernel(arrays...); }, *this,
+                     w, dz, slopes, dx);
     }
 
     /// The elements of the running sums that `accumulate` adds to.
@@ -73,28 +42,8 @@ struct dense_tile {
 
     /// Adds the tile's gradient by the parameters to the running sums.
     void accumulate(const T* /*w*/, const T* x, const T* dz, T* sums, T* spare) const {
-        simd::run<V>([=, *this]() NEURITE_LAMBDA {
-            if (units_across()) {
-                const auto stride = padded_units();
-                tile_to_rows<V>(dz, units, stride, spare);
-                multiply<V>(
-                    as_matrix(x), strided{spare, stride, fixed<1>{}}, inputs, fixed<tile_rows>{},
-                    detail::groups_of<lanes<V>>(units),
-                    [=](std::size_t i, std::size_t j) NEURITE_LAMBDA { return simd::load<V>(sums + (i * stride) + j); },
-                    [=](std::size_t i, std::size_t j, V sum)
-                        NEURITE_LAMBDA { simd::store(sums + (i * stride) + j, sum); });
-            } else {
-                add_lane_products<V>(x, inputs, dz, units, sums);
-            }
-            if constexpr (Biased) {
-                T* const bias_sums = sums + weight_sums();
-                NEURITE_ROLLED
-                for (std::size_t j = 0, end = units; j < end; ++j) {
-                    T* const place = bias_sums + (j * lanes<V>);
-                    simd::store<V>(place, simd::load<V>(place) + column_sum<V>(dz + (j * tile_rows)));
-                }
-            }
-        });
+        simd::run<V>([](dense_tile layer, auto... arrays) NEURITE_LAMBDA { layer.accumulate_kernel(arrays...); }, *this,
+                     x, dz, sums, spare);
     }
 
     /// Turns the running sums into the gradient, in the parameters' order.
@@ -132,6 +81,65 @@ struct dense_tile {
 private:
     /// A layer of many inputs takes them so many at a time, whose part of the tile then stays in the first cache.
     static constexpr std::size_t inputs_in_cache = 64;
+
+    NEURITE_INLINE void forward_kernel(const T* w, const T* x, T* z) const {
+        const T* const biases = w + (inputs * units);
+        const auto add_inputs = [&](std::size_t first, auto count) NEURITE_LAMBDA {
+            multiply<V>(
+                strided{w + (first * units), fixed<1>{}, units}, as_matrix(x + (first * tile_rows)), units, count,
+                packs,
+                [=](std::size_t j, std::size_t row) NEURITE_LAMBDA {
+                    if (first > 0) {
+                        return simd::load<V>(z + (j * tile_rows) + row);
+                    }
+                    return Biased ? V(biases[j]) : simd::splat<V>(0);
+                },
+                [=](std::size_t j, std::size_t row, V sum)
+                    NEURITE_LAMBDA { simd::store(z + (j * tile_rows) + row, sum); });
+        };
+        if constexpr (detail::may_reach<Inputs, (2 * inputs_in_cache) + 1>) {
+            const std::size_t all = inputs;
+            const std::size_t step = all > 2 * inputs_in_cache ? inputs_in_cache : all;
+            NEURITE_ROLLED
+            for (std::size_t first = 0; first < all; first += step) {
+                add_inputs(first, std::min<std::size_t>(step, all - first));
+            }
+        } else {
+            add_inputs(0, inputs);
+        }
+    }
+
+    NEURITE_INLINE void backward_kernel(const T* w, const T* dz, const T* slopes, T* dx) const {
+        multiply<V>(
+            strided{w, units, fixed<1>{}}, as_matrix(dz), inputs, units, packs,
+            [](std::size_t, std::size_t) NEURITE_LAMBDA { return simd::splat<V>(0); },
+            [=](std::size_t i, std::size_t row, V sum) NEURITE_LAMBDA {
+                const std::size_t at = (i * tile_rows) + row;
+                simd::store<V>(dx + at, sum * simd::load<V>(slopes + at));
+            });
+    }
+
+    NEURITE_INLINE void accumulate_kernel(const T* x, const T* dz, T* sums, T* spare) const {
+        if (units_across()) {
+            const auto stride = padded_units();
+            tile_to_rows<V>(dz, units, stride, spare);
+            multiply<V>(
+                as_matrix(x), strided{spare, stride, fixed<1>{}}, inputs, fixed<tile_rows>{},
+                detail::groups_of<lanes<V>>(units),
+                [=](std::size_t i, std::size_t j) NEURITE_LAMBDA { return simd::load<V>(sums + (i * stride) + j); },
+                [=](std::size_t i, std::size_t j, V sum) NEURITE_LAMBDA { simd::store(sums + (i * stride) + j, sum); });
+        } else {
+            add_lane_products<V>(x, inputs, dz, units, sums);
+        }
+        if constexpr (Biased) {
+            T* const bias_sums = sums + weight_sums();
+            NEURITE_ROLLED
+            for (std::size_t j = 0, end = units; j < end; ++j) {
+                T* const place = bias_sums + (j * lanes<V>);
+                simd::store<V>(place, simd::load<V>(place) + column_sum<V>(dz + (j * tile_rows)));
+            }
+        }
+    }
 
     /// A wide layer sums its weights' gradient with units across the lanes, which costs a transposition of dz. A narrow
     /// one would waste lanes so, and keeps a pack of sums for each weight instead.

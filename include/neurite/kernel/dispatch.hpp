@@ -92,12 +92,11 @@ NEURITE_INLINE auto with_widest([[maybe_unused]] level chosen, F f) {
     return f(std::type_identity<widest<T>>{});
 }
 
-/// Runs `f(std::type_identity<V>{})` as a kernel, on the widest pack V of T that this process uses.
-template <scalar T, class F>
-NEURITE_INLINE auto dispatch(F f) {
-    return with_widest<T>(current_level(), [&]<pack V>(std::type_identity<V>) NEURITE_LAMBDA {
-        return run<V>([f]() NEURITE_LAMBDA { return f(std::type_identity<V>{}); });
-    });
+/// Runs `f(std::type_identity<V>{}, arguments...)` as a kernel, on the widest pack V of T that this process uses.
+template <scalar T, class F, class... Arguments>
+NEURITE_INLINE auto dispatch(const F& f, Arguments... arguments) {
+    return with_widest<T>(current_level(), [&]<pack V>(std::type_identity<V> type)
+                                               NEURITE_LAMBDA { return run<V>(f, type, arguments...); });
 }
 
 /// Runs `for_each_pack(n, f)` as a kernel, on the widest packs of T that this process uses.

@@ -13,14 +13,15 @@ inline namespace NEURITE_TARGET {
 /// Calls `f(k)` for the first element k of each pack.
 template <pack V, class F>
 void over_packs(std::size_t size, F f) {
-    simd::run<V>([=]() NEURITE_LAMBDA {
-        const std::size_t end = size;
-        NEURITE_ROLLED
-        for (std::size_t k = 0; k < end; k += 2 * simd::lanes<V>) {
-            f(k);
-            f(k + simd::lanes<V>);
-        }
-    });
+    simd::run<V>(
+        [](std::size_t end, F each) NEURITE_LAMBDA {
+            NEURITE_ROLLED
+            for (std::size_t k = 0; k < end; k += 2 * simd::lanes<V>) {
+                each(k);
+                each(k + simd::lanes<V>);
+            }
+        },
+        size, f);
 }
 
 /// out = a + b, where out may be a or b.

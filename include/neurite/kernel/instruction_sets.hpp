@@ -26,9 +26,9 @@ struct scalars {
     static constexpr std::size_t registers = 16;
 
     /// The copy of f is one that no store can alias, and so stays in registers.
-    template <class F>
-    NEURITE_KERNEL static auto run(const F& f) {
-        return F{f}();
+    template <class F, class... Arguments>
+    NEURITE_KERNEL static auto run(const F& f, Arguments... arguments) {
+        return F{f}(arguments...);
     }
 };
 
@@ -166,9 +166,9 @@ struct avx2 : sse2 {
     static constexpr const char* name = "avx2";
     static constexpr std::size_t bytes = 32;
 
-    template <class F>
-    NEURITE_AVX2_TARGET NEURITE_KERNEL static auto run(const F& f) {
-        return F{f}();
+    template <class F, class... Arguments>
+    NEURITE_AVX2_TARGET NEURITE_KERNEL static auto run(const F& f, Arguments... arguments) {
+        return F{f}(arguments...);
     }
 
 #ifndef __clang__
@@ -222,16 +222,17 @@ struct avx512 : avx2 {
     static constexpr std::size_t registers = 32;
 
 #ifdef __clang__ // Without the least width, its tuning for some processors would split each vector in two.
-    template <class F>
-    NEURITE_AVX512_TARGET NEURITE_KERNEL __attribute__((min_vector_width(512))) static auto run(const F& f) {
-        return F{f}();
+    template <class F, class... Arguments>
+    NEURITE_AVX512_TARGET NEURITE_KERNEL __attribute__((min_vector_width(512))) static auto
+    run(const F& f, Arguments... arguments) {
+        return F{f}(arguments...);
     }
 
     NEURITE_LANE_OPERATIONS(NEURITE_INLINE __attribute__((min_vector_width(512))))
 #else
-    template <class F>
-    NEURITE_AVX512_TARGET NEURITE_KERNEL static auto run(const F& f) {
-        return F{f}();
+    template <class F, class... Arguments>
+    NEURITE_AVX512_TARGET NEURITE_KERNEL static auto run(const F& f, Arguments... arguments) {
+        return F{f}(arguments...);
     }
 
     NEURITE_LANE_OPERATIONS(NEURITE_AVX512)

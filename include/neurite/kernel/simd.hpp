@@ -84,10 +84,11 @@ using widest = typename detail::batch_or_scalar<T, Set::bytes, Set>::type;
 template <pack V>
 inline constexpr std::size_t registers = set_of<V>::registers;
 
-/// Runs `f()` as a kernel: a function of its own, compiled for V's instruction set with all that it calls inlined.
-template <pack V, class F>
-NEURITE_INLINE auto run(const F& f) {
-    return set_of<V>::run(f);
+/// Runs `f(arguments...)` as a kernel: a function of its own, compiled for V's instruction set with all that it calls
+/// inlined. Arguments travel in registers, and what f has captured through memory, which a very short kernel feels.
+template <pack V, class F, class... Arguments>
+NEURITE_INLINE auto run(const F& f, Arguments... arguments) {
+    return set_of<V>::run(f, arguments...);
 }
 
 template <pack V>

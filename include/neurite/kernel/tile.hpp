@@ -25,63 +25,69 @@ constexpr std::size_t tiles_in(std::size_t rows) { return detail::groups_of<tile
 /// The elements in a tile, with the padding that reading or writing its rows by whole vectors needs.
 constexpr std::size_t padded_tile(std::size_t columns) { return (columns * tile_rows) + detail::padding; }
 
+template <pack V, extent Columns, extent Stride>
+NEURITE_INLINE void rows_to_tile_kernel(const element<V>* rows, Columns columns, Stride stride, element<V>* tile) {
+    if (stride == 1) {
+        std::copy_n(rows, tile_rows, tile);
+        return;
+    }
+    // The compiler drops the shuffles that only the columns past `count` need.
+    detail::for_each_block<lanes<V>>(columns, [&](auto count, std::size_t first) NEURITE_LAMBDA {
+        std::size_t at = first;
+        NEURITE_ROLLED
+        for (std::size_t row = 0; row < tile_rows; row += lanes<V>) {
+            simd::square<V> square;
+            NEURITE_UNROLL
+            for (std::size_t k = 0; k < lanes<V>; ++k) {
+                square[k] = simd::load<V>(rows + at);
+                at += stride;
+            }
+            simd::transpose<V>(square);
+            NEURITE_UNROLL
+            for (std::size_t k = 0; k < decltype(count)::value; ++k) {
+                simd::store(tile + ((first + k) * tile_rows) + row, square[k]);
+            }
+        }
+    });
+}
+
 /// Fills a tile from 64 rows that lie `stride` apart. It reads up to a vector past the last row.
 template <pack V, extent Columns, extent Stride>
 void rows_to_tile(const element<V>* rows, Columns columns, Stride stride, element<V>* tile) {
-    simd::run<V>([=]() NEURITE_LAMBDA {
-        if (stride == 1) {
-            std::copy_n(rows, tile_rows, tile);
-            return;
-        }
-        // The compiler drops the shuffles that only the columns past `count` need.
-        detail::for_each_block<lanes<V>>(columns, [&](auto count, std::size_t first) NEURITE_LAMBDA {
-            std::size_t at = first;
-            NEURITE_ROLLED
-            for (std::size_t row = 0; row < tile_rows; row += lanes<V>) {
-                simd::square<V> square;
-                NEURITE_UNROLL
-                for (std::size_t k = 0; k < lanes<V>; ++k) {
-                    square[k] = simd::load<V>(rows + at);
-                    at += stride;
-                }
-                simd::transpose<V>(square);
-                NEURITE_UNROLL
-                for (std::size_t k = 0; k < decltype(count)::value; ++k) {
-                    simd::store(tile + ((first + k) * tile_rows) + row, square[k]);
-                }
+    simd::run<V>([](auto... all) NEURITE_LAMBDA { rows_to_tile_kernel<V>(all...); }, rows, columns, stride, tile);
+}
+
+template <pack V, extent Columns, extent Stride>
+NEURITE_INLINE void tile_to_rows_kernel(const element<V>* tile, Columns columns, Stride stride, element<V>* rows) {
+    if (stride == 1) {
+        std::copy_n(tile, tile_rows, rows);
+        return;
+    }
+    const std::size_t last = columns - 1;
+    NEURITE_ROLLED
+    for (std::size_t row = 0; row < tile_rows; row += lanes<V>) {
+        NEURITE_ROLLED
+        for (std::size_t end = detail::round_up<lanes<V>>(columns); end > 0; end -= lanes<V>) {
+            const std::size_t first = end - lanes<V>;
+            simd::square<V> square;
+            NEURITE_UNROLL
+            for (std::size_t k = 0; k < lanes<V>; ++k) {
+                square[k] = simd::load<V>(tile + (std::min<std::size_t>(first + k, last) * tile_rows) + row);
             }
-        });
-    });
+            simd::transpose<V>(square);
+            NEURITE_UNROLL
+            for (std::size_t k = 0; k < lanes<V>; ++k) {
+                simd::store(rows + ((row + k) * stride) + first, square[k]);
+            }
+        }
+    }
 }
 
 /// Writes a tile as 64 rows that lie `stride` apart, and up to a vector of other values after the last column of each.
 /// The last columns go first, so that what they spill into the next row is overwritten.
 template <pack V, extent Columns, extent Stride>
 void tile_to_rows(const element<V>* tile, Columns columns, Stride stride, element<V>* rows) {
-    simd::run<V>([=]() NEURITE_LAMBDA {
-        if (stride == 1) {
-            std::copy_n(tile, tile_rows, rows);
-            return;
-        }
-        const std::size_t last = columns - 1;
-        NEURITE_ROLLED
-        for (std::size_t row = 0; row < tile_rows; row += lanes<V>) {
-            NEURITE_ROLLED
-            for (std::size_t end = detail::round_up<lanes<V>>(columns); end > 0; end -= lanes<V>) {
-                const std::size_t first = end - lanes<V>;
-                simd::square<V> square;
-                NEURITE_UNROLL
-                for (std::size_t k = 0; k < lanes<V>; ++k) {
-                    square[k] = simd::load<V>(tile + (std::min<std::size_t>(first + k, last) * tile_rows) + row);
-                }
-                simd::transpose<V>(square);
-                NEURITE_UNROLL
-                for (std::size_t k = 0; k < lanes<V>; ++k) {
-                    simd::store(rows + ((row + k) * stride) + first, square[k]);
-                }
-            }
-        }
-    });
+    simd::run<V>([](auto... all) NEURITE_LAMBDA { tile_to_rows_kernel<V>(all...); }, tile, columns, stride, rows);
 }
 
 /// Fills a tile from the `count` rows that start at `rows`, reading nothing beyond them. Where they do not fill it, the

@@ -59,24 +59,25 @@ public:
         std::conditional_t<static_outputs == dynamic, xt::xtensor<T, 1>, detail::fixed_tensor<T, static_outputs>>;
 
     /// Ready to train, from a fixed seed.
-    network() : network{default_initialiser{}} {}
+    NEURITE_TAGGED network() : network{default_initialiser{}} {}
 
     /// Ready to train, from this seed.
     template <std::same_as<seed> Seed>
-    explicit network(Seed start) : network{default_initialiser{}, start} {}
+    NEURITE_TAGGED explicit network(Seed start) : network{default_initialiser{}, start} {}
 
     /// With the parameters that an initialiser sets.
     template <initialiser Initialiser>
-    explicit network(const Initialiser& initialise, seed start = {}) : network{architecture{}, initialise, start} {}
+    NEURITE_TAGGED explicit network(const Initialiser& initialise, seed start = {})
+        : network{architecture{}, initialise, start} {}
 
     /// For dynamic widths. All the widths are listed, the static ones too.
     /// @throws error if one differs from the type's, or they need more than `max_parameters`.
     template <std::size_t Count>
-    explicit network(const neurite::widths<Count>& given, seed start = {})
+    NEURITE_TAGGED explicit network(const neurite::widths<Count>& given, seed start = {})
         : network{given, default_initialiser{}, start} {}
 
     template <std::size_t Count, initialiser Initialiser>
-    network(const neurite::widths<Count>& given, const Initialiser& initialise, seed start = {})
+    NEURITE_TAGGED network(const neurite::widths<Count>& given, const Initialiser& initialise, seed start = {})
         : m_shape{shape_from(given)} {
         draw(initialise, start);
     }
@@ -84,7 +85,7 @@ public:
     /// From a network of the same layers, whose widths are static or dynamic and whose scalar may be another.
     /// @throws error if a dynamic width differs from this type's static one.
     template <scalar U, network_part... Others>
-    explicit network(const network<U, Others...>& other) : network{other.widths(), init::zeros{}} {
+    NEURITE_TAGGED explicit network(const network<U, Others...>& other) : network{other.widths(), init::zeros{}} {
         static_assert(detail::same_layers<architecture, typename network<U, Others...>::architecture>,
                       "neurite: convert only between networks with the same layers, activations, biases and widths");
         std::transform(other.data(), other.data() + size(), data(), [](const U& w) { return static_cast<T>(w); });
@@ -93,10 +94,11 @@ public:
     /// From anything that can make one, such as a `graph`.
     /// @throws error if its layers are not this type's.
     template <detail::network_source<network> Source>
-    explicit network(const Source& source) : network{source.template to_network<network>()} {}
+    NEURITE_TAGGED explicit network(const Source& source) : network{source.template to_network<network>()} {}
 
     /// The smallest network of the type.
-    explicit network(unloaded /*tag*/) : network{neurite::widths<depth + 1>{least_widths()}, init::zeros{}} {}
+    NEURITE_TAGGED explicit network(unloaded /*tag*/)
+        : network{neurite::widths<depth + 1>{least_widths()}, init::zeros{}} {}
 
     /// The widths: of a sample, of a result, and of every level.
     [[nodiscard]] std::size_t inputs() const { return m_shape.inputs(); }
@@ -271,7 +273,8 @@ private:
     }
 
     template <initialiser Initialiser>
-    network(const architecture& declared, const Initialiser& initialise, seed start) : m_shape{declared} {
+    NEURITE_TAGGED network(const architecture& declared, const Initialiser& initialise, seed start)
+        : m_shape{declared} {
         static_assert(
             architecture::is_static,
             "neurite: a network with nn::dynamic widths needs them all, as in net_t net{nn::widths{8, 16, 1}}");
@@ -300,7 +303,7 @@ private:
     }
 
     template <initialiser Initialiser>
-    void draw(const Initialiser& initialise, seed start) {
+    NEURITE_TAGGED void draw(const Initialiser& initialise, seed start) {
         if constexpr (!is_inline) {
             m_parameters = detail::buffer<T>{size() + detail::padding};
         }

@@ -5,6 +5,7 @@
 #include <neurite/base/error.hpp>
 #include <neurite/base/executor.hpp>
 #include <neurite/base/random.hpp>
+#include <neurite/kernel/dispatch.hpp>
 #include <neurite/kernel/vector.hpp>
 #include <neurite/train/minibatch.hpp>
 #include <neurite/train/objective.hpp>
@@ -172,9 +173,9 @@ private:
     }
 
     template <class Move>
-    NEURITE_KERNEL void move_run(Move move, std::size_t first, std::size_t end, double multiple, bool decays) const {
+    void move_run(const Move& move, std::size_t first, std::size_t end, double multiple, bool decays) const {
         const T* const g = m_gradient.data() + first;
-        simd::for_each_pack<simd::widest<T>>(end - first, [=]<pack V>(std::type_identity<V>, std::size_t k) {
+        simd::dispatch_each_pack<T>(end - first, [=]<pack V>(std::type_identity<V>, std::size_t k) NEURITE_LAMBDA {
             move(first + k, V(simd::load<V>(g + k) * simd::splat<V>(multiple)), decays);
         });
     }

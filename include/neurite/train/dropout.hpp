@@ -7,19 +7,21 @@
 #include <neurite/base/compiler.hpp>
 #include <neurite/base/random.hpp>
 #include <neurite/base/scalar.hpp>
+#include <neurite/kernel/dispatch.hpp>
 #include <neurite/kernel/simd.hpp>
 #include <neurite/kernel/tile.hpp>
 
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <type_traits>
 
 namespace neurite::detail {
 
 /// Leaves out a share of the units in a tile. A random number for each row and unit would cost more than the layer
 /// does, so one shuffled ring of masks is made, and each unit reads its rows' masks from a random place in it.
 template <scalar T>
-class dropout {
+class NEURITE_TAGGED dropout {
 public:
     /// With a share of 0 it does nothing.
     dropout(double share, seed start) : m_random{start} {
@@ -37,20 +39,21 @@ public:
     }
 
     /// Multiplies the `size` outputs of a layer's tile, and their slopes, by fresh masks.
-    NEURITE_KERNEL void operator()(T* outputs, T* slopes, std::size_t size) {
-        using V = simd::widest<T>;
+    void operator()(T* outputs, T* slopes, std::size_t size) {
         if (m_masks.size() == 0) {
             return;
         }
-        for (std::size_t unit = 0; unit < size; unit += kernel::tile_rows) {
-            const T* const masks = m_masks.data() + m_random.below(ring);
-            NEURITE_UNROLL
-            for (std::size_t row = 0; row < kernel::tile_rows; row += simd::lanes<V>) {
-                const V mask = simd::load<V>(masks + row);
-                simd::store<V>(outputs + unit + row, mask * simd::load<V>(outputs + unit + row));
-                simd::store<V>(slopes + unit + row, mask * simd::load<V>(slopes + unit + row));
+        simd::dispatch<T>([=, this]<pack V>(std::type_identity<V>) NEURITE_LAMBDA {
+            for (std::size_t unit = 0; unit < size; unit += kernel::tile_rows) {
+                const T* const masks = m_masks.data() + m_random.below(ring);
+                NEURITE_UNROLL
+                for (std::size_t row = 0; row < kernel::tile_rows; row += simd::lanes<V>) {
+                    const V mask = simd::load<V>(masks + row);
+                    simd::store<V>(outputs + unit + row, mask * simd::load<V>(outputs + unit + row));
+                    simd::store<V>(slopes + unit + row, mask * simd::load<V>(slopes + unit + row));
+                }
             }
-        }
+        });
     }
 
 private:

@@ -10,10 +10,13 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <span>
+#include <type_traits>
 #include <utility>
 
 namespace neurite {
@@ -24,7 +27,7 @@ concept sample_target = sample<S> || std::convertible_to<S, T>;
 
 /// Trains a network from a stream, a sample at a time. It refers to the network, and allocates only when it is made.
 template <any_network Net, online_trainer Trainer, loss_function Loss = squared_error>
-class learner {
+class NEURITE_TAGGED learner {
     using T = typename Net::value_type;
 
 public:
@@ -98,8 +101,8 @@ private:
         const T power = m_row.power(x);
         bool checked = false;
         m_row.learn(m_net->data(), x, t, [&](T loss, values<T> y, results<T> /*dy*/) {
-            const double size = (1 + static_cast<double>(power)) * (1 + std::abs(static_cast<double>(loss)));
-            if (!detail::is_finite(size)) [[unlikely]] {
+            const bool large = is_large(power, loss);
+            if (large && !detail::is_finite(size_of(power, loss))) [[unlikely]] {
                 refuse(x, t);
             }
             const detail::rows_view<T> targets{t, 1, y.size()};
@@ -110,7 +113,7 @@ private:
             for (std::size_t k = 0; k < y.size(); ++k) {
                 m_output[k] = y[k];
             }
-            if (size > m_size_to_check) [[unlikely]] {
+            if (large) [[unlikely]] {
                 checked = true;
                 remember(static_cast<double>(loss));
             }
@@ -125,6 +128,23 @@ private:
             m_swamping_in_a_row = 0;
         }
         return m_output;
+    }
+
+    static double size_of(T power, T loss) {
+        return (1 + static_cast<double>(power)) * (1 + std::abs(static_cast<double>(loss)));
+    }
+
+    /// Whether a sample's size is past the one to check, or is not finite. A small network's next step waits for this,
+    /// so it is one comparison of bits, among which a NaN comes after every positive number.
+    [[nodiscard]] NEURITE_INLINE bool is_large(T power, T loss) const {
+        if constexpr (machine_float<T>) {
+            using bits = std::conditional_t<std::same_as<T, float>, std::uint32_t, std::uint64_t>;
+            const T factor = 1 + power;
+            return std::bit_cast<bits>(T{(factor * std::abs(loss)) + factor}) >
+                   std::bit_cast<bits>(static_cast<T>(m_size_to_check));
+        } else {
+            return !detail::is_finite(size_of(power, loss)) || size_of(power, loss) > m_size_to_check;
+        }
     }
 
     /// From the samples of late, or from this one if it is larger.

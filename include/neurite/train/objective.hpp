@@ -3,6 +3,7 @@
 #include <neurite/base/buffer.hpp>
 #include <neurite/base/compiler.hpp>
 #include <neurite/base/executor.hpp>
+#include <neurite/kernel/dispatch.hpp>
 #include <neurite/kernel/product.hpp>
 #include <neurite/kernel/tile.hpp>
 #include <neurite/kernel/values.hpp>
@@ -19,6 +20,7 @@
 #include <cstddef>
 #include <span>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -34,46 +36,64 @@ struct tile {
     std::size_t count;
 };
 
-/// The loss summed over the rows of a tile whose outputs are y. It sets the gradient by the outputs, to zero past them.
+inline namespace NEURITE_TARGET {
+
+/// The loss summed over the rows of a tile. It sets the gradient by the outputs, to zero past them.
 template <loss_function Loss, scalar T, extent Outputs>
-NEURITE_KERNEL T tile_loss(const Loss& loss, const T* y, const tile<T>& examples, T* dy, Outputs outputs) {
-    const auto [x, t, weights, count] = examples;
-    using V = simd::widest<T>;
-    constexpr std::size_t rows = kernel::tile_rows;
-    alignas(alignment) std::array<T, rows> each;
-    NEURITE_ROLLED
-    for (std::size_t row = 0; row < rows; row += simd::lanes<V>) {
-        simd::store<V>(each.data() + row,
-                       loss.evaluate(values<V>{y + row, outputs, rows}, values<V>{t + row, outputs, rows},
-                                     results<V>{dy + row, outputs, rows}));
-    }
-    if (weights != nullptr) {
-        const auto weigh = [by = weights](T* column) NEURITE_LAMBDA {
+T tile_loss(const Loss& loss, const T* outputs_tile, const tile<T>& examples, T* gradient_tile, Outputs outputs) {
+    return simd::dispatch<T>(
+        [&loss, outputs, t = examples.targets, weights = examples.weights,
+         count = examples.count]<pack V>(std::type_identity<V>, const T* y, T* dy) NEURITE_LAMBDA {
+            constexpr std::size_t rows = kernel::tile_rows;
+            alignas(alignment) std::array<T, rows> each;
             NEURITE_ROLLED
             for (std::size_t row = 0; row < rows; row += simd::lanes<V>) {
-                simd::store<V>(column + row, simd::load<V>(column + row) * simd::load<V>(by + row));
+                simd::store<V>(each.data() + row,
+                               loss.evaluate(values<V>{y + row, outputs, rows}, values<V>{t + row, outputs, rows},
+                                             results<V>{dy + row, outputs, rows}));
             }
-        };
-        weigh(each.data());
-        for (std::size_t k = 0; k < outputs; ++k) {
-            weigh(dy + (k * rows));
-        }
-    }
-    if (count < rows) {
-        std::fill(each.data() + count, each.data() + rows, T(0.0));
-        for (std::size_t k = 0; k < outputs; ++k) {
-            std::fill(dy + (k * rows) + count, dy + ((k + 1) * rows), T(0.0));
-        }
-    }
-    return simd::sum(kernel::column_sum<V>(each.data()));
+            if (weights != nullptr) {
+                const auto weigh = [by = weights](T* column) NEURITE_LAMBDA {
+                    NEURITE_ROLLED
+                    for (std::size_t row = 0; row < rows; row += simd::lanes<V>) {
+                        simd::store<V>(column + row, simd::load<V>(column + row) * simd::load<V>(by + row));
+                    }
+                };
+                weigh(each.data());
+                for (std::size_t k = 0; k < outputs; ++k) {
+                    weigh(dy + (k * rows));
+                }
+            }
+            if (count < rows) {
+                std::fill(each.data() + count, each.data() + rows, T(0.0));
+                for (std::size_t k = 0; k < outputs; ++k) {
+                    std::fill(dy + (k * rows) + count, dy + ((k + 1) * rows), T(0.0));
+                }
+            }
+            return simd::sum(kernel::column_sum<V>(each.data()));
+        },
+        outputs_tile, gradient_tile);
 }
 
+/// Brings every process down to the narrowest instruction set among them. They all repeat the same arithmetic on the
+/// parameters, and would part ways if it rounded differently.
+template <executor Executor>
+void agree_on_instructions(const Executor& executor) {
+    const simd::level own = simd::current_level();
+    std::array lacking{own < simd::level::avx2 ? 1.0 : 0.0, own < simd::level::avx512 ? 1.0 : 0.0};
+    executor.sum(std::span<double>{lacking});
+    if (lacking[1] > 0) {
+        simd::limit_level(lacking[0] > 0 ? simd::level::sse2 : simd::level::avx2);
+    }
+}
+
+} // namespace NEURITE_TARGET
 } // namespace detail
 
 /// A network's loss on some rows, plus the weight decay's penalty, as a function of its parameters. It keeps one copy
 /// of the rows, and allocates nothing after it is made. Each process of a distributed executor gives its own rows.
 template <any_network Net, loss_function Loss = squared_error, executor Executor = serial>
-class objective {
+class NEURITE_TAGGED objective {
     using architecture = typename Net::architecture;
     using T = typename Net::value_type;
     using real = wide<T>;
@@ -94,6 +114,7 @@ public:
         std::array<double, 2> first_process{static_cast<double>(size()), weight_decay};
         m_executor.share(std::span<double>{first_process});
         detail::together(m_executor, [&] {
+            static_cast<void>(instruction_set()); // It throws for a wrong NEURITE_ISA.
             detail::require_non_negative(weight_decay, "weight_decay");
             detail::require_settings(m_loss);
             detail::require(first_process == std::array{static_cast<double>(size()), weight_decay},
@@ -104,6 +125,7 @@ public:
             detail::require_targets(m_loss, m_targets.rows());
             m_total_weight = weights.checked_sum(m_inputs.count(), detail::text(name, " row weights"));
         });
+        detail::agree_on_instructions(m_executor);
         prepare(weights, name);
     }
 

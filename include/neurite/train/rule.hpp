@@ -7,6 +7,7 @@
 #include <neurite/base/compiler.hpp>
 #include <neurite/base/error.hpp>
 #include <neurite/base/scalar.hpp>
+#include <neurite/kernel/dispatch.hpp>
 #include <neurite/kernel/math.hpp>
 #include <neurite/kernel/values.hpp>
 #include <neurite/kernel/vector.hpp>
@@ -92,7 +93,7 @@ struct no_penalty {
 
 /// A rule, with the running averages that it keeps for each parameter.
 template <scalar T, update_rule<T> Rule>
-class rule_state {
+class NEURITE_TAGGED rule_state {
 public:
     rule_state(const Rule& rule, std::size_t size)
         : m_fresh{rule}, m_rule{rule}, m_stride{round_up<padding>(size)}, m_averages{Rule::averages * m_stride} {}
@@ -146,14 +147,15 @@ private:
 
     /// Left without a gradient, an average would decay into the subnormal numbers, which are slow and in which it can
     /// stay for ever. So whatever is tiny becomes zero.
-    NEURITE_KERNEL void flush() {
+    void flush() {
         if constexpr (std::floating_point<T>) {
             constexpr T tiny = (std::numeric_limits<T>::min)() * T(0x1p40);
             T* const all = m_averages.data();
-            simd::for_each_pack<simd::widest<T>>(m_averages.size(), [=]<pack V>(std::type_identity<V>, std::size_t k) {
-                const V value = simd::load<V>(all + k);
-                simd::store<V>(all + k, math::select<V>(math::abs(value) < V(tiny), math::splat<V>(0), value));
-            });
+            simd::dispatch_each_pack<T>(
+                m_averages.size(), [=]<pack V>(std::type_identity<V>, std::size_t k) NEURITE_LAMBDA {
+                    const V value = simd::load<V>(all + k);
+                    simd::store<V>(all + k, math::select<V>(math::abs(value) < V(tiny), math::splat<V>(0), value));
+                });
         }
     }
 
@@ -180,7 +182,7 @@ rule_plan checked_plan(const Trainer& trainer, bool streaming) {
 
 /// Learns from one row at a time. Each parameter is moved as soon as its gradient is known, so none is stored.
 template <class Architecture, loss_function Loss>
-class row_step {
+class NEURITE_TAGGED row_step {
     using T = typename Architecture::value_type;
     using pass_type = sample_pass<Architecture>;
 
@@ -204,14 +206,10 @@ public:
     /// Goes forward, asks `decide(loss, outputs, their gradient)` for a move of `rule_state`, and makes that move on
     /// the way back. The parameters w are followed by `padding` elements.
     template <class Decide>
-    NEURITE_KERNEL void learn(const T* w, const T* x, const T* t, Decide decide) {
-        with_pass([&](pass_type row) NEURITE_LAMBDA {
-            row.template forward<true>(w, x);
-            const std::size_t n = m_shape.outputs();
-            const values<T> y{row.output(), n};
-            const results<T> dy{row.output_gradient(), n};
-            row.template backward<false>(w, x, decide(m_loss.evaluate(y, values<T>{t, n}, dy), y, dy));
-        });
+    NEURITE_INLINE void learn(const T* w, const T* x, const T* t, Decide decide) {
+        simd::dispatch<T>([decide]<pack V>(std::type_identity<V>, row_step* self, auto... arrays)
+                              NEURITE_LAMBDA { self->template learn_on<V>(arrays..., decide); },
+                          this, w, x, t);
     }
 
     /// The loss of one row.
@@ -223,23 +221,26 @@ public:
     }
 
 private:
-    /// On the stack, a small network's values stay in registers.
-    static constexpr bool on_stack = [] {
+    /// On the stack, a small network's values stay in registers. For any other this is 0, and they go in `m_memory`.
+    static constexpr std::size_t stack_size = []() -> std::size_t {
         constexpr std::size_t most_bytes = 32768;
         if constexpr (Architecture::is_static) {
-            return pass_type::backward_size(Architecture{}) * sizeof(T) <= most_bytes;
+            constexpr std::size_t size = pass_type::backward_size(Architecture{});
+            return size * sizeof(T) <= most_bytes ? size : 0;
         } else {
-            return false;
+            return 0;
         }
     }();
 
-    template <class F>
-    NEURITE_INLINE void with_pass(F f) {
-        if constexpr (on_stack) {
-            with_sample_pass<true>(m_shape, f);
-        } else {
-            f(pass_type{m_shape, m_memory.data()});
-        }
+    template <pack V, class Decide>
+    NEURITE_INLINE void learn_on(const T* w, const T* x, const T* t, const Decide& decide) {
+        alignas(alignment) std::array<T, stack_size> on_stack;
+        const sample_pass<Architecture, V> row{m_shape, stack_size > 0 ? on_stack.data() : m_memory.data()};
+        row.template forward<true>(w, x);
+        const std::size_t n = m_shape.outputs();
+        const values<T> y{row.output(), n};
+        const results<T> dy{row.output_gradient(), n};
+        row.template backward<false>(w, x, decide(m_loss.evaluate(y, values<T>{t, n}, dy), y, dy));
     }
 
     Architecture m_shape;

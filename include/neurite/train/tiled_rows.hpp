@@ -1,6 +1,7 @@
 #pragma once
 
 #include <neurite/base/buffer.hpp>
+#include <neurite/base/compiler.hpp>
 #include <neurite/base/extent.hpp>
 #include <neurite/kernel/simd.hpp>
 #include <neurite/kernel/tile.hpp>
@@ -16,7 +17,7 @@ namespace neurite::detail {
 /// The one copy of some training rows. Full-batch trainers want it in tiles and the others in rows; a tile takes the
 /// place of its 64 rows, so it turns from one into the other where it lies.
 template <scalar T, extent Columns>
-class tiled_rows {
+class NEURITE_TAGGED tiled_rows {
     using V = simd::widest<T>;
 
 public:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <neurite/base/compiler.hpp>
 #include <neurite/base/error.hpp>
 #include <neurite/base/executor.hpp>
 #include <neurite/network/losses.hpp>
@@ -50,6 +51,8 @@ concept can_train =
     (Trainer::template accepts<Net, Loss> ||
      (!detail::particular<Trainer, Net, Loss> && Net::architecture::is_differentiable));
 
+inline namespace NEURITE_TARGET {
+
 /// Trains a network from the weights that it has, and leaves it with the best that were reached.
 /// @throws error, before any weight changes, if a setting is out of its range, or if the rows do not fit the network or
 /// the loss, or hold a number that is not finite.
@@ -94,4 +97,5 @@ report train(Net& net, const X& inputs, const Y& targets, const Trainer& trainer
     return train(net, inputs, targets, trainer, options{}, next, last...);
 }
 
+} // namespace NEURITE_TARGET
 } // namespace neurite

@@ -3,6 +3,7 @@
 #include <neurite/base/buffer.hpp>
 #include <neurite/base/error.hpp>
 #include <neurite/base/scalar.hpp>
+#include <neurite/kernel/dispatch.hpp>
 #include <neurite/kernel/math.hpp>
 #include <neurite/kernel/vector.hpp>
 #include <neurite/train/trainer.hpp>
@@ -36,20 +37,21 @@ struct rprop {
         }
 
         step_result step() {
-            simd::for_each_pack<simd::widest<T>>(m_w.size(), [&]<pack V>(std::type_identity<V>, std::size_t k) {
-                const V zero = math::splat<V>(0);
-                const V one = math::splat<V>(1);
-                const V g = simd::load<V>(&m_g[k]);
-                V sign = math::select<V>(g < zero, -one, math::select<V>(zero < g, one, zero));
-                const V held = sign * simd::load<V>(&m_signs[k]);
-                const V change = math::select<V>(held < zero, math::splat<V>(0.5),
-                                                 math::select<V>(zero < held, math::splat<V>(1.2), one));
-                const V delta = math::clamp<V>(simd::load<V>(&m_steps[k]) * change, least_step, m_largest);
-                sign = math::select<V>(held < zero, zero, sign);
-                simd::store<V>(&m_w[k], simd::load<V>(&m_w[k]) - (sign * delta));
-                simd::store<V>(&m_steps[k], delta);
-                simd::store<V>(&m_signs[k], sign);
-            });
+            simd::dispatch_each_pack<T>(
+                m_w.size(), [this]<pack V>(std::type_identity<V>, std::size_t k) NEURITE_LAMBDA {
+                    const V zero = math::splat<V>(0);
+                    const V one = math::splat<V>(1);
+                    const V g = simd::load<V>(&m_g[k]);
+                    V sign = math::select<V>(g < zero, -one, math::select<V>(zero < g, one, zero));
+                    const V held = sign * simd::load<V>(&m_signs[k]);
+                    const V change = math::select<V>(held < zero, math::splat<V>(0.5),
+                                                     math::select<V>(zero < held, math::splat<V>(1.2), one));
+                    const V delta = math::clamp<V>(simd::load<V>(&m_steps[k]) * change, least_step, m_largest);
+                    sign = math::select<V>(held < zero, zero, sign);
+                    simd::store<V>(&m_w[k], simd::load<V>(&m_w[k]) - (sign * delta));
+                    simd::store<V>(&m_steps[k], delta);
+                    simd::store<V>(&m_signs[k], sign);
+                });
             const auto value = m_f->gradient(m_w, m_g);
             return detail::reached(value, kernel::norm(m_g));
         }
