@@ -121,3 +121,16 @@ TEST_CASE("a map starts on the principal components, and row by row the heaviest
     const auto elsewhere = std::move(pair);
     CHECK_REFUSED(pair({1}), "moved from"); // NOLINT(bugprone-use-after-move)
 }
+
+TEST_CASE("a map's radius and rate shrink geometrically, and LVQ's rate in a straight line") {
+    nn::kohonen_map<double, 1> map{1, 2};
+    map.weights() = down({2, 3});
+    nn::train(map, down({2}), nn::online_map{.radius = 2, .last_radius = 0.5, .rate = 0.8, .last_rate = 0.2},
+              {.epochs = 3});
+    const auto left = [](double radius, double rate) { return 1 - (rate * std::exp(-0.5 / (radius * radius))); };
+    CHECK(map.codebook()(1, 0) == test::near(2 + (left(2, 0.8) * left(1, 0.4) * left(0.5, 0.2))));
+
+    nn::lvq<double> pair{down({0, 10}), down({0, 1}), 1};
+    nn::train(pair, down({2}), down({0}), {.rate = 0.5}, {.epochs = 2});
+    CHECK(pair.codebook()(0, 0) == 1.25);
+}

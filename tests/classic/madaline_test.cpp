@@ -50,3 +50,12 @@ TEST_CASE("Madaline refuses targets that it cannot give, and is left alone") {
     CHECK_REFUSED(nn::train(net, corners, test::down({1, 1, 1, 1}), nn::madaline_2{.rate = -1}), "rate");
     CHECK(test::flat(net) == before);
 }
+
+TEST_CASE("the heaviest row takes Madaline's full step, and the others their share") {
+    any_madaline net{nn::widths{2, 1, 1}, nn::init::zeros{}};
+    net.weights<0>() = {{-10, 0}};
+    net.biases<0>() = -1;
+    const test::rows x{{0, 0}, {1, 0}}; // Only the first is wrong.
+    nn::train(net, x, test::down({1, -1}), nn::madaline_1{.rate = 0.5}, {.epochs = 1, .weights = {3, 4}});
+    CHECK(net.biases<0>()(0) == test::near(-0.25));
+}
