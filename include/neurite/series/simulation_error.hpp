@@ -1,0 +1,247 @@
+#pragma once
+
+#include <neurite/base/buffer.hpp>
+#include <neurite/base/error.hpp>
+#include <neurite/base/executor.hpp>
+#include <neurite/base/random.hpp>
+#include <neurite/kernel/vector.hpp>
+#include <neurite/series/recording.hpp>
+#include <neurite/series/recurrent.hpp>
+#include <neurite/series/window_pass.hpp>
+#include <neurite/tensor/blas.hpp>
+
+#include <algorithm>
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+namespace neurite {
+
+/// The mean squared error of a dynamic model's simulations of some records, plus the weight decay's penalty on its
+/// network. It is a function of the network's parameters followed by any bypass's. Each process of a distributed
+/// executor gives its own records.
+template <recurrent_network Net, executor Executor = serial>
+class simulation_error {
+    using T = typename Net::value_type;
+
+public:
+    using value_type = T;
+
+    /// @throws error if the records do not suit the model, or are too short for its lags and the warm-up.
+    simulation_error(const recurrent<Net>& model, std::span<const recording> records, const windows& cut = {},
+                     Executor executor = {}, double weight_decay = 0, detail::model_parts parts = {})
+        : m_shape{model.net().shape()}, m_executor{std::move(executor)}, m_decay{parts.network ? weight_decay : 0},
+          m_w{detail::joined_parameters(model)} {
+        detail::require_gradient<typename Net::architecture>();
+        parts.bypass = model.lags().bypass;
+        const std::size_t bypass = model.bypass().size() - (parts.constant ? 0 : model.bypass().outputs());
+        m_first = parts.network ? 0 : model.net().size();
+        m_size = model.net().size() + (parts.bypass ? bypass : 0) - m_first;
+        std::array<double, 2> first_process{static_cast<double>(m_size), weight_decay};
+        m_executor.share(std::span<double>{first_process});
+        detail::together(m_executor, [&] {
+            model.check();
+            detail::require_non_negative(weight_decay, "weight_decay");
+            detail::require(first_process == std::array{static_cast<double>(m_size), weight_decay},
+                            "every process must have the same widths and weight decay");
+            m_data.emplace(records, model.wiring(), cut);
+        });
+        m_errors = static_cast<std::size_t>(detail::total(m_executor, static_cast<double>(m_data->errors)));
+        detail::require(m_errors > 0, "the records have no measured output after the model's lags and the warm-up");
+        m_chunks = std::min<std::size_t>({most_chunks, m_data->all.size(), 1 + (m_data->errors / least_errors)});
+        const std::size_t count = m_executor.workers(m_chunks, m_data->errors * m_size);
+        while (m_workers.size() < count) {
+            m_workers.push_back({.pass = {model, parts, m_data->longest}, .gradient = detail::buffer<T>{m_w.size()}});
+        }
+    }
+
+    /// The number of parameters.
+    [[nodiscard]] std::size_t size() const { return m_size; }
+    /// The number of errors in the mean, in all processes.
+    [[nodiscard]] std::size_t errors() const { return m_errors; }
+    /// The model's parameters: at first as they were given, and then those last evaluated.
+    [[nodiscard]] std::span<const T> parameters() const { return trained(m_w); }
+
+    /// Puts parameters into a model of the form that this was made for.
+    void store(std::span<const T> w, recurrent<Net>& model) {
+        load(w);
+        std::copy_n(m_w.data(), model.net().size(), model.net().data());
+        std::copy_n(m_w.data() + model.net().size(), model.bypass().size(), model.bypass().data());
+    }
+
+    /// The number of windows in this process.
+    [[nodiscard]] std::size_t window_count() const { return m_data->all.size(); }
+    /// Whether other processes have windows too.
+    [[nodiscard]] bool is_spread() const { return m_data->errors != m_errors; }
+    [[nodiscard]] const Executor& executor() const { return m_executor; }
+
+    /// The value at w.
+    double value(std::span<const T> w) { return evaluate(w, {}); }
+
+    /// Sets g to an estimate of the gradient from some of this process's windows, on the calling thread.
+    void batch_gradient(std::span<const T> w, std::span<const std::size_t> batch, std::span<T> g) {
+        load(w);
+        worker& mine = m_workers.front();
+        kernel::clear(mine.gradient);
+        for (const std::size_t k : batch) {
+            mine.pass.simulate(m_w.data(), *m_data, m_data->all[k]);
+            mine.pass.add_gradient(m_w.data(), *m_data, m_data->all[k], mine.gradient.data());
+        }
+        const double share = static_cast<double>(batch.size()) / static_cast<double>(window_count());
+        kernel::scale(g, 2 / (share * static_cast<double>(m_errors)), trained(mine.gradient));
+        add_penalty_gradient(w, g);
+    }
+
+    /// Calls `f(k)` for each parameter that weight decay acts on.
+    template <std::invocable<std::size_t> F>
+    void for_each_weight(F f) const {
+        m_shape.for_each_weight_run([&](std::size_t first, std::size_t count) {
+            for (std::size_t k = first; k < first + count; ++k) {
+                f(k);
+            }
+        });
+    }
+
+    /// Sets g, and returns the value.
+    double gradient(std::span<const T> w, std::span<T> g) {
+        detail::require(g.size() == m_size, "this objective has ", m_size, " parameters, but the gradient has ",
+                        g.size());
+        return evaluate(w, g);
+    }
+
+    /// The part of the value that is the weight decay's.
+    [[nodiscard]] double penalty(std::span<const T> w) const {
+        double squares = 0;
+        for_each_decayed([&](std::size_t k) { squares += static_cast<double>(w[k] * w[k]); });
+        return m_decay * squares;
+    }
+
+    /// Adds JᵀJ to the lower triangle of a, where J has the errors' derivatives, and the penalty's curvature likewise.
+    void add_gram(std::span<const T> w, std::span<T> /*spare*/, std::span<T> a) {
+        load(w);
+        for (worker& each : m_workers) {
+            each.pass.prepare_sensitivities();
+            if (each.gram.size() == 0) {
+                each.gram = detail::buffer<T>{m_size * m_size};
+                each.jacobian = detail::buffer<T>{m_size * block_stride};
+            }
+        }
+        m_executor.run(
+            m_workers.size(), m_chunks, [&](std::size_t k, std::size_t chunk) { sum_gram(m_workers[k], chunk); },
+            [&](std::size_t k) { kernel::add(a, a, 1, m_workers[k].gram); });
+        m_executor.sum(a);
+        for_each_decayed(
+            [&](std::size_t k) { a[k * (m_size + 1)] += static_cast<T>(static_cast<double>(m_errors) * m_decay); });
+    }
+
+private:
+    // The cut into chunks depends on the data alone, so that threads change no bit.
+    static constexpr std::size_t most_chunks = 64;
+    static constexpr std::size_t least_errors = 1024; // Enough work to hide the cost of adding up a chunk.
+    // J is made so many rows at a time. Columns a power of two apart would share their lines of the cache.
+    static constexpr std::size_t block_rows = 128;
+    static constexpr std::size_t block_stride = block_rows + 8;
+
+    struct alignas(detail::alignment) worker {
+        detail::window_pass<Net> pass;
+        detail::buffer<T> gradient;
+        detail::buffer<T> jacobian{};
+        detail::buffer<T> gram{};
+        double squares = 0;
+    };
+
+    [[nodiscard]] std::span<const T> trained(std::span<const T> all) const { return all.subspan(m_first, m_size); }
+
+    void load(std::span<const T> w) {
+        detail::require(w.size() == m_size, "this objective has ", m_size, " parameters, but it was given ", w.size());
+        if (w.data() != parameters().data()) {
+            std::copy(w.begin(), w.end(), m_w.data() + m_first);
+        }
+    }
+
+    [[nodiscard]] std::span<const detail::window> windows_in(std::size_t chunk) const {
+        const std::span all{m_data->all};
+        const std::size_t first = all.size() * chunk / m_chunks;
+        return all.subspan(first, (all.size() * (chunk + 1) / m_chunks) - first);
+    }
+
+    /// An empty g asks for the value alone.
+    double evaluate(std::span<const T> w, std::span<T> g) {
+        load(w);
+        kernel::clear(g);
+        const auto count = static_cast<double>(m_errors);
+        double squares = 0;
+        const auto compute = [&](std::size_t k, std::size_t chunk) {
+            worker& mine = m_workers[k];
+            mine.squares = 0;
+            kernel::clear(mine.gradient);
+            for (const detail::window& rows : windows_in(chunk)) {
+                mine.squares += mine.pass.simulate(m_w.data(), *m_data, rows);
+                if (!g.empty()) {
+                    mine.pass.add_gradient(m_w.data(), *m_data, rows, mine.gradient.data());
+                }
+            }
+        };
+        m_executor.run(m_workers.size(), m_chunks, compute, [&](std::size_t k) {
+            squares += m_workers[k].squares;
+            if (!g.empty()) {
+                kernel::add(g, g, 2 / count, trained(m_workers[k].gradient));
+            }
+        });
+        squares = detail::total(m_executor, squares);
+        if (!g.empty()) {
+            m_executor.sum(g);
+            add_penalty_gradient(w, g);
+        }
+        return (squares / count) + penalty(w);
+    }
+
+    void sum_gram(worker& mine, std::size_t chunk) const {
+        kernel::clear(mine.gram);
+        std::size_t filled = 0;
+        const auto flush = [&] {
+            blas::add_gram(mine.gram.data(), m_size, mine.jacobian.data(), std::exchange(filled, 0), block_stride);
+        };
+        for (const detail::window& rows : windows_in(chunk)) {
+            mine.pass.simulate(m_w.data(), *m_data, rows);
+            mine.pass.for_each_error(m_w.data(), *m_data, rows, [&](std::span<const T> slopes) {
+                if (filled == block_rows) {
+                    flush();
+                }
+                T* place = mine.jacobian.data() + filled++;
+                for (std::size_t k = 0; k < m_size; ++k) {
+                    place[k * block_stride] = slopes[m_first + k];
+                }
+            });
+        }
+        flush();
+    }
+
+    void add_penalty_gradient(std::span<const T> w, std::span<T> g) const {
+        for_each_decayed([&](std::size_t k) { g[k] += static_cast<T>(2 * m_decay) * w[k]; });
+    }
+
+    template <std::invocable<std::size_t> F>
+    void for_each_decayed(F f) const {
+        if (m_decay != 0) {
+            for_each_weight(f);
+        }
+    }
+
+    typename Net::architecture m_shape;
+    Executor m_executor;
+    double m_decay;
+    detail::buffer<T> m_w;
+    std::size_t m_first = 0; // Of the parameters that are trained.
+    std::size_t m_size = 0;
+    std::optional<detail::windowed_records> m_data;
+    std::size_t m_errors = 0;
+    std::size_t m_chunks = 0;
+    std::vector<worker> m_workers;
+};
+
+} // namespace neurite
