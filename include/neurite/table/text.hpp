@@ -5,7 +5,9 @@
 #include <utf8proc.h>
 
 #include <cstddef>
+#include <cstdint>
 #include <cstdlib>
+#include <cstring>
 #include <memory>
 #include <new>
 #include <string>
@@ -41,9 +43,12 @@ inline std::string folded(std::string_view words) { return normal_form(words, UT
 inline std::size_t utf8_length(std::string_view bytes) {
     std::size_t good = 0;
     while (good < bytes.size()) {
-        if (unsigned_bytes(bytes)[good] < 0x80) { // ASCII is most of any file, and needs no call.
-            ++good;
-            continue;
+        if (std::uint64_t eight = 0; good + sizeof eight <= bytes.size()) {
+            std::memcpy(&eight, bytes.data() + good, sizeof eight);
+            if ((eight & 0x8080'8080'8080'8080U) == 0) { // ASCII is most of any file, and needs no call.
+                good += sizeof eight;
+                continue;
+            }
         }
         utf8proc_int32_t character = 0;
         const utf8proc_ssize_t size = utf8proc_iterate(unsigned_bytes(bytes) + good,

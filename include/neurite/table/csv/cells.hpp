@@ -3,6 +3,7 @@
 #include <neurite/base/error.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <deque>
 #include <span>
@@ -19,7 +20,11 @@ public:
     static constexpr std::size_t max_cell_bytes = std::size_t{1} << 20U;
 
     /// It refers to the text. A space as the separator stands for any run of spaces and tabs.
-    explicit csv_cells(std::string_view text, char separator = ',') : m_text{text}, m_separator{separator} {}
+    explicit csv_cells(std::string_view text, char separator = ',') : m_text{text}, m_separator{separator} {
+        for (const char c : {separator, '\n', '\r', '"', aligned() ? '\t' : separator}) {
+            m_stops[static_cast<unsigned char>(c)] = true;
+        }
+    }
 
     /// Moves to the next record, if there is one. @throws error at a misplaced quote, or past a limit.
     bool next() {
@@ -34,7 +39,7 @@ public:
             check(m_cells.size() < max_columns, "there are more columns than the limit of 20,000");
             const std::string_view cell = read_cell();
             check(cell.size() <= max_cell_bytes, "the cell is longer than the limit of 1 MiB");
-            m_cells.push_back(cell);
+            m_cells.emplace_back(cell.data(), cell.size());
         } while (skip_separator());
         end_line();
         return true;
@@ -104,10 +109,13 @@ private:
     }
 
     std::string_view read_cell() {
-        const std::size_t start = m_at;
-        const std::string_view rest = m_text.substr(start);
-        const std::string_view cell{rest.begin(),
-                                    std::ranges::find_if(rest, [&](char c) { return ends_cell(c) || c == '"'; })};
+        const char* const start = m_text.data() + m_at;
+        const char* const end = m_text.data() + m_text.size();
+        const char* stop = start;
+        while (stop != end && !m_stops[static_cast<unsigned char>(*stop)]) {
+            ++stop;
+        }
+        const std::string_view cell{start, stop};
         m_at += cell.size();
         if (peek() != '"') {
             return cell;
@@ -144,6 +152,8 @@ private:
 
     std::string_view m_text;
     char m_separator;
+    /// The bytes that end the plain part of a cell.
+    std::array<bool, 256> m_stops{};
     std::size_t m_at = 0;
     std::size_t m_line = 1;
     std::size_t m_first_line = 1;

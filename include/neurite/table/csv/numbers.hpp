@@ -44,7 +44,8 @@ inline std::optional<double> plain_number(std::string_view cell, char mark = '.'
     const char* const end = cell.data() + cell.size();
     double value = 0;
     const fast_float::parse_options spelling{fast_float::chars_format::general, mark};
-    const bool whole = !cell.empty() && fast_float::from_chars_advanced(cell.data(), end, value, spelling).ptr == end;
+    const bool whole = !cell.empty() && !is_letter(cell[0]) &&
+                       fast_float::from_chars_advanced(cell.data(), end, value, spelling).ptr == end;
     return whole && is_finite(value) ? std::optional{value} : std::nullopt;
 }
 

@@ -38,7 +38,10 @@ inline std::vector<column_reader> column_readers(std::string_view all, const csv
     for (const auto& [name, type] : options.types) {
         stated[heading.index(name)] = type;
     }
-    const auto line_ends = static_cast<std::size_t>(std::ranges::count(all, '\n'));
+    const std::string_view start =
+        all.substr(0, std::size_t{1} << 16U); // Counting every line would take a twentieth of the time.
+    const std::size_t line_ends =
+        (csv_cells::line_ends_in(start) + 1) * (all.size() / start.size() + (all.size() > start.size() ? 1 : 0));
     const std::size_t likely_rows = std::min<std::size_t>(line_ends, all.size() / stated.size()) + 1;
     std::vector<column_reader> readers;
     readers.reserve(stated.size());

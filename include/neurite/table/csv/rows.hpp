@@ -78,7 +78,7 @@ inline void refuse_totals(const table& read, const csv_options& options) {
                         !is_one_of(replaced(ascii_lower_case(each.texts[last]), ":", ""),
                                    {"total", "totals", "grand total", "sum"}),
                     read.place(last), ", column ", cited(each.name), ": this is a row of totals, so remove it");
-        } else if (!each.missing(last)) {
+        } else if (all_summed && !each.missing(last)) {
             double sum = 0;
             double largest = 0;
             for (std::size_t row = 0; row < last; ++row) {

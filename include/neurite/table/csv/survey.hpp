@@ -171,6 +171,10 @@ private:
     [[nodiscard]] std::size_t present() const { return numbers() + strays(); }
 
     void note_number(std::string_view cell, std::size_t line) {
+        if (m_point) { // It has settled the decimal mark, so the others need only be counted.
+            ++m_point.count;
+            return;
+        }
         m_compact_dates = m_compact_dates && cell.size() == 8 && date_in(cell).any();
         const bool marked = std::ranges::any_of(cell, [](char c) { return c == '.' || c == ','; });
         (!marked ? m_whole : (reads_both_ways(cell) ? m_either : m_point)).note(cell, line);
