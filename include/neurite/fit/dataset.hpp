@@ -4,39 +4,46 @@
 
 #include <neurite/base/error.hpp>
 #include <neurite/base/random.hpp>
+#include <neurite/base/scalar.hpp>
 #include <neurite/base/text.hpp>
+#include <neurite/fit/input_choice.hpp>
 #include <neurite/fit/options.hpp>
+#include <neurite/fit/target_choice.hpp>
 #include <neurite/graph/encoding.hpp>
 #include <neurite/graph/head.hpp>
-#include <neurite/table/categories.hpp>
-#include <neurite/table/column_choice.hpp>
 #include <neurite/table/raw_rows.hpp>
 #include <neurite/table/reading.hpp>
 #include <neurite/table/table.hpp>
 #include <neurite/tensor/tensor.hpp>
-#include <neurite/train/options.hpp>
 
 #include <algorithm>
 #include <cstddef>
-#include <initializer_list>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
-namespace neurite {
+namespace neurite::detail {
 
-namespace detail {
+/// Rows that belong together, and so are held out together.
+struct row_groups {
+    std::string column;
+    /// For each row, its group. They are numbered from 0 as they first appear.
+    std::vector<std::size_t> of_row;
+    grouping kind = grouping::certain;
+};
 
 struct dataset {
     encoding inputs;
     /// Its names, and its classes or kinds. The scales are learned later.
     head targets;
+    /// NaN is a gap, whatever code stood for it.
     matrix<double> x;
     /// NaN is a gap, and classes are one-hot. Every row has a target.
     matrix<double> t;
     /// Positive, or none.
     std::vector<double> weights;
+    std::optional<row_groups> groups;
     table_reading reading;
     /// Where each row was in what the user gave.
     std::vector<std::size_t> rows;
@@ -52,98 +59,201 @@ struct dataset {
     }
 };
 
-inline std::vector<std::string> classes_of(const column& target) {
-    const auto all = categories_of(target);
-    require(all.size() > 1, "the target ", cited(target.name), " has only one class");
-    require(all.size() <= fit_options::max_classes && (all.size() < 20 || 2 * all.size() <= target.size()),
-            "the target ", cited(target.name), " has ", all.size(), " classes in ", target.size(),
-            " rows, but classes need two rows each on average, and number at most ", fit_options::max_classes);
-    std::vector<std::string> labels(all.size());
-    std::ranges::transform(all, labels.begin(), &category::label);
-    return labels;
-}
+enum class dataset_use : unsigned char {
+    fit,
+    /// A table of coefficients has one term for a number or a date, and reports its outliers instead of leaving them
+    /// out.
+    coefficients,
+};
 
-inline std::vector<std::size_t> places_of(const table& data, const std::vector<std::string>& names) {
-    std::vector<std::size_t> places(names.size());
-    std::ranges::transform(names, places.begin(), [&](const std::string& name) { return data.index(name); });
-    return places;
-}
-
-/// The rows that have all these columns.
-inline std::vector<std::size_t> rows_with(const table& data, const std::vector<std::size_t>& places) {
-    auto rows = indices(data.rows());
-    std::erase_if(rows, [&](std::size_t row) {
-        return std::ranges::any_of(places, [&](std::size_t k) { return data.columns()[k].missing(row); });
-    });
-    return rows;
-}
-
-inline dataset dataset_from(const table& all, const name_list& wanted, const fit_options& options) {
-    const auto targets = places_of(all, wanted.names);
-    const auto ignored = places_of(all, options.ignore);
-    const auto kept = places_of(all, options.keep);
-    require(!targets.empty(), "name at least one target");
-    dataset made;
-    made.rows = rows_with(all, targets);
-    require(!made.rows.empty(), "no row has a value for ", listed(wanted.names));
-    const bool complete = made.rows.size() == all.rows();
-    const table fewer = complete ? table{} : all.take_rows(made.rows);
-    const table& data = complete ? all : fewer;
-    if (!complete) {
-        made.notes.push_back(text("Left out for having no target: ", counted(all.rows() - data.rows(), "row")));
+/// A row with no value is a group of its own.
+inline row_groups groups_in(const column& labels, grouping kind, std::optional<bool> match_case) {
+    const category_list found{labels, match_case};
+    std::vector<std::string> names(found.all.size());
+    std::ranges::transform(found.all, names.begin(), &category::label);
+    const label_index place_of{names, found.exact_case};
+    std::vector<std::optional<std::size_t>> numbers(names.size() + 1);
+    row_groups groups{labels.name, {}, kind};
+    for (std::size_t row = 0, count = 0; row < labels.size(); ++row) {
+        auto& number = numbers[labels.missing(row) ? names.size() : place_of(labels.label(row))];
+        if (!number || labels.missing(row)) {
+            number = count++;
+        }
+        groups.of_row.push_back(*number);
     }
-    std::vector<std::size_t> candidates;
-    for (std::size_t k = 0; k < data.columns().size(); ++k) {
-        const auto times = [=](const std::vector<std::size_t>& places) { return std::ranges::count(places, k); };
-        const std::string& name = data.columns()[k].name;
-        require(times(targets) + (times(ignored) > 0 ? 1 : 0) + (times(kept) > 0 ? 1 : 0) <= 1, "column ", cited(name),
-                " is named more than once among the targets and the columns to ignore and to keep");
-        if (times(ignored) > 0) {
-            made.notes.push_back(text(cited(name), " is left out, as asked"));
-        } else if (times(targets) == 0) {
-            candidates.push_back(k);
+    return groups;
+}
+
+inline void require_weights(const table& data, const column& weights, const std::vector<std::size_t>& rows) {
+    require(weights.type == column_type::number, "the weights, ", cited(weights.name), ", must be numbers");
+    for (const std::size_t row : rows) {
+        if (const double weight = weights.numbers[row]; !is_finite(weight) || weight < 0) {
+            fail(data.place(row), ", column ", cited(weights.name), ": a weight must be 0 or more, but it is ",
+                 weights.missing(row) ? "missing" : weights.label(row));
         }
     }
-    for (const std::size_t k : targets) {
-        const column& target = data.columns()[k];
-        made.targets.names.push_back(target.name);
-        if (options.classify || target.type == column_type::text) {
-            require(targets.size() == 1, "a target of classes must be the only one, so fit ", cited(target.name),
-                    " by itself");
-            made.targets.classes = classes_of(target);
-        } else {
-            made.targets.kinds.push_back(target_kind::number);
+}
+
+class dataset_maker {
+public:
+    /// It refers to the table and the options.
+    dataset_maker(const table& all, const name_list& targets, const fit_options& options, dataset_use use)
+        : m_all{all}, m_options{options}, m_wishes{wishes_for(all, targets, options)}, m_use{use} {
+        m_made.notes = all.notes();
+        m_made.reading.format = all.format();
+        read_targets(targets.names);
+        choose_rows(targets.names);
+        describe_targets();
+    }
+
+    dataset make() && {
+        const table fewer = m_made.rows.size() == m_all.rows() ? table{} : m_all.take_rows(m_made.rows);
+        const table& data = m_made.rows.size() == m_all.rows() ? m_all : fewer;
+        std::vector<input_candidate> candidates = judged_columns(data);
+        const auto wild_rows = screen_values(candidates, data, m_use == dataset_use::coefficients, m_made.notes);
+        choose_inputs(candidates);
+        m_made.require_within_limits();
+        auto kept = indices(data.rows());
+        std::erase_if(kept, [&](std::size_t row) { return std::ranges::binary_search(wild_rows, row); });
+        const table tamer = wild_rows.empty() ? table{} : data.take_rows(kept);
+        const table& final_rows = wild_rows.empty() ? data : tamer;
+        std::ranges::transform(kept, kept.begin(), [&, rows = m_made.rows](std::size_t row) { return rows[row]; });
+        m_made.x = raw_rows(m_made.inputs, final_rows);
+        m_made.t = raw_targets(m_made.targets, wild_rows.empty() ? m_targets : m_targets.without_rows(wild_rows));
+        m_made.rows = std::move(kept);
+        if (!m_options.weights.empty()) {
+            m_made.weights = final_rows[m_options.weights].numbers;
+        }
+        if (!m_options.groups.empty()) {
+            m_made.groups = groups_in(final_rows[m_options.groups], grouping::certain, m_options.match_case);
+        } else if (const input_candidate* const found =
+                       m_options.find_groups ? likeliest_groups(candidates) : nullptr) {
+            m_made.groups = groups_in(final_rows[found->cells->name], found->verdict.groups, m_options.match_case);
+        }
+        return std::move(m_made);
+    }
+
+private:
+    [[nodiscard]] bool is_classes(const column& target) const {
+        return m_options.classify || target.type == column_type::text;
+    }
+
+    void read_targets(const std::vector<std::string>& names) {
+        for (const std::string& name : names) {
+            const std::size_t k = m_all.index(name);
+            const column& target = m_all.columns()[k];
+            require(names.size() == 1 || !is_classes(target), "a target of classes must be the only one, so fit ",
+                    cited(target.name), " by itself");
+            require(is_classes(target) || target.type == column_type::number, "the target ", cited(target.name),
+                    " holds dates or times, and must be numbers or classes");
+            for (std::size_t row = 0; row < target.numbers.size(); ++row) {
+                if (!target.missing(row) && !is_finite(target.numbers[row])) {
+                    fail(m_all.place(row), ", column ", cited(target.name), ": the target must be a finite number");
+                }
+            }
+            note_missing_targets(target, names.size() == 1, m_made.notes);
+            m_targets.add(is_classes(target) || m_wishes[k].as_numbers
+                              ? target
+                              : believed_target(m_all, target, m_use == dataset_use::coefficients, m_made.notes));
+            m_made.targets.names.push_back(target.name);
+            m_made.reading.format.targets.push_back(k);
         }
     }
-    made.inputs = choose_inputs(data, candidates, kept, made.notes);
-    made.require_within_limits();
-    made.x = raw_rows(made.inputs, data);
-    made.t = raw_targets(made.targets, data);
-    return made;
+
+    void choose_rows(const std::vector<std::string>& names) {
+        auto& rows = m_made.rows = rows_with_a_target(m_made.targets, m_targets);
+        require(!rows.empty(), "no row has a value for ", listed(names));
+        if (!m_options.weights.empty()) {
+            const column& weights = m_all[m_options.weights];
+            require_weights(m_all, weights, rows);
+            if (const auto idle = std::erase_if(rows, [&](std::size_t row) { return weights.numbers[row] == 0; });
+                idle > 0) {
+                m_made.notes.push_back(text("Left out for having a weight of 0: ", counted(idle, "row")));
+            }
+            require(!rows.empty(), "every weight in ", cited(weights.name), " is 0");
+        }
+        m_targets = m_targets.take_rows(rows);
+    }
+
+    void describe_targets() {
+        for (const column& target : m_targets.columns()) {
+            if (is_classes(target)) {
+                m_made.targets.classes = classes_of(target, m_options.match_case, m_made.notes);
+                continue;
+            }
+            require(!std::ranges::all_of(target.numbers, is_nan), "no row has a value for ", cited(target.name));
+            const bool unbounded = m_wishes[m_all.index(target.name)].as_numbers || m_use == dataset_use::coefficients;
+            m_made.targets.kinds.push_back(unbounded ? target_kind::number : bounds_of(target, m_made.notes));
+        }
+    }
+
+    std::vector<input_candidate> judged_columns(const table& data) {
+        std::vector<input_candidate> candidates;
+        std::vector<column_wishes> wishes;
+        for (std::size_t k = 0; k < m_wishes.size(); ++k) {
+            if (!m_wishes[k].target) {
+                wishes.push_back(m_wishes[k]);
+                apply_wishes(m_wishes[k], candidates.emplace_back(data.columns()[k]));
+            }
+        }
+        spare_the_only_input(candidates, wishes);
+        for (const column& target : m_targets.columns()) {
+            look_for_leaks(candidates, wishes, target, is_classes(target), m_made.notes);
+        }
+        return candidates;
+    }
+
+    void choose_inputs(const std::vector<input_candidate>& candidates) {
+        std::string left_out;
+        for (const input_candidate& each : candidates) {
+            const bool presence = each.verdict.role == column_role::presence;
+            if (each.verdict.role == column_role::unused || (presence && m_use == dataset_use::coefficients)) {
+                m_made.notes.push_back(text(cited(each.cells->name), " is left out: ", each.verdict.reason));
+                left_out = each.has.distinct > 1 || left_out.empty() ? m_made.notes.back() : left_out;
+            } else {
+                m_made.inputs.push_back(
+                    input_from(each, m_use == dataset_use::fit, m_options.match_case, m_made.notes));
+            }
+        }
+        require(!m_made.inputs.empty(), "no column is left as an input",
+                left_out.empty() ? "" : text(" (", left_out, "): correct one, or keep it by name"));
+    }
+
+    const table& m_all;
+    const fit_options& m_options;
+    std::vector<column_wishes> m_wishes;
+    dataset_use m_use;
+    /// The targets as they are believed, in the rows that have been chosen so far.
+    table m_targets;
+    dataset m_made;
+};
+
+inline dataset dataset_from(const table& all, const name_list& targets, const fit_options& options,
+                            dataset_use use = dataset_use::fit) {
+    return dataset_maker{all, targets, options, use}.make();
 }
 
 /// Tensors' columns are all used, and are named x1, x2 and y1, y2.
 inline dataset dataset_from(matrix<double> x, const matrix<double>& t, const fit_options& options) {
-    require(options.ignore.empty() && options.keep.empty(), "columns can be ignored or kept only in a table");
+    require(options.ignore.empty() && options.keep.empty() && options.groups.empty() && options.weights.empty(),
+            "columns can be ignored, kept, or named as groups or weights only in a table");
     require_same_rows(x.shape()[0], t.shape()[0]);
     require(x.size() > 0 && t.size() > 0, "the inputs and the targets must each have a row and a column");
     table named;
-    fit_options keep_all{.classify = options.classify};
+    fit_options keep_all{.classify = options.classify, .as_numbers = options.as_numbers};
     std::vector<std::string> targets;
-    const auto add = [&](const matrix<double>& from, const char* letter, std::vector<std::string>& names) {
-        for (std::size_t k = 0; k < from.shape()[1]; ++k) {
-            const auto values = xt::view(from, xt::all(), k);
+    const auto add = [&](const rows_view<double>& from, const char* letter, std::vector<std::string>& names) {
+        for (std::size_t k = 0; k < from.columns; ++k) {
             names.push_back(text(letter, k + 1));
-            named.add_numbers(names.back(), {values.begin(), values.end()});
+            named.add_numbers(names.back(), column_of(from, k, from.count));
         }
     };
-    add(x, "x", keep_all.keep);
-    add(t, "y", targets);
+    add(rows_of(x), "x", keep_all.keep);
+    add(rows_of(t), "y", targets);
     const std::size_t columns = std::exchange(x, matrix<double>{}).shape()[1];
     dataset made = dataset_from(named, targets, keep_all);
     require(made.inputs.size() == columns, "a column of the inputs holds nothing but NaN");
     return made;
 }
 
-} // namespace detail
-} // namespace neurite
+} // namespace neurite::detail

@@ -4,13 +4,14 @@
 
 #include <neurite/base/error.hpp>
 #include <neurite/base/random.hpp>
-#include <neurite/data/scaling.hpp>
+#include <neurite/base/scalar.hpp>
+#include <neurite/base/text.hpp>
 #include <neurite/fit/assessment.hpp>
 #include <neurite/fit/dataset.hpp>
 #include <neurite/fit/fold.hpp>
-#include <neurite/kernel/vector.hpp>
-#include <neurite/table/column_choice.hpp>
-#include <neurite/table/column_names.hpp>
+#include <neurite/fit/options.hpp>
+#include <neurite/fit/time_order.hpp>
+#include <neurite/table/table.hpp>
 #include <neurite/tensor/tensor.hpp>
 
 #include <algorithm>
@@ -24,43 +25,60 @@
 
 namespace neurite::detail {
 
-/// Large data need fewer folds for as good an estimate.
-inline std::size_t fold_count(std::size_t rows) { return rows <= 10'000 ? 5 : (rows <= 30'000 ? 3 : 2); }
+/// Each fold holds out a fifth of the rows, but large data need fewer of them for as good an estimate.
+inline constexpr std::size_t fold_parts = 5;
+inline std::size_t fold_count(std::size_t rows) { return rows <= 10'000 ? fold_parts : (rows <= 30'000 ? 3 : 2); }
 
 /// For each row, a number that it shares with all rows of the same inputs. Where the inputs take so few values that new
 /// rows will repeat them too, as in an experiment of a few doses, the targets must be the same as well.
 inline std::vector<std::size_t> duplicate_groups(const dataset& data, bool by_targets = false) {
+    constexpr std::size_t few_settings = 20;
     std::unordered_map<std::uint64_t, std::size_t> numbers;
     std::vector<std::size_t> groups(data.rows.size());
     for (std::size_t row = 0; row < groups.size(); ++row) {
         std::uint64_t hash = 0;
-        for (const matrix<double>* part : {&data.x, &data.t}) {
-            for (std::size_t k = 0; k < part->shape()[1] && (by_targets || part == &data.x); ++k) {
-                hash = generator{hash ^ std::bit_cast<std::uint64_t>((*part)(row, k) + 0.0)}.bits();
+        const auto mix = [&](const rows_view<double>& part) {
+            for (std::size_t k = 0; k < part.columns; ++k) {
+                hash = generator{hash ^ std::bit_cast<std::uint64_t>(part[row][k] + 0.0)}.bits(); // -0 + 0 is 0.
             }
+        };
+        mix(rows_of(data.x));
+        if (by_targets) {
+            mix(rows_of(data.t));
         }
         groups[row] = numbers.emplace(hash, numbers.size()).first->second;
     }
-    const bool few = numbers.size() < 20 && 2 * numbers.size() <= groups.size();
+    const bool few = numbers.size() < few_settings && 2 * numbers.size() <= groups.size();
     return few && !by_targets ? duplicate_groups(data, true) : groups;
 }
 
-/// Deals groups of duplicates out at random, each class in its turn.
-inline fold_plan shuffled_folds(const dataset& data, seed start) {
-    const auto groups = duplicate_groups(data);
-    const std::size_t count = *std::ranges::max_element(groups) + 1;
+inline std::size_t count_of_groups(const std::vector<std::size_t>& groups) {
+    return *std::ranges::max_element(groups) + 1;
+}
+
+/// Deals groups out at random, each class in its turn. There are no folds for fewer than `fewest` groups.
+inline fold_plan dealt_folds(const dataset& data, const std::vector<std::size_t>& groups, std::size_t fewest,
+                             seed start) {
+    const std::size_t count = count_of_groups(groups);
+    if (count < fewest) {
+        return {};
+    }
+    const rows_view<double> t = rows_of(data.t);
     std::vector<std::ptrdiff_t> classes(count);
-    for (std::size_t row = 0; row < groups.size() && data.targets.classifies(); ++row) {
-        const double* const t = &data.t(row, 0);
-        classes[groups[row]] = std::max_element(t, t + data.targets.width()) - t;
+    for (std::size_t row = 0; row < groups.size(); ++row) {
+        if (data.targets.classifies()) {
+            classes[groups[row]] = std::max_element(t[row], t[row + 1]) - t[row];
+        } else if (data.targets.kinds.front() == target_kind::probability) {
+            classes[groups[row]] = t[row][0] == 1 ? 1 : 0;
+        }
     }
     auto order = indices(count);
     generator{start}.shuffle(order);
     std::ranges::stable_sort(order, {}, [&](std::size_t group) { return classes[group]; });
-    const std::size_t used = count < 3 ? 0 : std::min<std::size_t>(fold_count(groups.size()), count);
-    const std::size_t parts = used < fold_count(groups.size()) ? used : std::max<std::size_t>(used, 5);
+    const std::size_t parts = std::min<std::size_t>(fold_parts, count);
+    const std::size_t used = std::min<std::size_t>(fold_count(groups.size()), parts);
     std::vector<std::size_t> part_of(count);
-    for (std::size_t k = 0; k < count && used > 0; ++k) {
+    for (std::size_t k = 0; k < count; ++k) {
         part_of[order[k]] = k % parts;
     }
     fold_plan plan{std::vector<fold>(used),
@@ -70,108 +88,97 @@ inline fold_plan shuffled_folds(const dataset& data, seed start) {
             (part_of[groups[row]] == k ? plan.folds[k].held : plan.folds[k].training).push_back(row);
         }
     }
-    plan.method +=
-        count < groups.size() ? text(", with ", groups.size() - count, " duplicate rows kept beside their twins") : "";
     return plan;
 }
 
-/// The rows from the earliest to the latest.
-struct time_order {
-    std::vector<std::size_t> rows;
-    /// Each row's time, if a column gives it.
-    std::vector<double> times;
-    std::string evidence;
-    std::string column{};
-};
+inline fold_plan shuffled_folds(const dataset& data, seed start) {
+    const auto groups = duplicate_groups(data);
+    fold_plan plan = dealt_folds(data, groups, 3, start);
+    if (const std::size_t repeats = groups.size() - count_of_groups(groups); repeats > 0) {
+        plan.method += text(", with ", repeats, " duplicate rows kept beside their twins");
+    }
+    return plan;
+}
+
+/// @pre The dataset has groups.
+inline fold_plan group_folds(const dataset& data, seed start) {
+    fold_plan plan = dealt_folds(data, data.groups->of_row, 2, start);
+    require(!plan.folds.empty(), "the groups, ", cited(data.groups->column),
+            ", must be two or more for one to be held out");
+    plan.method += text(" that holds out whole groups: for rows of a new ", cited(data.groups->column));
+    plan.cautious = true;
+    return plan;
+}
 
 /// Each fold trains on the past and holds out the tenth that follows. Rows of one time stay together.
 inline fold_plan later_folds(const time_order& order) {
-    const std::size_t count = order.rows.size();
-    const auto cut = [&](std::size_t tenths) {
-        std::size_t at = count * tenths / 10;
-        while (!order.times.empty() && at > 0 && at < count &&
-               order.times[order.rows[at]] == order.times[order.rows[at - 1]]) {
+    constexpr std::size_t parts = 10;
+    const auto rows = order.rows();
+    const auto cut = [&](std::size_t part) {
+        std::size_t at = rows.size() * part / parts;
+        while (at > 0 && at < rows.size() && order.ranks[rows[at]] == order.ranks[rows[at - 1]]) {
             ++at;
         }
-        return order.rows.begin() + static_cast<std::ptrdiff_t>(at);
+        return rows.begin() + static_cast<std::ptrdiff_t>(at);
     };
-    fold_plan plan{{}, text("later rows, since they are a series in time: ", order.evidence), true};
-    for (std::size_t tenths = 10 - fold_count(count); tenths < 10; ++tenths) {
-        if (cut(tenths) != order.rows.begin() && cut(tenths) != cut(tenths + 1)) {
-            plan.folds.push_back({{order.rows.begin(), cut(tenths)}, {cut(tenths), cut(tenths + 1)}});
+    fold_plan plan{{}, text("later rows, for predicting the future of a series in time: ", order.evidence), true};
+    for (std::size_t part = parts - fold_count(rows.size()); part < parts; ++part) {
+        if (cut(part) != rows.begin() && cut(part) != cut(part + 1)) {
+            plan.folds.push_back({{rows.begin(), cut(part)}, {cut(part), cut(part + 1)}});
         }
     }
     return plan;
 }
 
-/// How alike the targets of neighbouring rows are: about 0 by chance, and 1 at most.
-inline double persistence(const matrix<double>& t, const std::vector<std::size_t>& order) {
-    const matrix<double> z = scaling::standard(t).apply(t);
-    double products = 0;
-    for (std::size_t k = 1; k < order.size(); ++k) {
-        products += kernel::dot(&z(order[k], 0), &z(order[k - 1], 0), z.shape()[1]);
-    }
-    return products / static_cast<double>(z.size());
-}
-
-/// The order of a column of times, if the rows run in it or their targets follow it.
-inline std::optional<time_order> order_by(const column& clock, const dataset& data, bool stated) {
-    if (clock.type == column_type::text ||
-        (clock.type == column_type::number && !column_name{clock.name}.tells_time()) ||
-        std::ranges::count(data.targets.names, clock.name) > 0) {
-        return std::nullopt;
-    }
-    time_order order{indices(data.rows.size()), {}, text("they follow ", cited(clock.name)), clock.name};
-    for (const std::size_t row : data.rows) { // A row with no time takes that of the one before.
-        order.times.push_back(clock.missing(row) ? (order.times.empty() ? -1e300 : order.times.back())
-                                                 : clock.numbers[row]);
-    }
-    const column_profile has{{clock.name, clock.type, order.times}};
-    std::ranges::stable_sort(order.rows, {}, [&](std::size_t row) { return order.times[row]; });
-    const bool dated = clock.type == column_type::date;
-    const bool runs = has.rising || has.falling || (dated && (stated || persistence(data.t, order.rows) > 0.5));
-    return runs && has.distinct >= (dated || stated ? 5U : 20U) ? std::optional{order} : std::nullopt;
-}
-
-/// Rows are a series if a column of times says so, or if each target is much like the last and no sorting explains it.
-inline std::optional<time_order> find_series(const dataset& data, const table& source, std::optional<bool> stated) {
-    if (stated == false || (!stated && data.rows.size() < 20)) {
-        return std::nullopt;
-    }
-    for (const column& each : source.columns()) {
-        if (auto order = order_by(each, data, stated.has_value())) {
-            return order;
+/// Folds that only estimate the error, for new rows that may be less like the training rows than shuffled ones are.
+inline std::optional<fold_plan> cautious_folds(const dataset& data, const table& source, const fit_options& options) {
+    if (const auto order =
+            options.series == false ? std::nullopt : find_time_order(data, source, options.series == true)) {
+        if (fold_plan plan = later_folds(*order); !plan.folds.empty()) {
+            return plan;
         }
     }
-    const auto sorted_by_one_of = [](const matrix<double>& all) {
-        for (std::size_t k = 0; k < all.shape()[1]; ++k) {
-            const auto values = xt::view(all, xt::all(), k);
-            const column_profile has{{"", column_type::number, {values.begin(), values.end()}}};
-            if (has.distinct > 1 && (has.rising || has.falling)) {
-                return true;
-            }
-        }
-        return false;
-    };
-    const auto order = indices(data.rows.size());
-    if (stated || (persistence(data.t, order) > 0.7 && !sorted_by_one_of(data.t) && !sorted_by_one_of(data.x))) {
-        return time_order{order, {}, stated ? "as stated" : "each target is much like the one before"};
-    }
-    return std::nullopt;
+    const bool grouped = data.groups && count_of_groups(data.groups->of_row) > 1;
+    return grouped ? std::optional{group_folds(data, options.seed)} : std::nullopt;
 }
 
-/// The folds that choose and train the model.
+/// The folds that choose and train the model. A guess at an order in time has no say here, so a wrong one costs
+/// nothing.
 inline fold_plan choosing_folds(const dataset& data, const table& source, const fit_options& options) {
-    const auto series = options.series == true ? find_series(data, source, true) : std::nullopt;
-    return series ? later_folds(*series) : shuffled_folds(data, options.seed);
+    if (options.series == true) {
+        const time_order order = *find_time_order(data, source, true);
+        const bool curve = data.inputs.size() == 1 && std::ranges::count(order.columns, data.inputs[0].name) > 0;
+        if (fold_plan plan = later_folds(order); !curve && !plan.folds.empty()) { // A curve is fitted between its rows.
+            return plan;
+        }
+    }
+    if (data.groups && data.groups->kind == grouping::certain) {
+        return group_folds(data, options.seed);
+    }
+    fold_plan plan = shuffled_folds(data, options.seed);
+    if (cautious_folds(data, source, options)) {
+        plan.method += ": for rows from among the same times and groups";
+    }
+    return plan;
 }
 
 /// Other folds, which only estimate the error of what the first chose. Their errors are listed first, unless the first
 /// folds were cautious themselves.
 inline std::optional<fold_plan> other_folds(const dataset& data, const table& source, const fit_options& options,
                                             const fold_plan& first, const held_out& /*predictions*/) {
-    const auto series = first.cautious ? std::nullopt : find_series(data, source, options.series);
-    return series ? std::optional{later_folds(*series)} : std::nullopt;
+    if (!first.cautious) {
+        return cautious_folds(data, source, options);
+    }
+    if (options.series == true) {
+        const auto by_group = options.groups.empty() ? std::nullopt : std::optional{group_folds(data, options.seed)};
+        return by_group && by_group->method != first.method ? by_group : std::nullopt;
+    }
+    if (!options.groups.empty()) {
+        return std::nullopt;
+    }
+    fold_plan plan = shuffled_folds(data, options.seed);
+    plan.method += text(": for more rows of a known ", cited(data.groups->column));
+    return plan;
 }
 
 } // namespace neurite::detail

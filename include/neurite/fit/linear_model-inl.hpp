@@ -23,7 +23,8 @@ namespace neurite {
 NEURITE_API linear_model::linear_model(const table& data, const std::string& target, const linear_options& options) {
     detail::require(data[target].type != column_type::text, "a linear model's target must be numbers, but ",
                     detail::cited(target), " is text");
-    const detail::dataset set = detail::dataset_from(data, target, {.ignore = options.ignore, .keep = options.keep});
+    const detail::dataset set = detail::dataset_from(data, target, {.ignore = options.ignore, .keep = options.keep},
+                                                     detail::dataset_use::coefficients);
     m_notes = set.notes;
     m_columns = detail::calibrated(set.inputs, detail::rows_of(set.x), false);
     list_terms();

@@ -36,6 +36,12 @@ struct fit_options {
     std::optional<std::size_t> units{};
     /// Ends the search in time to give the best model so far after about this long.
     std::optional<std::chrono::duration<double>> time_limit{};
+    /// Columns whose numbers are taken as they are: none is a code for missing, a slip, a category or a bound.
+    std::vector<std::string> as_numbers{};
+    /// Whether letter case tells labels apart. If it is absent, that is judged for each column.
+    std::optional<bool> match_case{};
+    /// Whether to look for a column of groups, if `groups` names none.
+    bool find_groups = true;
 
     static constexpr std::size_t max_inputs = 20'000;
     static constexpr std::size_t max_classes = 1000;

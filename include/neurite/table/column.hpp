@@ -28,6 +28,8 @@ struct column_source {
     std::vector<std::string> missing_words{};
     /// Why a column that is nearly one of numbers or dates was read as text.
     std::string obstacle{};
+    /// Whether it is the first column, and the header gave it no name, as is usual for an index.
+    bool unnamed = false;
 };
 
 } // namespace detail

@@ -1,18 +1,23 @@
 #pragma once
 
-// Which columns of a table are inputs, and of what kind.
+// From what each column is to a model's inputs, with a note for each decision.
 
 #include <neurite/base/error.hpp>
 #include <neurite/base/text.hpp>
 #include <neurite/graph/encoding.hpp>
 #include <neurite/table/categories.hpp>
-#include <neurite/table/column_names.hpp>
+#include <neurite/table/column_profile.hpp>
+#include <neurite/table/column_role.hpp>
+#include <neurite/table/date_cycles.hpp>
+#include <neurite/table/far_values.hpp>
 #include <neurite/table/table.hpp>
 
 #include <algorithm>
-#include <cmath>
 #include <cstddef>
+#include <functional>
+#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace neurite::detail {
@@ -20,130 +25,144 @@ namespace neurite::detail {
 /// The most categories of a column that get an input each. The rarer ones are pooled.
 inline constexpr std::size_t max_categories = 200;
 
-/// How many values a column has, and how they run.
-struct column_profile {
-    std::size_t present = 0;
-    std::size_t distinct = 0;
-    bool whole = true;
-    bool rising = true;   ///< never falls
-    bool falling = true;  ///< never rises
-    bool gapless = false; ///< holds each whole number of its range once
-    std::size_t longest = 0;
+/// A column that may become an input.
+struct input_candidate {
+    const column* cells;
+    column_profile has;
+    column_verdict verdict;
+    far_values far{};
+    /// Whether the user said to take its numbers as they are.
+    bool as_numbers = false;
 
-    explicit column_profile(const column& of) {
-        if (of.type == column_type::text) {
-            for (const auto& [label, count] : categories_of(of)) {
-                present += count;
-                ++distinct;
-                longest = std::max<std::size_t>(longest, static_cast<std::size_t>(std::ranges::count(label, ' ')) + 1);
-            }
-            whole = rising = falling = false;
-            return;
+    explicit input_candidate(const column& from) : cells{&from}, has{from}, verdict{judge_column(from, has)} {}
+
+    /// Uses it whatever it looks like, unless it is empty.
+    void keep() {
+        if (has.present > 0 &&
+            (verdict.role == column_role::unused || (verdict.role == column_role::presence && has.distinct > 1))) {
+            const bool labels = cells->type == column_type::text ||
+                                (verdict.groups != grouping::none && !has.rows_each_below(rows_for_a_category));
+            verdict = {labels ? column_role::categories : column_role::quantity, "",
+                       verdict.groups == grouping::none ? grouping::none : grouping::possible};
         }
-        std::vector<double> values = of.numbers;
-        std::erase_if(values, is_nan);
-        present = values.size();
-        whole = std::ranges::all_of(values, [](double x) { return x == std::floor(x); });
-        rising = std::ranges::is_sorted(values);
-        falling = std::ranges::is_sorted(values, std::greater{});
-        std::ranges::sort(values);
-        distinct = static_cast<std::size_t>(std::unique(values.begin(), values.end()) - values.begin());
-        gapless = whole && present > 0 && distinct == present &&
-                  values.back() - values.front() + 1 == static_cast<double>(present);
     }
 };
 
-/// Why a column would only be learned by heart, or nothing if it may be an input.
-inline std::string objection_to(const column& candidate, const column_profile& has) {
-    const column_name name{candidate.name};
-    const bool varied = 4 * has.distinct > has.present;
-    if (candidate.type == column_type::text) {
-        if (name.holds_prose() && has.longest > 3) {
-            return "it is free text";
-        }
-        const bool unique = has.distinct >= 5 && 2 * has.distinct > has.present;
-        return unique || (name.identifies() && varied) ? "it is an identifier or free text" : "";
+inline std::string listed_numbers(const std::vector<double>& numbers) {
+    std::string out;
+    for (const double x : numbers) {
+        out += text(out.empty() ? "" : ", ", column::plain_text(x));
     }
-    if (candidate.type == column_type::date || !has.whole) {
-        return {};
-    }
-    const bool counts = has.gapless || (has.rising && has.distinct == has.present);
-    if (counts && has.present >= 5 && (name.identifies() || name.may_count())) {
-        return "it counts the rows";
-    }
-    return name.identifies() && varied ? "it is an identifier" : "";
+    return out;
 }
 
-/// Pools the categories that too few rows have.
-inline void choose_categories(input_column& input, const column& from, std::vector<std::string>& notes) {
-    auto all = categories_of(from);
-    std::vector<std::size_t> counts(all.size());
-    std::ranges::transform(all, counts.begin(), &category::count);
+/// The rows in which a column has one of some values.
+inline std::vector<std::size_t> rows_holding(const column& from, const std::vector<double>& values) {
+    std::vector<std::size_t> rows;
+    for (std::size_t row = 0; row < from.numbers.size() && !values.empty(); ++row) {
+        if (std::ranges::count(values, from.numbers[row]) > 0) {
+            rows.push_back(row);
+        }
+    }
+    return rows;
+}
+
+/// A note for a column's codes, and one for its wild cells, which ends in `remedy`.
+inline void note_far_values(const table& data, const column& from, const far_values& far, const char* remedy,
+                            std::vector<std::string>& notes) {
+    if (!far.codes.empty()) {
+        notes.push_back(text("In ", cited(from.name), ", ", listed_numbers(far.codes),
+                             " is taken as a code for missing, since it is in ", rows_holding(from, far.codes).size(),
+                             " rows and far from all other values"));
+    }
+    std::string cells;
+    for (const std::size_t row : rows_holding(from, far.wild)) {
+        cells += text(cells.empty() ? "" : ", ", column::plain_text(from.numbers[row]), " on ", data.place(row));
+    }
+    if (!cells.empty()) {
+        notes.push_back(text("In ", cited(from.name), ", ", cells,
+                             " is too far from all other values to be believed, so ", remedy));
+    }
+}
+
+inline void note_letter_case(const std::string& name, const category_list& found, std::vector<std::string>& notes) {
+    if (const std::string merges = found.merges(); !merges.empty()) {
+        notes.push_back(text("In ", cited(name), ", letter case is ignored: ", merges));
+    } else if (found.exact_case) {
+        notes.push_back(text("In ", cited(name), ", letter case tells labels apart"));
+    }
+}
+
+/// As in " (cells that read 'NA' count as missing)", or empty if the missing cells were all blank.
+inline std::string missing_words_of(const column& from) {
+    return from.source.missing_words.empty()
+               ? ""
+               : text(" (cells that read ", listed(from.source.missing_words), " count as missing)");
+}
+
+/// Pools the categories that too few rows have. A column of groups always has a pool, for the groups to come.
+inline void choose_categories(input_column& input, const input_candidate& from, std::optional<bool> match_case,
+                              std::vector<std::string>& notes) {
+    category_list found{*from.cells, match_case};
+    note_letter_case(input.name, found, notes);
+    std::vector<std::size_t> counts(found.all.size());
+    std::ranges::transform(found.all, counts.begin(), &category::count);
     std::ranges::sort(counts, std::greater{});
-    std::size_t least = std::clamp<std::size_t>(from.size() / 50, 2, 5);
+    // One row in fifty is enough for an input, but never one row alone, and five always are.
+    std::size_t least = std::clamp<std::size_t>(from.has.rows / 50, 2, 5);
     least = counts.front() < least ? 0 : least;
     least = counts.size() > max_categories ? std::max<std::size_t>(least, counts[max_categories - 1]) : least;
-    for (category& each : all) {
+    for (category& each : found.all) {
         if (each.count >= least && input.categories.size() < max_categories) {
             input.categories.push_back(std::move(each.label));
         }
     }
-    const std::size_t rare = all.size() - input.categories.size();
+    const std::size_t rare = counts.size() - input.categories.size();
     input.type = column_type::text;
-    input.pooled = rare > 0;
+    input.exact_case = found.exact_case;
+    input.pooled = rare > 0 || from.verdict.groups != grouping::none;
     notes.push_back(text(cited(input.name), " is one-hot over ", listed(input.categories, 6),
-                         rare > 0 ? text(", with ", rare, " rare categories pooled, as unseen ones will be") : ""));
+                         rare > 0 ? text(", with ", rare, " rare categories pooled, as unseen ones will be") : "",
+                         from.verdict.reason.empty() ? "" : ", since ", from.verdict.reason));
 }
 
-inline input_column input_from(const column& from, const column_profile& has, std::vector<std::string>& notes) {
-    input_column input{from.name, from.type, has.present < from.size()};
-    const bool labels = from.type == column_type::number && has.whole && column_name{from.name}.identifies() &&
-                        4 * has.distinct <= has.present;
-    if (from.type == column_type::text || labels) {
-        choose_categories(input, from, notes);
-    } else if (from.type == column_type::date) {
-        notes.push_back(text(cited(from.name), " holds dates, which are taken as days since 1970"));
-    } else if (has.gapless && has.rising && has.present >= 10) {
-        notes.push_back(text(cited(from.name), " goes up by one in each row: ignore it if it only counts them"));
+/// Unless it may have `extra_inputs`, it gets no cycles and no gap indicator. @pre Its role is not `unused`.
+inline input_column input_from(const input_candidate& from, bool extra_inputs, std::optional<bool> match_case,
+                               std::vector<std::string>& notes) {
+    const column& cells = *from.cells;
+    input_column input{cells.name, cells.type};
+    input.missing_codes = from.far.codes;
+    for (const double x : from.far.wild) { // One that is like a code may well come again.
+        if (looks_like_code(x)) {
+            input.missing_codes.push_back(x);
+        }
     }
-    if (input.optional) {
-        notes.push_back(text(cited(from.name), " is missing in ", counted(from.size() - has.present, "row"),
-                             ", and is filled in with ",
-                             input.categorical() ? "the categories' shares" : "its median"));
+    const std::size_t gaps = from.has.rows - from.has.present + rows_holding(cells, from.far.codes).size();
+    input.optional = gaps > 0;
+    input.indicator = gaps > 0 && extra_inputs;
+    if (from.verdict.role == column_role::presence) {
+        if (input.categorical() && from.has.distinct == 1) { // Another word than the tick might mean the opposite.
+            input.categories = {category_list{cells}.all.front().label};
+        }
+        input.pooled = input.categorical() && input.categories.empty();
+        notes.push_back(
+            text("Of ", cited(cells.name), " the model knows only whether it has a value: ", from.verdict.reason));
+        return input;
+    }
+    if (from.verdict.role == column_role::categories) {
+        choose_categories(input, from, match_case, notes);
+    } else if (cells.type == column_type::date) {
+        const date_cycles cycles{extra_inputs && !from.as_numbers ? cells.numbers : std::vector<double>{}};
+        input.cycles = cycles.periods;
+        notes.push_back(text(cited(cells.name), " holds dates or times, which give ", cycles.meaning));
+    } else if (!from.verdict.reason.empty()) {
+        notes.push_back(text(cited(cells.name), " is used: ", from.verdict.reason));
+    }
+    if (gaps > 0) {
+        notes.push_back(text(cited(cells.name), " is missing in ", counted(gaps, "row"), missing_words_of(cells),
+                             input.indicator ? ", which a further input marks" : ", and is filled in"));
     }
     return input;
-}
-
-/// The inputs among the columns at the places in `candidates`. Those in `kept` are spared all judgement.
-inline encoding choose_inputs(const table& data, const std::vector<std::size_t>& candidates,
-                              const std::vector<std::size_t>& kept, std::vector<std::string>& notes) {
-    std::vector<column_profile> profiles;
-    profiles.reserve(candidates.size());
-    for (const std::size_t k : candidates) {
-        profiles.emplace_back(data.columns()[k]);
-    }
-    const bool alone = std::ranges::count_if(profiles, [](const column_profile& has) { return has.distinct > 1; }) == 1;
-    encoding inputs;
-    for (std::size_t k = 0; k < candidates.size(); ++k) {
-        const column& candidate = data.columns()[candidates[k]];
-        const column_profile& has = profiles[k];
-        std::string objection = has.present == 0 ? "it is empty" : "";
-        if (has.present > 0 && std::ranges::count(kept, candidates[k]) == 0) {
-            if (has.distinct == 1 && candidates.size() > 1) {
-                objection = "it has only one value";
-            } else if (!alone) {
-                objection = objection_to(candidate, has);
-            }
-        }
-        if (objection.empty()) {
-            inputs.push_back(input_from(candidate, has, notes));
-        } else {
-            notes.push_back(text(cited(candidate.name), " is left out: ", objection));
-        }
-    }
-    require(!inputs.empty(), "no column is left as an input",
-            notes.empty() ? "" : text(" (", notes.back(), "): keep one by name"));
-    return inputs;
 }
 
 } // namespace neurite::detail

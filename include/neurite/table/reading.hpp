@@ -4,6 +4,8 @@
 #include <neurite/table/csv/options.hpp>
 #include <neurite/table/format.hpp>
 
+#include <string>
+
 namespace neurite {
 
 /// What a model remembers of how its training file was read.
@@ -19,11 +21,18 @@ struct table_reading {
 namespace detail {
 
 /// Options that read a file's inputs as they were read for training, and its other columns as mere text.
-inline csv_options options_to_read(const encoding& columns, const table_reading& /*training*/, csv_options options) {
+inline csv_options options_to_read(const encoding& columns, const table_reading& training, csv_options options) {
     for (const input_column& each : columns) {
         options.types.emplace(each.name, each.type);
     }
     options.other_types = column_type::text;
+    const csv_format& format = training.format;
+    options.missing.insert(options.missing.end(), format.missing.begin(), format.missing.end());
+    options.keep_na = options.keep_na || format.keep_na;
+    if (!options.comment && !format.comment.empty()) {
+        options.comment = format.comment.front();
+    }
+    options.trained = format;
     return options;
 }
 

@@ -113,12 +113,9 @@ public:
         };
         table taken{{}, pick(m_lines), m_format, m_notes};
         for (const column& each : m_columns) {
-            const auto& [spellings, spelling_of, missing_words, obstacle] = each.source;
-            taken.add({each.name,
-                       each.type,
-                       pick(each.numbers),
-                       pick(each.texts),
-                       {spellings, pick(spelling_of), missing_words, obstacle}});
+            column part{each.name, each.type, pick(each.numbers), pick(each.texts), each.source};
+            part.source.spelling_of = pick(each.source.spelling_of);
+            taken.add(std::move(part));
         }
         return taken;
     }

@@ -127,7 +127,8 @@ inline std::optional<quantity> quantity_in(std::string_view cell) {
     const bool unit =
         (is_letter(rest[0]) || rest[0] == '%' || rest[0] == '$' || static_cast<unsigned char>(rest[0]) >= 0x80) &&
         found.unit.find(' ') == std::string::npos;
-    return unit && is_number(found.number) ? std::optional{found} : std::nullopt;
+    // "1. Yes" is an item of a list.
+    return unit && is_number(found.number) && is_digit(found.number.back()) ? std::optional{found} : std::nullopt;
 }
 
 /// Whether a cell is a number with a qualifier, as in <0.5, 3+, (12) and 12-.

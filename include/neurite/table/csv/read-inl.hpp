@@ -32,7 +32,12 @@ inline std::vector<column_reader> column_readers(std::string_view all, const csv
     for (const std::string& name : layout.names) {
         const std::string number = text(heading.columns().size() + 1);
         const bool taken = name.empty() && layout.header && std::ranges::count(layout.names, number) > 0;
-        heading.add({name.empty() ? (taken ? "column " : "") + number : name});
+        try {
+            heading.add({name.empty() ? (taken ? "column " : "") + number : name});
+        } catch (const error& twice) {
+            fail("line ", layout.lines.first_line, ": ", twice.what(),
+                 "; if that is not the header, state its line and the lines to skip");
+        }
     }
     std::vector<std::optional<column_type>> stated(layout.names.size(), options.other_types);
     for (const auto& [name, type] : options.types) {
@@ -167,6 +172,7 @@ inline table read_table(std::string_view all, const csv_options& options) {
             layout.header && layout.names[k].empty() && readers[k].cells().empty() && !readers[k].stated();
         if (!margin) {
             columns.push_back(std::move(readers[k]).finish());
+            columns.back().source.unnamed = k == 0 && layout.header && layout.names[k].empty();
         }
     }
     table made{std::move(columns), std::move(lines), std::move(format), std::move(notes)};

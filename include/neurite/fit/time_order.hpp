@@ -1,0 +1,179 @@
+#pragma once
+
+// Whether the rows are a series in time, and in what order.
+
+#include <neurite/base/error.hpp>
+#include <neurite/base/random.hpp>
+#include <neurite/base/text.hpp>
+#include <neurite/fit/dataset.hpp>
+#include <neurite/fit/persistence.hpp>
+#include <neurite/table/column_names.hpp>
+#include <neurite/table/column_profile.hpp>
+#include <neurite/table/table.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <limits>
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace neurite::detail {
+
+struct time_order {
+    /// Each row's place in time, which rows of one moment share.
+    std::vector<std::size_t> ranks;
+    std::string evidence;
+    /// The columns that tell the time.
+    std::vector<std::string> columns{};
+
+    /// The rows from the earliest to the latest.
+    [[nodiscard]] std::vector<std::size_t> rows() const {
+        auto order = indices(ranks.size());
+        std::ranges::stable_sort(order, {}, [&](std::size_t row) { return ranks[row]; });
+        return order;
+    }
+};
+
+/// A column that may tell the time, or the parts of a date from the year down.
+using clock_columns = std::vector<const column*>;
+
+inline bool holds_times_of_day(const column& dates) {
+    return std::ranges::none_of(dates.numbers, [](double day) { return !is_nan(day) && (day < -1 || day > 2); });
+}
+
+/// Dates first, then a calendar in parts, then numbers that are named like times. Each kind is in the order of its
+/// names.
+inline std::vector<clock_columns> possible_clocks(const table& source, const std::vector<std::string>& targets) {
+    std::vector<const column*> all;
+    for (const column& each : source.columns()) {
+        if (each.type != column_type::text && std::ranges::count(targets, each.name) == 0) {
+            all.push_back(&each);
+        }
+    }
+    std::ranges::sort(all, {},
+                      [](const column* each) { return std::pair{column_name{each->name}.words(), each->name}; });
+    std::vector<clock_columns> dates;
+    std::vector<clock_columns> numbers;
+    std::map<std::size_t, const column*> parts;
+    for (const column* each : all) {
+        const column_name name{each->name};
+        if (each->type == column_type::date && !holds_times_of_day(*each)) {
+            dates.push_back({each});
+        } else if (each->type == column_type::date || name.tells_time()) {
+            numbers.push_back({each});
+            if (const auto part = name.calendar_part()) {
+                parts.emplace(*part, each);
+            }
+        }
+    }
+    if (parts.size() > 1) {
+        clock_columns& calendar = dates.emplace_back();
+        for (const auto& [rank, part] : parts) {
+            calendar.push_back(part);
+        }
+    }
+    dates.insert(dates.end(), numbers.begin(), numbers.end());
+    return dates;
+}
+
+/// A row with no time takes that of the one before.
+inline time_order order_by(const clock_columns& clock, const std::vector<std::size_t>& rows) {
+    time_order order{std::vector<std::size_t>(rows.size()), {}};
+    for (const column* part : clock) {
+        std::vector<std::pair<std::size_t, double>> keys(rows.size());
+        double time = std::numeric_limits<double>::lowest();
+        for (std::size_t k = 0; k < rows.size(); ++k) {
+            time = part->missing(rows[k]) ? time : part->numbers[rows[k]];
+            keys[k] = {order.ranks[k], time};
+        }
+        auto sorted = keys;
+        std::sort(sorted.begin(), sorted.end());
+        sorted.erase(std::unique(sorted.begin(), sorted.end()), sorted.end());
+        for (std::size_t k = 0; k < rows.size(); ++k) {
+            order.ranks[k] =
+                static_cast<std::size_t>(std::lower_bound(sorted.begin(), sorted.end(), keys[k]) - sorted.begin());
+        }
+        order.columns.push_back(part->name);
+    }
+    order.evidence = text("they follow ", listed(order.columns));
+    return order;
+}
+
+/// How time moves down the rows.
+struct time_steps {
+    std::size_t forward = 0;
+    std::size_t back = 0;
+    std::size_t moments = 0;
+
+    explicit time_steps(const std::vector<std::size_t>& ranks) : moments{*std::ranges::max_element(ranks) + 1} {
+        for (std::size_t k = 1; k < ranks.size(); ++k) {
+            forward += ranks[k] > ranks[k - 1] ? 1U : 0U;
+            back += ranks[k] < ranks[k - 1] ? 1U : 0U;
+        }
+    }
+
+    [[nodiscard]] bool sorted() const { return forward == 0 || back == 0; }
+    /// Whether it runs one way but for some fresh starts, as where one site's years follow another's.
+    [[nodiscard]] bool runs() const {
+        return 4 * std::min<std::size_t>(forward, back) <= std::max<std::size_t>(forward, back);
+    }
+};
+
+/// Whether each target is much like that of the row before it in time.
+inline bool targets_follow(const time_order& order, const rows_view<double>& t) {
+    constexpr double alike = 0.5;
+    const auto rows = order.rows();
+    double mean = 0;
+    for (std::size_t k = 0; k < t.columns; ++k) {
+        std::vector<double> values(rows.size());
+        std::ranges::transform(rows, values.begin(), [&](std::size_t row) { return t[row][k]; });
+        mean += neighbour_correlation(centred(std::move(values))) / static_cast<double>(t.columns);
+    }
+    return mean > alike;
+}
+
+/// Rows are a series if they run in the order of a clock, or their targets follow one. With no clock, they are one if
+/// neighbours are alike for no reason that the inputs explain. If the user has `stated` that they are, any clock will
+/// do.
+inline std::optional<time_order> find_time_order(const dataset& data, const table& source, bool stated) {
+    constexpr std::size_t fewest_dates = 5;
+    constexpr std::size_t fewest_times = 20; // Fewer may be the durations of an experiment, or the years of models.
+    if (!stated && data.rows.size() < fewest_times) {
+        return std::nullopt;
+    }
+    const rows_view<double> x = rows_of(data.x);
+    const rows_view<double> t = rows_of(data.t);
+    bool has_clock = false;
+    for (const clock_columns& clock : possible_clocks(source, data.targets.names)) {
+        time_order order = order_by(clock, data.rows);
+        const time_steps steps{order.ranks};
+        const bool dated = clock[0]->type == column_type::date && !holds_times_of_day(*clock[0]);
+        const auto part = column_name{clock[0]->name}.calendar_part();
+        // A clock that starts afresh may be a cycle, as the hour is, unless it counts from the year.
+        const bool absolute = dated || (clock[0]->type == column_type::number && part.value_or(0) == 0);
+        const bool runs = steps.sorted() || (absolute && steps.runs());
+        const bool yearly = part == 0U && (clock.size() > 1 || !steps.sorted());
+        const bool calendar =
+            part == 0U && clock.size() > 1 && column_name{clock[0]->name}.words() == 1; // Not "Year Built".
+        if (steps.moments < fewest_dates) {
+            continue;
+        }
+        if (runs ? stated || dated || yearly || steps.moments >= fewest_times
+                 : (dated || calendar) && (stated || targets_follow(order, t))) {
+            return order;
+        }
+        has_clock = has_clock || steps.runs();
+    }
+    if (stated) {
+        return time_order{indices(data.rows.size()), "as stated"};
+    }
+    if ((has_clock || !is_sweep(x)) && has_unexplained_persistence(data.inputs, x, t)) {
+        return time_order{indices(data.rows.size()), "neighbours are alike for no reason that the inputs explain"};
+    }
+    return std::nullopt;
+}
+
+} // namespace neurite::detail
