@@ -17,12 +17,13 @@ namespace neurite::blas {
 namespace impl {
 
 #ifdef __ELF__
-// Each is null where no library defines it. Under names of our own, they cannot clash with a library's header.
-[[gnu::weak]] int openblas_threading() __asm__("openblas_get_parallel");
-[[gnu::weak]] int openblas_threads() __asm__("openblas_get_num_threads");
-[[gnu::weak]] void set_openblas_threads(int) __asm__("openblas_set_num_threads");
-[[gnu::weak]] int openmp_threads() __asm__("omp_get_max_threads");
-[[gnu::weak]] void set_openmp_threads(int) __asm__("omp_set_num_threads");
+// Each is null where no library defines it. A plain weak declaration would also weaken the calls of a program that uses
+// these itself, and the linker would then drop their library.
+[[gnu::weakref("openblas_get_parallel")]] static int openblas_threading();
+[[gnu::weakref("openblas_get_num_threads")]] static int openblas_threads();
+[[gnu::weakref("openblas_set_num_threads")]] static void set_openblas_threads(int);
+[[gnu::weakref("omp_get_max_threads")]] static int openmp_threads();
+[[gnu::weakref("omp_set_num_threads")]] static void set_openmp_threads(int);
 
 /// That build follows the calling thread's OpenMP setting, which its own setter overwrites.
 inline bool openblas_uses_openmp() {
