@@ -25,6 +25,9 @@ struct column_format {
     std::string unit{};
     date_order dates = date_order::unknown;
 
+    /// @private
+    static constexpr bool open_fields = true;
+    /// @private
     static void fields(auto& self, auto visit) {
         visit("name", self.name);
         visit("unit", self.unit);
@@ -49,6 +52,9 @@ struct csv_format {
     /// The places of a model's targets, counted from 0. A file to predict may lack those columns.
     std::vector<std::size_t> targets{};
 
+    /// @private
+    static constexpr bool open_fields = true;
+    /// @private
     static void fields(auto& self, auto visit) {
         visit("width", self.width);
         visit("header", self.header);

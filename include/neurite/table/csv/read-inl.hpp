@@ -194,8 +194,11 @@ NEURITE_API table parse_csv(std::string_view text, const csv_options& options) {
     text.remove_prefix(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
     if (const std::size_t good = detail::utf8_length(text.substr(0, text.find('\0'))); good < text.size()) {
         const std::string_view before = text.substr(0, good);
-        detail::fail("line ", csv_cells::line_ends_in(before) + 1, ", byte ", good - before.find_last_of("\r\n"),
-                     ": the encoding is not UTF-8, so save the file as \"CSV UTF-8\"");
+        detail::fail(
+            "line ", csv_cells::line_ends_in(before) + 1, ", byte ", good - before.find_last_of("\r\n"),
+            text[good] == '\0'
+                ? ": a NUL byte is no text: remove it or, if the encoding is UTF-16, save the file as \"CSV UTF-8\""
+                : ": the encoding is not UTF-8, so save the file as \"CSV UTF-8\"");
     }
     return detail::read_table(text, options);
 }

@@ -116,6 +116,10 @@ public:
         if (!*stray) {
             return;
         }
+        if (stray == &m_qualified && type == column_type::number) {
+            stray->refuse(m_title, "is not a number, for its brackets or its sign: write a plain one such as -0.5, or "
+                                   "state that the cell means missing or that the column is text");
+        }
         const char* const row_advice = stray->line == first_line  ? "skip the line if it holds units; else "
                                        : stray->line == last_line ? "remove the row if it holds totals; else "
                                                                   : "";
