@@ -203,9 +203,10 @@ inline std::optional<operation> fused_sum(const graph_definition& graph, const u
     const std::size_t source = graph.operations[sum.from[0] - 1].from[0];
     const std::size_t units = used.widths[value];
     op::dense all{{units, std::vector(used.widths[source] * units, 0.0), std::vector(units, 0.0)}};
-    for (std::size_t k = 0; k < sum.from.size(); ++k) {
+    const std::vector<double>& weights = sum.as<op::sum>()->weights;
+    for (std::size_t k = 0; k < weights.size(); ++k) {
         const op::dense& term = *graph.operations[sum.from[k] - 1].as<op::dense>();
-        const auto add = [weight = sum.as<op::sum>()->weights[k]](double x, double to) { return to + (weight * x); };
+        const auto add = [weight = weights[k]](double x, double to) { return to + (weight * x); };
         std::transform(term.weights.begin(), term.weights.end(), all.weights.begin(), all.weights.begin(), add);
         std::transform(term.biases.begin(), term.biases.end(), all.biases.begin(), all.biases.begin(), add);
     }

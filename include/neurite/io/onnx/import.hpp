@@ -99,9 +99,10 @@ inline std::vector<const node*> needed_nodes(const document& file) {
         wanted.insert(each.name);
     }
     std::vector<const node*> needed;
-    for (auto at = file.nodes.rbegin(); at != file.nodes.rend(); ++at) {
+    for (std::size_t k = file.nodes.size(); k-- > 0;) {
+        const node* const at = &file.nodes[k];
         if (std::ranges::any_of(at->outputs, [&](auto name) { return !name.empty() && wanted.contains(name); })) {
-            needed.push_back(&*at);
+            needed.push_back(at);
             wanted.insert(at->inputs.begin(), at->inputs.end());
         }
     }

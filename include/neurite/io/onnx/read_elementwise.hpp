@@ -63,7 +63,7 @@ inline traced read_negation(tracer& t, const node& at) {
     return t.apply("Mul", {t.input(at, 0), t.constant({}, {-1}, true)});
 }
 
-inline constexpr double no_bound = std::numeric_limits<double>::max();
+inline constexpr double no_bound = (std::numeric_limits<double>::max)();
 
 /// Sum, Mean, Max or Min of any number of tensors. A bound by a constant is a clamp.
 inline traced read_combination(tracer& t, const node& at) {

@@ -15,7 +15,6 @@
 #include <cstdint>
 #include <filesystem>
 #include <fstream>
-#include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -73,10 +72,10 @@ inline std::size_t size_of(data_type type) {
 inline double from_half(std::uint64_t bits) {
     const auto exponent = static_cast<int>((bits >> 10U) & 0x1fU);
     const auto fraction = static_cast<double>(bits & 0x3ffU);
-    double size = exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(1024 + fraction, exponent - 25);
-    if (exponent == 0x1f) {
-        size = fraction == 0 ? std::numeric_limits<double>::infinity() : std::numeric_limits<double>::quiet_NaN();
+    if (exponent == 0x1f) { // An infinity or a NaN, whose sign and fraction carry over.
+        return std::bit_cast<double>(((bits & 0x8000U) << 48U) | (std::uint64_t{0x7ff} << 52U) | (bits & 0x3ffU));
     }
+    const double size = exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(1024 + fraction, exponent - 25);
     return (bits & 0x8000U) != 0 ? -size : size;
 }
 

@@ -3,6 +3,7 @@
 // A model's columns and head as standard nodes, in double. Each node serves all the columns that need it.
 
 #include <neurite/base/error.hpp>
+#include <neurite/base/scalar.hpp>
 #include <neurite/base/text.hpp>
 #include <neurite/graph/encoding.hpp>
 #include <neurite/graph/head.hpp>
@@ -64,7 +65,6 @@ public:
     [[nodiscard]] const std::string& refusal() const { return m_refusal; }
 
 private:
-    static constexpr double nan = std::numeric_limits<double>::quiet_NaN();
     /// Each takes a node that reads all the columns.
     static constexpr std::size_t max_missing_codes = 100;
 
@@ -114,12 +114,12 @@ private:
             require(c.missing_codes.size() <= max_missing_codes, "column ", cited(c.name), " has more than ",
                     max_missing_codes, " codes for missing");
             while (codes.size() < c.missing_codes.size()) {
-                codes.emplace_back(m_columns->size(), nan);
+                codes.emplace_back(m_columns->size(), not_a_number());
             }
             for (std::size_t k = 0; k < c.missing_codes.size(); ++k) {
                 codes[k][fills.size()] = c.missing_codes[k];
             }
-            fills.push_back(c.optional ? c.typical : nan);
+            fills.push_back(c.optional ? c.typical : not_a_number());
         }
         std::string missing = m_out->node("Not", {m_out->node("Equal", {raw, raw})});
         for (const std::vector<double>& code : codes) {
@@ -179,8 +179,8 @@ private:
                                        [](const input_column&, std::size_t k) { return static_cast<double>(k); });
         const std::string hot = out.cast(equal, data_type::float64);
         const auto count = static_cast<double>(std::ranges::count_if(*m_columns, &input_column::categorical));
-        m_refusal = out.node(
-            "Where", {out.node("Equal", {out.sum_along(hot, 1), out.number(count)}), m_refusal, out.number(nan)});
+        m_refusal = out.node("Where", {out.node("Equal", {out.sum_along(hot, 1), out.number(count)}), m_refusal,
+                                       out.number(not_a_number())});
         return zero_if_missing(with("Sub", hot, some, [](const input_column& c, std::size_t k) { return c.shares[k]; }),
                                some);
     }
@@ -204,7 +204,7 @@ inline std::string write_head(writer& out, const head& targets, const std::strin
     if (targets.classifies()) {
         return out.node("Softmax", {z});
     }
-    constexpr double infinity = std::numeric_limits<double>::infinity();
+    constexpr double largest = (std::numeric_limits<double>::max)();
     std::vector<double> bases;
     std::vector<double> gains;
     std::vector<double> origins;
@@ -215,8 +215,8 @@ inline std::string write_head(writer& out, const head& targets, const std::strin
         bases.push_back(targets.scales[k].base);
         gains.push_back(targets.scales[k].spread / targets.scales[k].span);
         origins.push_back(targets.scales[k].origin);
-        lows.push_back(targets.bounded(k, -infinity));
-        highs.push_back(targets.bounded(k, infinity));
+        lows.push_back(targets.bounded(k, -largest));
+        highs.push_back(targets.bounded(k, largest));
         chances.push_back(targets.kinds[k] == target_kind::probability ? 1 : 0);
     }
     std::string y = out.node("Mul", {out.node("Sub", {z, out.list(bases)}), out.list(gains)});
