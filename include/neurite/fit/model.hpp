@@ -1,5 +1,6 @@
 #pragma once
 
+#include <neurite/base/compiler.hpp>
 #include <neurite/base/error.hpp>
 #include <neurite/data/scaling.hpp>
 #include <neurite/fit/any_model.hpp>
@@ -81,21 +82,22 @@ public:
 
     /// From plain data.
     /// @throws error if the parts do not fit each other, or its layers are not those of `Net`.
-    explicit model(model_data parts) : model{network_in(parts.function), parts} {}
+    NEURITE_TAGGED explicit model(model_data parts) : model{network_in(parts.function), parts} {}
 
     /// A network that you trained on scaled rows, to be used, saved and exported in raw units. Its columns are named
     /// x1, x2 and y1, y2.
     /// @throws error unless the scalings have a column for each of its inputs and outputs.
-    model(const Net& net, const scaling& inputs, const scaling& outputs)
+    NEURITE_TAGGED model(const Net& net, const scaling& inputs, const scaling& outputs)
         : model{detail::model_around(net, inputs, outputs)} {}
 
     /// From a model of the same layers, whose widths are static or dynamic and whose scalar may be another.
     /// @throws error that gives the right type if the layers differ.
-    explicit model(const any_model& other) : model{converted(other.data())} {}
+    NEURITE_TAGGED explicit model(const any_model& other) : model{converted(other.data())} {}
 
     /// From a graph, such as an imported one. What it does not encode or decode passes unchanged.
     /// @throws error that gives the right type if the layers differ.
-    explicit model(const graph& function) : model{converted({detail::in_units(function.definition())})} {}
+    NEURITE_TAGGED explicit model(const graph& function)
+        : model{converted({detail::in_units(function.definition())})} {}
 
     /// The network, which takes encoded inputs and gives scaled outputs or logits.
     /// @throws error if it is a mix of networks, and so not one of this type: fit it with `.units`.
@@ -113,7 +115,7 @@ public:
     /// sample has a value that would make them a guess.
     /// @throws error unless x has `inputs()` values and y has `outputs()`.
     template <sample S>
-    void operator()(const S& x, std::span<double> y) const {
+    NEURITE_INLINE void operator()(const S& x, std::span<double> y) const {
         if constexpr (Net::architecture::is_static) {
             detail::require(y.size() == Net::static_outputs, "the result needs room for ", Net::static_outputs,
                             " values, but it has ", y.size());
@@ -127,21 +129,21 @@ public:
     /// The outputs for one sample, or NaNs if it has a value that would make them a guess.
     /// @throws error unless x has `inputs()` values.
     template <sample S>
-    [[nodiscard]] output_type operator()(const S& x) const {
+    [[nodiscard]] NEURITE_INLINE output_type operator()(const S& x) const {
         auto y = detail::make_tensor<output_type>(outputs());
         (*this)(x, {y.data(), y.size()});
         return y;
     }
     /// The same for a braced list.
     template <std::size_t N>
-    [[nodiscard]] output_type operator()(const double (&x)[N]) const {
+    [[nodiscard]] NEURITE_INLINE output_type operator()(const double (&x)[N]) const {
         return (*this)(std::span{x});
     }
 
 private:
     using T = typename Net::value_type;
 
-    model(std::optional<Net> net, model_data& parts)
+    NEURITE_TAGGED model(std::optional<Net> net, model_data& parts)
         : any_model{graph_for(net, std::move(parts.function)), std::move(parts.record), std::move(parts.uncertainty)},
           m_net{std::move(net)} {}
 
@@ -156,7 +158,7 @@ private:
         return detail::network_from<Net>(function);
     }
 
-    static graph graph_for([[maybe_unused]] const std::optional<Net>& net, graph_definition function) {
+    NEURITE_TAGGED static graph graph_for([[maybe_unused]] const std::optional<Net>& net, graph_definition function) {
         if constexpr (holds_any) {
             return graph{std::move(function)};
         } else {
@@ -175,11 +177,11 @@ private:
         return parts;
     }
 
-    void run_network(const double* raw, double* y) const {
+    NEURITE_INLINE void run_network(const double* raw, double* y) const {
         std::array<T, Net::static_inputs> encoded;
-        if (detail::encode_row(columns(), raw, encoded.data())) {
+        if (as_graph().coder().encode(raw, detail::fixed<Net::static_inputs>{}, encoded.data())) {
             std::copy_n((*m_net)(encoded).data(), Net::static_outputs, y);
-            head().decode(y);
+            as_graph().coder().decode(y);
         } else {
             std::fill_n(y, Net::static_outputs, detail::not_a_number());
         }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <neurite/base/compiler.hpp>
 #include <neurite/base/error.hpp>
 #include <neurite/network/network.hpp>
 #include <neurite/tensor/tensor.hpp>
@@ -29,7 +30,7 @@ public:
 
 /// Leaves it all to a network, which alone can run a user's own layers and activations.
 template <any_network Net>
-class network_engine final : public engine {
+class NEURITE_TAGGED network_engine final : public engine {
 public:
     explicit network_engine(Net net) : m_net{std::move(net)} {}
 

@@ -16,11 +16,11 @@
 namespace neurite {
 namespace detail {
 
-NEURITE_API shared_engine interpret_in_float(shared_definition function) {
+NEURITE_TAGGED_API shared_engine interpret_in_float(shared_definition function) {
     return std::make_shared<interpreter<float>>(std::move(function));
 }
 
-NEURITE_API shared_engine interpret_in_double(shared_definition function) {
+NEURITE_TAGGED_API shared_engine interpret_in_double(shared_definition function) {
     return std::make_shared<interpreter<double>>(std::move(function));
 }
 
@@ -31,19 +31,22 @@ NEURITE_API shared_definition checked(graph_definition function) {
 
 } // namespace detail
 
-NEURITE_API void graph::run_sample(const double* x, double* y) const {
-    detail::scratch<double> encoded{m_function->inputs};
-    if (!detail::encode_row(m_function->columns, x, encoded.data())) {
-        std::fill_n(y, outputs(), detail::not_a_number());
-        return;
+NEURITE_TAGGED_API void graph::run_sample(const double* x, double* y) const {
+    if (m_function->columns.empty()) {
+        m_engine->run_sample(x, y);
+    } else {
+        detail::scratch<double> encoded{m_function->inputs};
+        double* const at = encoded.data();
+        if (!m_coder->encode(x, m_function->inputs, at)) {
+            std::fill_n(y, outputs(), detail::not_a_number());
+            return;
+        }
+        m_engine->run_sample(at, y);
     }
-    m_engine->run_sample(m_function->columns.empty() ? x : encoded.data(), y);
-    if (m_function->head) {
-        m_function->head->decode(y);
-    }
+    m_coder->decode(y);
 }
 
-NEURITE_API matrix<double> graph::run_rows(const detail::rows_view<double>& x) const {
+NEURITE_TAGGED_API matrix<double> graph::run_rows(const detail::rows_view<double>& x) const {
     x.require_columns(inputs(), "the inputs");
     auto y = detail::make_matrix<double>(x.count, outputs());
     if (m_function->columns.empty()) {
@@ -59,7 +62,7 @@ NEURITE_API matrix<double> graph::run_rows(const detail::rows_view<double>& x) c
     return y;
 }
 
-NEURITE_API matrix<double> graph::differentiate(const double* x) const {
+NEURITE_TAGGED_API matrix<double> graph::differentiate(const double* x) const {
     const auto& [scalar, columns, width, operations, head] = *m_function;
     auto slopes = detail::make_matrix<double>(outputs(), inputs());
     std::vector<double> encoded{x, x + inputs()};

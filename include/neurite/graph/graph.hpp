@@ -1,10 +1,12 @@
 #pragma once
 
 #include <neurite/base/api.hpp>
+#include <neurite/base/compiler.hpp>
 #include <neurite/base/error.hpp>
 #include <neurite/graph/conversion.hpp>
 #include <neurite/graph/definition.hpp>
 #include <neurite/graph/engine.hpp>
+#include <neurite/graph/sample_coder.hpp>
 #include <neurite/graph/scratch.hpp>
 #include <neurite/network/network.hpp>
 #include <neurite/tensor/tensor.hpp>
@@ -12,6 +14,7 @@
 #include <concepts>
 #include <cstddef>
 #include <memory>
+#include <ranges>
 #include <span>
 #include <string>
 #include <utility>
@@ -23,8 +26,13 @@ using shared_definition = std::shared_ptr<const graph_definition>;
 using shared_engine = std::shared_ptr<const engine>;
 
 // There is one for each scalar, so that a program compiles only the kernels that it runs.
-NEURITE_API shared_engine interpret_in_float(shared_definition function);
-NEURITE_API shared_engine interpret_in_double(shared_definition function);
+NEURITE_TAGGED_API shared_engine interpret_in_float(shared_definition function);
+NEURITE_TAGGED_API shared_engine interpret_in_double(shared_definition function);
+
+/// A sample that `read_sample` need not copy.
+template <class S, class T>
+concept is_array_of =
+    !tensor<S> && std::ranges::contiguous_range<const S> && std::same_as<std::ranges::range_value_t<S>, T>;
 
 /// A definition that has been checked, to be shared.
 NEURITE_API shared_definition checked(graph_definition function);
@@ -38,14 +46,14 @@ class graph {
 public:
     /// Runs a definition in the scalar that it names.
     /// @throws error if its parts do not fit each other, or a layer or an activation is not built in.
-    explicit graph(graph_definition function) : graph{detail::checked(std::move(function)), nullptr} {
+    NEURITE_TAGGED explicit graph(graph_definition function) : graph{detail::checked(std::move(function)), nullptr} {
         m_engine = m_function->scalar == scalar_type::float32 ? detail::interpret_in_float(m_function)
                                                               : detail::interpret_in_double(m_function);
     }
 
     /// A copy of a network of float or double, whose layers and activations may be your own.
     template <any_network Net>
-    explicit graph(const Net& net) : graph{detail::checked(detail::definition_of(net)), nullptr} {
+    NEURITE_TAGGED explicit graph(const Net& net) : graph{detail::checked(detail::definition_of(net)), nullptr} {
         if constexpr (!detail::is_builtin_network<Net>) {
             m_engine = std::make_shared<detail::network_engine<Net>>(net);
         } else if constexpr (std::same_as<typename Net::value_type, float>) {
@@ -57,7 +65,10 @@ public:
 
     /// @private
     graph(detail::shared_definition function, detail::shared_engine engine)
-        : m_function{std::move(function)}, m_engine{std::move(engine)}, m_outputs{m_function->widths().back()} {}
+        : m_function{std::move(function)}, m_engine{std::move(engine)},
+          m_coder{std::make_shared<const detail::sample_coder>(*m_function)},
+          m_inputs{m_function->columns.empty() ? m_function->inputs : m_function->columns.size()},
+          m_outputs{m_function->widths().back()} {}
 
     // A move copies, so that no graph is ever left empty.
     graph(const graph&) = default;
@@ -69,9 +80,7 @@ public:
     /// Its operations and their parameters.
     [[nodiscard]] const graph_definition& definition() const { return *m_function; }
     /// The number of values in a sample.
-    [[nodiscard]] std::size_t inputs() const {
-        return m_function->columns.empty() ? m_function->inputs : m_function->columns.size();
-    }
+    [[nodiscard]] std::size_t inputs() const { return m_inputs; }
     /// The number of values in a result.
     [[nodiscard]] std::size_t outputs() const { return m_outputs; }
 
@@ -79,31 +88,31 @@ public:
     /// column does not accept its value.
     /// @throws error unless x has `inputs()` values and y has `outputs()`.
     template <sample S>
-    void operator()(const S& x, std::span<double> y) const {
+    NEURITE_INLINE void operator()(const S& x, std::span<double> y) const {
         detail::require(y.size() == outputs(), "the result needs room for ", outputs(), " values, but it has ",
                         y.size());
-        detail::scratch<double> spare{inputs()};
+        detail::scratch<double> spare{detail::is_array_of<S, double> ? 0 : inputs()};
         run_sample(detail::read_sample(x, inputs(), spare.data(), "a sample"), y.data());
     }
 
     /// The outputs for one sample, or NaNs if a column does not accept its value.
     /// @throws error unless x has `inputs()` values.
     template <sample S>
-    [[nodiscard]] xt::xtensor<double, 1> operator()(const S& x) const {
+    [[nodiscard]] NEURITE_TAGGED xt::xtensor<double, 1> operator()(const S& x) const {
         auto y = detail::make_tensor<xt::xtensor<double, 1>>(outputs());
         (*this)(x, {y.data(), y.size()});
         return y;
     }
     /// The same for a braced list.
     template <std::size_t N>
-    [[nodiscard]] xt::xtensor<double, 1> operator()(const double (&x)[N]) const {
+    [[nodiscard]] NEURITE_TAGGED xt::xtensor<double, 1> operator()(const double (&x)[N]) const {
         return (*this)(std::span{x});
     }
 
     /// The outputs for each row.
     /// @throws error unless the rows have `inputs()` columns, and each column accepts its values.
     template <rows_argument E>
-    [[nodiscard]] matrix<double> predict(const E& rows) const {
+    [[nodiscard]] NEURITE_TAGGED matrix<double> predict(const E& rows) const {
         return run_rows(detail::rows<double>{rows, "the inputs"});
     }
 
@@ -111,13 +120,13 @@ public:
     /// value, and all NaN where the outputs are.
     /// @throws error unless x has `inputs()` values, or if it has step or sign units.
     template <sample S>
-    [[nodiscard]] matrix<double> jacobian(const S& x) const {
+    [[nodiscard]] NEURITE_TAGGED matrix<double> jacobian(const S& x) const {
         detail::scratch<double> spare{inputs()};
         return differentiate(detail::read_sample(x, inputs(), spare.data(), "a sample"));
     }
     /// The same for a braced list.
     template <std::size_t N>
-    [[nodiscard]] matrix<double> jacobian(const double (&x)[N]) const {
+    [[nodiscard]] NEURITE_TAGGED matrix<double> jacobian(const double (&x)[N]) const {
         return jacobian(std::span{x});
     }
 
@@ -130,17 +139,21 @@ public:
     }
 
     /// @private
+    [[nodiscard]] const detail::sample_coder& coder() const { return *m_coder; }
+    /// @private
     [[nodiscard]] const detail::engine& engine() const { return *m_engine; }
     /// @private
-    [[nodiscard]] NEURITE_API matrix<double> run_rows(const detail::rows_view<double>& x) const;
+    [[nodiscard]] NEURITE_TAGGED_API matrix<double> run_rows(const detail::rows_view<double>& x) const;
 
 private:
-    NEURITE_API void run_sample(const double* x, double* y) const;
-    [[nodiscard]] NEURITE_API matrix<double> differentiate(const double* x) const;
+    NEURITE_TAGGED_API void run_sample(const double* x, double* y) const;
+    [[nodiscard]] NEURITE_TAGGED_API matrix<double> differentiate(const double* x) const;
     NEURITE_API void require_bare() const;
 
     detail::shared_definition m_function;
     detail::shared_engine m_engine;
+    std::shared_ptr<const detail::sample_coder> m_coder;
+    std::size_t m_inputs;
     std::size_t m_outputs;
 };
 

@@ -1,0 +1,43 @@
+#include "../support.hpp"
+
+#include <neurite/graph/sample_coder.hpp>
+
+TEST_CASE("the short way of encoding gives what the columns do, and fails where they do") {
+    nn::graph_definition function{.inputs = 7};
+    function.columns = {{.name = "plain", .scale = {3, 2, -1, 0.5}},
+                        {.name = "date", .type = nn::column_type::date, .scale = {1e15, 10}},
+                        {.name = "constant", .scale = {5, 0, 0.25}},
+                        {.name = "skewed", .pivot = 2, .bend = 0.01, .scale = {1, 3}},
+                        {.name = "gaps", .optional = true, .typical = 4},
+                        {.name = "skewed, with gaps", .optional = true, .typical = 7, .bend = 5},
+                        {.name = "last"}};
+    const nn::detail::sample_coder coder{function};
+    for (std::size_t column = 0; column < 7; ++column) {
+        for (const double value : {0.0, -17.5, 2.0001, 1e35, -1e200, test::infinity, test::nan}) {
+            CAPTURE(column);
+            CAPTURE(value);
+            std::array raw{1.0, 1e15 + 3, 5.0, 9.0, 2.0, -3.0, 0.5};
+            raw.at(column) = value;
+            std::array<double, 7> expected{};
+            std::array<double, 7> encoded{};
+            const bool accepted = nn::detail::encode_row(function.columns, raw.data(), expected.data());
+            REQUIRE(coder.encode(raw.data(), std::size_t{7}, encoded.data()) == accepted);
+            for (std::size_t k = 0; k < (accepted ? 7 : 0); ++k) {
+                CHECK(encoded.at(k) == test::near(expected.at(k), 1e-14));
+            }
+        }
+    }
+}
+
+TEST_CASE("the short way of decoding gives what the head does") {
+    using enum nn::target_kind;
+    for (const nn::target_kind kind : {number, non_negative, fraction, probability}) {
+        const nn::graph_definition function{.head = nn::head{{"y"}, {}, {{0.5, 3, 1, 2}}, {kind}}};
+        for (double y : {-4.0, 1.1, 6.0}) {
+            double expected = y;
+            function.head->decode(&expected);
+            nn::detail::sample_coder{function}.decode(&y);
+            CHECK(y == test::near(expected, 1e-15));
+        }
+    }
+}
