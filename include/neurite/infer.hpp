@@ -7,6 +7,7 @@
 #include <neurite/network/dense.hpp>
 #include <neurite/network/frozen.hpp>
 #include <neurite/network/layer.hpp>
+#include <neurite/network/piecewise_linear.hpp>
 #include <neurite/network/rbf.hpp>
 #include <neurite/network/skip.hpp>
 // IWYU pragma: end_exports

@@ -118,3 +118,14 @@ TEST_CASE("skips are flattened, checked and trained through") {
     nn::objective f{net, x, test::random_rows(70, 2, 2)};
     CHECK(nn::check_gradient(f, {net.data(), net.size()}).error < 1e-7);
 }
+
+TEST_CASE("a piecewise-linear layer rises by each weight over its part, and has right derivatives") {
+    using net_t = nn::network<double, nn::input<2>, nn::piecewise_linear<any, act::linear, 4>>;
+    net_t net{nn::widths{2, 1}};
+    net.parameters() = {1, 2, 4, 8, 0, 0, 16, 0, 100};
+    const test::rows x{{-3, -3}, {-0.25, 0.125}, {3, 3}};
+    CHECK(test::flat(net.predict(x)) == std::vector<double>{100, 106, 131});
+    CHECK(net({-0.25, 0.125})[0] == 106);
+    check_derivatives(net_t{nn::widths{2, 3}});
+    CHECK(std::string_view{nn::piecewise_linear<1>::c_sum}.starts_with("for (i = 0; i < inputs *  16; ++i)"));
+}

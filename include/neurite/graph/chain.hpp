@@ -119,7 +119,7 @@ inline std::string type_name(const chain::link& link, std::size_t units) {
     constexpr std::size_t longest_name = 60;
     const bool unbiased = link.layer == "dense" && !link.biased;
     const bool linear = link.activation.name == act::linear::name && link.activation.gain == 1;
-    std::string out = is_one_of(link.layer, {"dense", "rbf"}) ? "nn::" : "";
+    std::string out = is_one_of(link.layer, {"dense", "rbf", "piecewise_linear"}) ? "nn::" : "";
     out += shortened(link.layer, longest_name) + "<" + width_name(units);
     if (link.layer != "rbf" && (unbiased || !linear)) {
         out += ", " + type_name(link.activation);

@@ -222,6 +222,11 @@ struct any_width<Layer<Units, Policies...>> {
     using type = Layer<dynamic, Policies...>;
 };
 
+template <template <std::size_t, class, std::size_t> class Layer, std::size_t Units, class Policy, std::size_t Count>
+struct any_width<Layer<Units, Policy, Count>> {
+    using type = Layer<dynamic, Policy, Count>;
+};
+
 /// Whether two architectures differ in nothing but their scalars and which widths are dynamic.
 template <class A, class B>
 inline constexpr bool same_layers = [] {

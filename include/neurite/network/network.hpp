@@ -13,6 +13,7 @@
 #include <neurite/network/frozen.hpp>
 #include <neurite/network/initialisers.hpp>
 #include <neurite/network/layer.hpp>
+#include <neurite/network/piecewise_linear.hpp>
 #include <neurite/network/predict.hpp>
 #include <neurite/network/sample_pass.hpp>
 #include <neurite/network/skip.hpp>

@@ -1,0 +1,114 @@
+#pragma once
+
+// Gorishniy, Rubachev and Babenko (2022), "On embeddings for numerical features in tabular deep learning".
+
+#include <neurite/base/compiler.hpp>
+#include <neurite/kernel/math.hpp>
+#include <neurite/kernel/simd.hpp>
+#include <neurite/kernel/values.hpp>
+#include <neurite/network/activations.hpp>
+#include <neurite/network/layer.hpp>
+
+#include <array>
+#include <cstddef>
+#include <string_view>
+
+namespace neurite {
+namespace detail {
+
+/// A text in which each ### has become a number below 1,000, padded with spaces.
+template <std::size_t Size>
+constexpr std::array<char, Size> with_number(const char (&text)[Size], std::size_t number) {
+    constexpr std::string_view digits = "0123456789";
+    std::array<char, Size> filled{};
+    std::size_t left = number;
+    for (std::size_t k = Size; k-- > 0;) {
+        if (text[k] == '#') {
+            filled[k] = left == 0 ? ' ' : digits[left % 10];
+            left /= 10;
+        } else {
+            filled[k] = text[k];
+            left = number;
+        }
+    }
+    return filled;
+}
+
+} // namespace detail
+
+/// Units that each compute f(b + Σᵢ gᵢ(xᵢ)). Each gᵢ is straight on each of `Pieces` equal parts of [-1, 1], and level
+/// beyond them. Weight `i * Pieces + k` of a unit is how much gᵢ rises over part k.
+template <std::size_t Units, activation Activation = act::linear, std::size_t Pieces = 16>
+struct piecewise_linear {
+    static_assert(Units > 0, "neurite: give the layer at least one unit, or nn::dynamic");
+    static_assert(Pieces > 0 && Pieces <= 256, "neurite: give a piecewise-linear layer from 1 to 256 pieces");
+
+    using activation = Activation;
+    static constexpr std::size_t units = Units;
+    static constexpr bool biased = true;
+    static constexpr std::size_t weights_per_unit(std::size_t inputs) { return inputs * Pieces; }
+
+    template <pack V>
+    NEURITE_INLINE static constexpr void forward(layer_weights<V> w, values<V> x, results<V> z) {
+        for (std::size_t j = 0; j < z.size(); ++j) {
+            z.set(j, w.bias(j));
+        }
+        for (std::size_t i = 0; i < x.size(); ++i) {
+            for (std::size_t k = 0; k < Pieces; ++k) {
+                const V ramp = math::clamp(along(x[i], k), 0, 1);
+                for (std::size_t j = 0; j < z.size(); ++j) {
+                    z.set(j, math::fma<V>(w(j, (i * Pieces) + k), ramp, z[j]));
+                }
+            }
+        }
+    }
+
+    template <pack V>
+    NEURITE_INLINE static void backward(layer_weights<V> w, values<V> x, values<V> dz, results<V> dx,
+                                        layer_gradient<V> dw) {
+        const V zero = math::splat<V>(0);
+        for (std::size_t j = 0; j < dz.size(); ++j) {
+            dw.add_bias(j, dz[j]);
+        }
+        for (std::size_t i = 0; i < x.size(); ++i) {
+            for (std::size_t k = 0; k < Pieces; ++k) {
+                const V share = along(x[i], k);
+                const V ramp = math::clamp(share, 0, 1);
+                V by_ramp = zero;
+                for (std::size_t j = 0; j < dz.size(); ++j) {
+                    dw.add(j, (i * Pieces) + k, dz[j] * ramp);
+                    by_ramp = math::fma<V>(dz[j], w(j, (i * Pieces) + k), by_ramp);
+                }
+                const V before_end =
+                    math::select<V>(share < math::splat<V>(1), by_ramp * math::splat<V>(pieces_per_unit), zero);
+                dx.add(i, math::select<V>(share < zero, zero, before_end));
+            }
+        }
+    }
+
+private:
+    static constexpr double pieces_per_unit = Pieces / 2.0;
+
+    /// How far x is along part k: 0 at its start, and 1 at its end.
+    template <pack V>
+    NEURITE_INLINE static constexpr V along(V x, std::size_t k) {
+        return ((x + math::splat<V>(1)) * math::splat<V>(pieces_per_unit)) - math::splat<V>(static_cast<double>(k));
+    }
+
+    // In C, y counts the parts of one input, and x is `along`.
+    static constexpr auto sum_text = detail::with_number(
+        "for (i = 0; i < inputs * ###; ++i) { y = i % ### == 0 ? 0 : y + 1; x = (in[i / ###] + 1) * ### / 2 - y; "
+        "z += w[i * units] * (x < 0 ? 0 : x > 1 ? 1 : x); }",
+        Pieces);
+    static constexpr auto tangent_text = detail::with_number(
+        "for (i = 0; i < inputs * ###; ++i) { y = i % ### == 0 ? 0 : y + 1; x = (in[i / ###] + 1) * ### / 2 - y; "
+        "dz += x < 0 || x >= 1 ? 0 : w[i * units] * d_in[i / ###] * ### / 2; }",
+        Pieces);
+
+public:
+    static constexpr const char* name = "piecewise_linear";
+    static constexpr const char* c_sum = sum_text.data();
+    static constexpr const char* c_tangent = tangent_text.data();
+};
+
+} // namespace neurite
