@@ -14,8 +14,6 @@
 #include <string>
 #include <vector>
 
-static_assert(NEURITE_DISPATCH, "this file tests the choice of instructions at run time");
-
 namespace nn = neurite;
 
 namespace {

@@ -211,8 +211,10 @@ private:
                 deal();
             }
         }
-        for (; i < inputs; ++i) {
-            add(0, i);
+        if constexpr (Chains > 1) {
+            for (std::size_t k = dealt; k < inputs; ++k) {
+                add(0, k);
+            }
         }
         NEURITE_UNROLL
         for (std::size_t p = 0; p < Packs; ++p) {

@@ -88,14 +88,13 @@ private:
             multiply<V>(
                 strided{w + (first * units), fixed<1>{}, units}, as_matrix(x + (first * tile_rows)), units, count,
                 packs,
-                [=](std::size_t j, std::size_t row) NEURITE_LAMBDA {
-                    if (first > 0) {
-                        return simd::load<V>(z + (j * tile_rows) + row);
-                    }
-                    return Biased ? V(biases[j]) : simd::splat<V>(0);
-                },
+                [=](std::size_t j, std::size_t)
+                    NEURITE_LAMBDA { return Biased && first == 0 ? V(biases[j]) : simd::splat<V>(0); },
                 [=](std::size_t j, std::size_t row, V sum)
-                    NEURITE_LAMBDA { simd::store(z + (j * tile_rows) + row, sum); });
+                    NEURITE_LAMBDA { // Short sums, added up, round less than one long one.
+                        T* const to = z + (j * tile_rows) + row;
+                        simd::store<V>(to, first > 0 ? V(sum + simd::load<V>(to)) : sum);
+                    });
         };
         if constexpr (detail::may_reach<Inputs, (2 * inputs_in_cache) + 1>) {
             const std::size_t all = inputs;

@@ -128,7 +128,7 @@ private:
         for (const std::size_t row : m_order) {
             const T step =
                 m_plan.normalised ? detail::normalise<T>(rate, m_row.power(m_x[row]) + penalty.factor) : rate;
-            m_row.learn(m_w.data(), m_x[row], m_t[row], [&](T loss, values<T> /*y*/, results<T> dy) {
+            m_row.learn(m_w.data(), m_x[row], m_t[row], [&](T* w, T loss, values<T> /*y*/, results<T> dy) {
                 if (!row_weights.empty()) {
                     loss = loss * row_weights[row];
                     for (std::size_t k = 0; k < dy.size(); ++k) {
@@ -136,7 +136,7 @@ private:
                     }
                 }
                 m_losses_met += static_cast<double>(loss);
-                return m_rule.begin(m_w.data(), step, penalty);
+                return m_rule.begin(w, step, penalty);
             });
         }
     }

@@ -100,7 +100,7 @@ private:
     std::span<const T> learn(const T* x, const T* t) {
         const T power = m_row.power(x);
         bool checked = false;
-        m_row.learn(m_net->data(), x, t, [&](T loss, values<T> y, results<T> /*dy*/) {
+        m_row.learn(m_net->data(), x, t, [&](T* w, T loss, values<T> y, results<T> /*dy*/) {
             const bool large = is_large(power, loss);
             if (large && !detail::is_finite(size_of(power, loss))) [[unlikely]] {
                 refuse(x, t);
@@ -120,7 +120,7 @@ private:
             ++m_seen.updates;
             const double chosen = m_plan.rate ? *m_plan.rate : safe_rate(power);
             const auto rate = static_cast<T>(m_trainer.schedule(chosen, m_seen.updates));
-            return m_rule.begin(m_net->data(), m_plan.normalised ? detail::normalise(rate, power) : rate);
+            return m_rule.begin(w, m_plan.normalised ? detail::normalise(rate, power) : rate);
         });
         if (checked) [[unlikely]] {
             check_step(x, t);

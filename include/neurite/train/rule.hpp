@@ -203,10 +203,10 @@ public:
         return static_cast<double>(m_shape.template units_below<Architecture::depth>() - m_shape.inputs());
     }
 
-    /// Goes forward, asks `decide(loss, outputs, their gradient)` for a move of `rule_state`, and makes that move on
+    /// Goes forward, asks `decide(w, loss, outputs, their gradient)` for a move of `rule_state`, and makes that move on
     /// the way back. The parameters w are followed by `padding` elements.
     template <class Decide>
-    NEURITE_INLINE void learn(const T* w, const T* x, const T* t, Decide decide) {
+    NEURITE_INLINE void learn(T* w, const T* x, const T* t, Decide decide) {
         simd::dispatch<T>([decide]<pack V>(std::type_identity<V>, row_step* self, auto... arrays)
                               NEURITE_LAMBDA { self->template learn_on<V>(arrays..., decide); },
                           this, w, x, t);
@@ -233,14 +233,14 @@ private:
     }();
 
     template <pack V, class Decide>
-    NEURITE_INLINE void learn_on(const T* w, const T* x, const T* t, const Decide& decide) {
+    NEURITE_INLINE void learn_on(T* w, const T* x, const T* t, const Decide& decide) {
         alignas(alignment) std::array<T, stack_size> on_stack;
         const sample_pass<Architecture, V> row{m_shape, stack_size > 0 ? on_stack.data() : m_memory.data()};
         row.template forward<true>(w, x);
         const std::size_t n = m_shape.outputs();
         const values<T> y{row.output(), n};
         const results<T> dy{row.output_gradient(), n};
-        row.template backward<false>(w, x, decide(m_loss.evaluate(y, values<T>{t, n}, dy), y, dy));
+        row.template backward<false>(w, x, decide(w, m_loss.evaluate(y, values<T>{t, n}, dy), y, dy));
     }
 
     Architecture m_shape;
