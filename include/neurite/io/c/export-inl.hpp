@@ -57,51 +57,77 @@ inline std::string add_c_sizes(c_source& file, const graph_definition& function)
                        {{"what", layers ? "A network of " + widths_text(*layers) : "A graph of layers"}});
 }
 
+inline bool is_bare(const graph_definition& function) { return function.columns.empty() && !function.head; }
+
 /// In the function's own scalar if it is bare, and else with raw values in double or, with the key "single", in float.
 inline void add_c_floating_point(c_source& file, const graph_definition& function, bool jacobian) {
-    if (function.columns.empty() && !function.head) {
+    if (is_bare(function)) {
         add_c_bare_network(file, function, jacobian);
     } else {
         add_c_model(file, in_units(function), jacobian);
     }
 }
 
-NEURITE_API export_report export_definition(const graph_definition& function, const std::filesystem::path& path,
-                                            const export_options& options) {
+/// The lines of a header's comment that say what was measured.
+inline std::string c_error_lines(const export_report& report) {
+    std::string out = report.errors.empty() ? "" : "\n";
+    for (const export_error& each : report.errors) {
+        out += text("\n   On ", report.rows, " rows, ", c_string(each.name), " differed from the library's by at most ",
+                    digits(each.largest, 2), ", and by ", digits(each.rms, 2), " RMS.");
+    }
+    return out;
+}
+
+NEURITE_API void export_in_full(const graph_definition& function, const std::filesystem::path& path,
+                                const export_options& options) {
     function.check();
+    c_source file{c_prefix(path, options.name)};
+    file.define({{"raw", c_type(is_bare(function) ? function.scalar : scalar_type::float64)}});
+    const std::string comment = add_c_sizes(file, function);
+    add_c_floating_point(file, function, options.jacobian);
+    replace_file(path, file.finish(comment));
+}
+
+inline export_report export_in_float(const graph_definition& function, const std::filesystem::path& path,
+                                     const export_options& options) {
+    const graph_definition folded = with_scaling_folded(function);
+    c_source file{c_prefix(path, options.name)};
+    file.uses_libm(false);
+    file.define({{"raw", "float"}, {"single", true}});
+    const std::string comment = add_c_sizes(file, folded);
+    add_c_floating_point(file, folded, options.jacobian);
+    export_report report;
+    if (is_all_builtin(function)) {
+        report = float_errors(with_ranges(function, options.ranges), folded);
+    }
+    replace_file(path, file.finish(comment + c_error_lines(report)));
+    return report;
+}
+
+inline export_report export_in_integers(const graph_definition& function, const std::filesystem::path& path,
+                                        const export_options& options) {
+    require(!options.jacobian, "there is no Jacobian in integers: export it in float");
     require_positive(options.tolerance, "the tolerance");
     c_source file{c_prefix(path, options.name)};
-    file.uses_libm(options.precision == precision::full);
-    const bool bare = function.columns.empty() && !function.head;
+    const graph_definition model = with_ranges(function, options.ranges);
     export_report report;
-    std::string comment;
-    if (options.precision == precision::fixed) {
-        require(!options.jacobian, "there is no Jacobian in integers: export it in float");
-        const graph_definition model = with_ranges(function, options.ranges);
-        const fixed_point::program code = in_integers(model, options.tolerance, report);
-        file.define({{"raw", "int16_t"}});
-        comment = add_c_sizes(file, model) + c_scale_lines(code, model);
-        add_c_fixed_model(file, code, model);
-    } else if (options.precision == precision::single) {
-        const graph_definition folded = with_scaling_folded(function);
-        file.define({{"raw", "float"}, {"single", true}});
-        comment = add_c_sizes(file, folded);
-        add_c_floating_point(file, folded, options.jacobian);
-        if (is_all_builtin(function)) {
-            report = float_errors(with_ranges(function, options.ranges), folded);
-        }
-    } else {
-        file.define({{"raw", c_type(bare ? function.scalar : scalar_type::float64)}});
-        comment = add_c_sizes(file, function);
-        add_c_floating_point(file, function, options.jacobian);
-    }
-    for (const export_error& each : report.errors) {
-        comment += text(&each == report.errors.data() ? "\n" : "", "\n   On ", report.rows, " rows, ",
-                        c_string(each.name), " differed from the library's by at most ", digits(each.largest, 2),
-                        ", and by ", digits(each.rms, 2), " RMS.");
-    }
-    replace_file(path, file.finish(comment));
+    const fixed_point::program code = in_integers(model, options.tolerance, report);
+    file.uses_libm(false);
+    file.define({{"raw", "int16_t"}});
+    const std::string comment = add_c_sizes(file, model) + c_scale_lines(code, model);
+    add_c_fixed_model(file, code, model);
+    replace_file(path, file.finish(comment + c_error_lines(report)));
     return report;
+}
+
+NEURITE_API export_report export_definition(const graph_definition& function, const std::filesystem::path& path,
+                                            const export_options& options) {
+    if (options.precision == precision::full) {
+        export_in_full(function, path, options);
+        return {};
+    }
+    return options.precision == precision::single ? export_in_float(function, path, options)
+                                                  : export_in_integers(function, path, options);
 }
 
 } // namespace neurite::detail

@@ -8,35 +8,51 @@
 #include <neurite/io/c/options.hpp>
 #include <neurite/network/network.hpp>
 
+#include <concepts>
 #include <filesystem>
 
 namespace neurite {
+
+/// A model, a graph, or a network of float or double.
+template <class E>
+concept exportable = std::derived_from<E, any_model> || std::same_as<E, graph> || any_network<E>;
+
 namespace detail {
 
 NEURITE_API export_report export_definition(const graph_definition& function, const std::filesystem::path& path,
                                             const export_options& options);
+/// The same for `precision::full` alone.
+NEURITE_API void export_in_full(const graph_definition& function, const std::filesystem::path& path,
+                                const export_options& options);
+
+template <exportable E>
+decltype(auto) exported_definition(const E& exported) {
+    if constexpr (any_network<E>) {
+        return definition_of(exported);
+    } else if constexpr (std::same_as<E, graph>) {
+        return exported.definition();
+    } else {
+        return exported.as_graph().definition();
+    }
+}
 
 } // namespace detail
 
-/// Writes one file of C99 that is also C++, with the model's encoding, weights and ranges. The old file stays whole
-/// until the new one is. It returns the error that it measured for a precision below the library's.
+/// Writes one file of C99 that is also C++. A model's has its encoding, weights and ranges. A bare network's functions
+/// take its own scalar, unless a precision says otherwise. The old file stays whole until the new one is. It returns
+/// the error that it measured for a precision below the library's.
 /// @throws error if a layer or an activation of your own gives no C, if `precision::fixed` cannot hold the model within
 /// the tolerance, or if the file cannot be written.
-inline export_report export_header(const any_model& fitted, const std::filesystem::path& path,
-                                   const export_options& options = {}) {
-    return detail::export_definition(fitted.as_graph().definition(), path, options);
+template <exportable E>
+export_report export_header(const E& exported, const std::filesystem::path& path, const export_options& options) {
+    return detail::export_definition(detail::exported_definition(exported), path, options);
 }
 
-/// The same for a graph. One with neither columns nor a head is exported as a network is.
-inline export_report export_header(const graph& function, const std::filesystem::path& path,
-                                   const export_options& options = {}) {
-    return detail::export_definition(function.definition(), path, options);
-}
-
-/// The same for a bare network, whose functions take its own scalar unless a precision says otherwise.
-template <any_network Net>
-export_report export_header(const Net& net, const std::filesystem::path& path, const export_options& options = {}) {
-    return detail::export_definition(detail::definition_of(net), path, options);
+/// The same with the default options. A program that calls only this does not compile the other precisions.
+template <exportable E>
+export_report export_header(const E& exported, const std::filesystem::path& path) {
+    detail::export_in_full(detail::exported_definition(exported), path, {});
+    return {};
 }
 
 } // namespace neurite
