@@ -6,6 +6,7 @@
 
 #include <neurite/graph/graph.hpp>
 
+#include <cmath>
 #include <cstddef>
 #include <string>
 #include <vector>

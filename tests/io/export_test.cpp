@@ -5,6 +5,9 @@
 #include <neurite/io/c/math.hpp>
 #include <neurite/io/json/save.hpp>
 
+#include <tuple>
+#include <utility>
+
 namespace {
 
 /// The outputs and the Jacobians at some rows agree with the library's. It returns the header.

@@ -63,6 +63,17 @@ TEST_CASE("integers hold every activation") {
     }
 }
 
+TEST_CASE("a tail that is too long for even steps comes transformed, and the header says so") {
+    const test::scratch folder;
+    nn::graph_definition f{.columns = {{.name = "debt", .high = 1e7, .typical = 5, .bend = 2.5, .scale = {5, 4}}},
+                           .inputs = 1};
+    f.add(nn::op::activation{"tanh"});
+    nn::export_header(nn::graph{f}, folder / "m.h", {.precision = nn::precision::fixed});
+    CHECK(test::has(test::bytes_of(folder / "m.h"), "\"debt\" = 0 + 2.5 * sinh("));
+    const test::rows rows = test::down({0, 0.3, 2, 7, 40, 900, 1e5, 1e7});
+    CHECK(test::relative_gap(through_integers(folder, rows), nn::graph{f}.predict(rows)) < 0.002);
+}
+
 TEST_CASE("no integers can overflow a sum, however many and heavy its weights") {
     namespace fixed_point = nn::detail::fixed_point;
     nn::generator random{1};
@@ -88,13 +99,13 @@ TEST_CASE("the header states its scales, saturates, and does not guess") {
     nn::graph_definition f{.inputs = 1};
     f.add(nn::op::dense{{1, {2}, {1}}});
     nn::export_header(nn::graph{f}, folder / "m.h", {.precision = nn::precision::fixed, .ranges = {{0, 1000}}});
-    CHECK(test::has(test::bytes_of(folder / "m.h"), "\"x1\" = 500 + 0.03125 * x[0], for 0 to 1000"));
+    CHECK(test::has(test::bytes_of(folder / "m.h"), "\"x1\" = 512 + 0.03125 * x[0], for 0 to 1000"));
     CHECK(test::run_in_c(folder, R"(double x = 750, y; int16_t q, r;
         show(m_quantise(&x, &q)); show(q); m_predict(&q, &r); m_dequantise(&r, &y); show(y);
         x = 1100; m_quantise(&x, &q); show(m_in_range(&q));
         x = 1e9; show(m_quantise(&x, &q)); show(q);
         x = (double)NAN; show(m_quantise(&x, &q)); show(m_predict(&q, &r)); m_dequantise(&r, &y); show(y);)") ==
-          std::vector<std::string>{"1", "8000", "1501", "0", "0", "32767", "0", "0", "nan"});
+          std::vector<std::string>{"1", "7616", "1501", "0", "0", "32767", "0", "0", "nan"});
 }
 
 TEST_CASE("a model that 16 bits cannot hold is refused, and the old file stays") {

@@ -139,13 +139,19 @@ struct cycle {
 struct input {
     /// Of its raw values.
     scale raw{};
-    /// For a skewed column.
+    /// A skewed column is transformed by a curve, or else before it becomes an integer.
     std::optional<std::size_t> curve{};
+    bool comes_transformed = false;
     /// What a missing number becomes.
     integer typical = 0;
     integers shares{};
     std::vector<cycle> cycles{};
     bool indicator = false;
+
+    /// The integer for a raw value that is not missing.
+    [[nodiscard]] integer nearest(const input_column& column, double x) const {
+        return raw.nearest(comes_transformed ? column.transformed(x) : x);
+    }
 };
 
 /// What one element of the last value becomes.
@@ -281,7 +287,8 @@ inline std::vector<double> run(const program& code, const encoding& columns, con
     std::vector<integers> values(1);
     for (std::size_t k = 0; k < columns.size(); ++k) {
         const input& column = code.inputs[k];
-        append_encoded(values[0], code, column, columns[k].is_missing(raw[k]) ? missing : column.raw.nearest(raw[k]));
+        append_encoded(values[0], code, column,
+                       columns[k].is_missing(raw[k]) ? missing : column.nearest(columns[k], raw[k]));
     }
     for (const instruction& step : code.instructions) {
         values.push_back(std::visit(machine{code, step, values}, step.what));

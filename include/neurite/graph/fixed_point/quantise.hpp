@@ -42,11 +42,11 @@ inline double interpolated(const std::vector<double>& knots, const double* value
 
 class quantiser {
 public:
-    /// `slack` is how many steps a curve may stray by.
     /// @pre The graph has columns and a head, and only built-in operations. A head of classes has its softmax in it.
-    quantiser(const graph_definition& function, const std::vector<std::vector<column_range>>& ranges, double slack)
-        : m_function{function}, m_needs{function, ranges}, m_slack{slack} {
-        m_values.push_back({0, add_inputs(m_code, function.columns, slack)});
+    quantiser(const graph_definition& function, const std::vector<std::vector<column_range>>& ranges,
+              const choices& how)
+        : m_function{function}, m_needs{function, ranges}, m_slack{how.slack} {
+        m_values.push_back({0, add_inputs(m_code, function.columns, how)});
         for (const operation& step : function.operations) {
             m_values.push_back(std::visit([&](const auto& what) { return lower(what, step.from); }, step.what));
         }

@@ -22,14 +22,17 @@ inline double power_of_two_above(double x) {
     return std::exp2(std::ceil(std::log2(std::max<double>(x, least))));
 }
 
-/// A scale that reaches `headroom` times as far as a range. Its step is a power of two, and its origin a whole number
-/// of steps, so that whole numbers are held exactly wherever they can be.
+/// An origin is a multiple of this many steps, so that it is a round number.
+inline constexpr double origin_steps = 1024;
+
+/// A scale that reaches about `headroom` times as far as a range. Its step is a power of two, so that whole numbers are
+/// held exactly wherever they can be.
 inline scale scale_for(const column_range& range, double headroom) {
     constexpr double finest = 0x1p-48; // As a share of the origin: a double tells no finer steps apart.
     const double middle = (range.low / 2) + (range.high / 2);
     const double reach = range.high > range.low ? (range.high - middle) * headroom : std::abs(middle);
     const double step = power_of_two_above(std::max<double>(reach / largest, std::abs(middle) * finest));
-    return {std::round(middle / step) * step, step};
+    return {std::round(middle / step / origin_steps) * origin_steps * step, step};
 }
 
 /// A function at each integer from `missing` to `largest`, and just short of the next.

@@ -95,7 +95,7 @@ inline double share_at_jumps(const graph_definition& model) {
 /// @pre It has columns and a head.
 /// @throws error if even the finest do not bring it within.
 inline fixed_point::program in_integers(const graph_definition& model, double tolerance, export_report& report) {
-    constexpr std::array slacks{16.0, 8.0, 4.0, 1.0};
+    constexpr std::array<fixed_point::choices, 6> attempts{{{16}, {8}, {4}, {1}, {8, true}, {1, true}}};
     constexpr double margin = 0.75; // Other rows may show a larger error than these.
     require(is_all_builtin(model), "a layer or an activation of your own cannot be exported in integers: use float");
     graph_definition function = model;
@@ -107,11 +107,15 @@ inline fixed_point::program in_integers(const graph_definition& model, double to
     const auto ranges = value_ranges(function, probe_rows(model, calibration_seed));
     const matrix<double> rows = probe_rows(model, trial_seed);
     const matrix<double> expected = graph{model}.run_rows(rows_of(rows));
+    const bool long_tails = std::any_of(model.columns.begin(), model.columns.end(), fixed_point::has_long_tail);
     fixed_point::program code;
     std::vector<double> found;
     export_report judged;
-    for (const double slack : slacks) {
-        code = fixed_point::quantiser{function, ranges, slack}.code();
+    for (const fixed_point::choices& how : attempts) {
+        if (how.transform_long_tails && (!long_tails || is_within(judged, tolerance))) {
+            break;
+        }
+        code = fixed_point::quantiser{function, ranges, how}.code();
         found.clear();
         for (std::size_t row = 0; row < rows.shape()[0]; ++row) {
             const std::vector<double> y = fixed_point::run(code, model.columns, rows_of(rows)[row]);

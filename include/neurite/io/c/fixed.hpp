@@ -45,7 +45,7 @@ static inline int @_encode(const int16_t* x, int16_t* in) {
 ?categories         for (i = 0; i < @_categories(k); ++i) {
 ?categories             *in++ = (int16_t)({gap} ? 0 : (i == q ? {flag} : 0) - @_share[@_first_category[k] + i]);
 ?categories         }
-?skewed         if (@_input_curve[k]) q = @_curve(@_input_curve[k] - 1, q);
+?input_curves         if (@_input_curve[k]) q = @_curve(@_input_curve[k] - 1, q);
 ?gaps         if (gap) q = @_typical[k];
         {if_number}*in++ = q;
 ?cycles         for (i = @_first_period[k]; i < @_first_period[k + 1]; ++i) { /* A turn is 2^32, so a phase wraps as it should. */
@@ -79,7 +79,9 @@ static inline int @_quantise(const double* x, int16_t* q) {
     long k;
     int held = 1;
     for (k = 0; k < @_inputs; ++k) {
-        const double steps = (x[k] - @_input_origin[k]) / @_input_step[k];
+!long_tails         const double steps = (x[k] - @_input_origin[k]) / @_input_step[k];
+?long_tails         const double u = @_bend[k] > 0 ? asinh((x[k] - @_pivot[k]) / @_bend[k]) : x[k];
+?long_tails         const double steps = (u - @_input_origin[k]) / @_input_step[k];
         if (@_is_gap(k, x[k])) {
             q[k] = @_missing;
         } else if (@_is_finite(x[k]) && steps > -32767.5 && steps < 32767.5) {
@@ -121,6 +123,8 @@ inline void add_c_scales(c_source& file, const std::string& name, const std::vec
 
 inline void add_c_inputs(c_source& file, const std::vector<fixed_point::input>& inputs, const encoding& columns) {
     std::vector<fixed_point::scale> scales;
+    std::vector<double> pivots;
+    std::vector<double> bends;
     fixed_point::integers low;
     fixed_point::integers high;
     fixed_point::integers typical;
@@ -129,8 +133,11 @@ inline void add_c_inputs(c_source& file, const std::vector<fixed_point::input>& 
     fixed_point::integers phases;
     fixed_point::integers rates;
     for (const fixed_point::input& each : inputs) {
-        low.push_back(each.raw.nearest(columns[scales.size()].low));
-        high.push_back(each.raw.nearest(columns[scales.size()].high));
+        const input_column& column = columns[scales.size()];
+        low.push_back(each.nearest(column, column.low));
+        high.push_back(each.nearest(column, column.high));
+        pivots.push_back(column.pivot);
+        bends.push_back(each.comes_transformed ? column.bend : 0);
         scales.push_back(each.raw);
         typical.push_back(each.typical);
         curves.push_back(counted_from_one(each.curve));
@@ -146,7 +153,14 @@ inline void add_c_inputs(c_source& file, const std::vector<fixed_point::input>& 
     if (file.has("gaps")) {
         file.table("typical", "int16_t", typical);
     }
-    if (file.has("skewed")) {
+    file.define({{"input_curves", *std::max_element(curves.begin(), curves.end()) > 0},
+                 {"long_tails", *std::max_element(bends.begin(), bends.end()) > 0}});
+    if (file.has("long_tails")) {
+        file.uses_libm(true);
+        file.table("pivot", scalar_type::float64, pivots);
+        file.table("bend", scalar_type::float64, bends);
+    }
+    if (file.has("input_curves")) {
         file.table("input_curve", curves);
     }
     if (file.has("categories")) {
@@ -187,18 +201,22 @@ inline void add_c_outputs(c_source& file, const std::vector<fixed_point::output>
 
 /// The lines of a header's comment that say what each integer stands for.
 inline std::string c_scale_lines(const fixed_point::program& code, const graph_definition& model) {
-    const auto line = [](const char* array, std::size_t k, const std::string& name, const fixed_point::scale& raw) {
-        return text("\n     ", c_string(name), " = ", raw.origin, " + ", raw.step, " * ", array, "[", k, "]");
+    const auto formula = [](const char* array, std::size_t k, const fixed_point::scale& raw) {
+        return text(raw.origin, " + ", raw.step, " * ", array, "[", k, "]");
     };
     std::string out = "\n\n   The integers stand for raw values as follows. @_missing (-32768) stands for none.";
     for (std::size_t k = 0; k < code.inputs.size(); ++k) {
         const input_column& column = model.columns[k];
-        out += column.categorical()
-                   ? text("\n     x[", k, "] = @_code(", k, ", a category of ", c_string(column.name), ")")
-                   : line("x", k, column.name, code.inputs[k].raw) + text(", for ", column.low, " to ", column.high);
+        std::string value = formula("x", k, code.inputs[k].raw);
+        if (code.inputs[k].comes_transformed) {
+            value = text(column.pivot, " + ", column.bend, " * sinh(", value, ")");
+        }
+        out += "\n     " + c_string(column.name);
+        out += column.categorical() ? text(": x[", k, "] = @_code(", k, ", its category)")
+                                    : text(" = ", value, ", for ", column.low, " to ", column.high);
     }
     for (std::size_t j = 0; j < code.outputs.size(); ++j) {
-        out += line("y", j, model.head->output_names()[j], code.outputs[j].raw);
+        out += "\n     " + c_string(model.head->output_names()[j]) + " = " + formula("y", j, code.outputs[j].raw);
     }
     return out;
 }
