@@ -9,6 +9,7 @@
 
 #include <csignal>
 #include <cstring>
+#include <optional>
 
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -194,6 +195,18 @@ TEST_CASE("a graph of every operation and column comes back whole, and so does i
     CHECK(nn::from_json<nn::model<>>(nn::to_json(model)).summary() == model.summary());
     CHECK(nn::to_json(nn::from_json<nn::graph>(nn::to_json(model))) == nn::to_json(model.as_graph()));
     CHECK_REFUSED(nn::from_json<wide_net>(nn::to_json(model.as_graph())), "the file holds a 'graph'");
+}
+
+TEST_CASE("a file of version 2 with every operation, and one with every part of a model, open whole") {
+    const std::filesystem::path folder{TESTS "/io/version_2"};
+    CHECK(nn::to_json(nn::load<nn::graph>(folder / "graph.json")) ==
+          nn::to_json(nn::graph{test::every_operation(test::every_target())}));
+    const auto model = nn::load<nn::model<>>(folder / "fitted.json");
+    CHECK(model.record().rows == 201);
+    CHECK(model({20644})[0] == test::near(500, 1e-3)); // Microvolts and degrees, from NIST's table for type K.
+    const auto bounds = model.intervals(test::down({20644}), 0.9);
+    CHECK(bounds.low(0, 0) < bounds.high(0, 0));
+    CHECK(nn::to_json(nn::from_json<nn::model<>>(nn::to_json(model))) == nn::to_json(model));
 }
 
 // Release 0.1.0 fitted each model to examples/data/cps1985.csv, and wrote its predictions for the first rows.
