@@ -41,6 +41,7 @@ xt::xarray<T> load_npy(const std::filesystem::path& path) {
 template <tensor E>
     requires machine_float<typename E::value_type>
 void save_npy(const E& values, const std::filesystem::path& path) {
+    // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): only for one type of many is it a plain copy
     const xt::xarray<typename E::value_type, xt::layout_type::row_major> plain = values;
     detail::write_npy(path, {{plain.shape().begin(), plain.shape().end()}, {plain.data(), plain.data() + plain.size()}},
                       sizeof(typename E::value_type));

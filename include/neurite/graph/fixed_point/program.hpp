@@ -182,7 +182,7 @@ struct machine {
 
     /// `term(unit, k, its weights)` is one product.
     template <class Term>
-    integers summed(const sums& all, std::size_t terms, Term term) const {
+    [[nodiscard]] integers summed(const sums& all, std::size_t terms, Term term) const {
         integers y = all.biases;
         for (std::size_t j = 0; j < y.size(); ++j) {
             const integer* const weights = &all.weights[j * all.terms()];
