@@ -68,12 +68,14 @@ public:
     }
     explicit continuous_hopfield(unloaded /*tag*/) {}
 
+    /// The number of units.
     [[nodiscard]] std::size_t units() const { return m_couplings.units(); }
 
-    /// Assignable views of W, which must be symmetric, and of I.
+    /// An assignable view of W, which must be symmetric.
     [[nodiscard]] auto weights() & { return m_couplings.weights_view(m_couplings); }
     [[nodiscard]] auto weights() const& { return m_couplings.weights_view(m_couplings); }
     void weights() && = delete;
+    /// An assignable view of I.
     [[nodiscard]] auto biases() & { return m_couplings.offsets_view(m_couplings); }
     [[nodiscard]] auto biases() const& { return m_couplings.offsets_view(m_couplings); }
     void biases() && = delete;

@@ -48,8 +48,11 @@ public:
 
     explicit grnn(unloaded /*tag*/) {}
 
+    /// The length of a sample.
     [[nodiscard]] std::size_t inputs() const { return m_rows.inputs(); }
+    /// The number of targets.
     [[nodiscard]] std::size_t outputs() const { return m_targets.shape()[0]; }
+    /// The distance at which a row has half a vote, as given or as chosen.
     [[nodiscard]] double spread() const { return m_spread; }
 
     /// The outputs for each row.
@@ -160,7 +163,9 @@ public:
 
     explicit pnn(unloaded tag) : m_votes{tag} {}
 
+    /// One more than the greatest label.
     [[nodiscard]] std::size_t classes() const { return m_votes.outputs(); }
+    /// The distance at which a row has half a vote, as given or as chosen.
     [[nodiscard]] double spread() const { return m_votes.spread(); }
 
     /// The probabilities of the classes, for each row.

@@ -96,12 +96,14 @@ public:
     explicit hopfield(std::size_t units = Units) : m_couplings{units} {}
     explicit hopfield(unloaded /*tag*/) {}
 
+    /// The number of units.
     [[nodiscard]] std::size_t units() const { return m_couplings.units(); }
 
-    /// Assignable views. Weight (i, j) leads from unit j to unit i.
+    /// An assignable view of W. Weight (i, j) leads from unit j to unit i.
     [[nodiscard]] auto weights() & { return m_couplings.weights_view(m_couplings); }
     [[nodiscard]] auto weights() const& { return m_couplings.weights_view(m_couplings); }
     void weights() && = delete;
+    /// An assignable view of θ.
     [[nodiscard]] auto thresholds() & { return m_couplings.offsets_view(m_couplings); }
     [[nodiscard]] auto thresholds() const& { return m_couplings.offsets_view(m_couplings); }
     void thresholds() && = delete;

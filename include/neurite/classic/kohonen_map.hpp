@@ -66,10 +66,15 @@ public:
 
     explicit kohonen_map(unloaded /*tag*/) {}
 
+    /// The height of the grid.
     [[nodiscard]] std::size_t rows() const { return units() / m_columns; }
+    /// The width of the grid.
     [[nodiscard]] std::size_t columns() const { return m_columns; }
+    /// Rows times columns.
     [[nodiscard]] std::size_t units() const { return m_units.count(); }
+    /// The length of a sample.
     [[nodiscard]] std::size_t inputs() const { return m_units.inputs(); }
+    /// Where the unit of this number lies.
     [[nodiscard]] map_cell cell(std::size_t unit) const { return {unit / m_columns, unit % m_columns}; }
 
     /// An assignable view, units × inputs.
@@ -77,6 +82,7 @@ public:
     [[nodiscard]] auto weights() const& { return m_units.view(); }
     void weights() && = delete;
 
+    /// @private
     [[nodiscard]] detail::codebook<T, Inputs>& codebook() { return m_units; }
 
     /// The cell whose weights are nearest to a sample. With static inputs it does not allocate.

@@ -55,6 +55,7 @@ public:
 
     /// Each prototype's class.
     [[nodiscard]] const std::vector<std::size_t>& labels() const { return m_labels; }
+    /// @private
     [[nodiscard]] detail::codebook<T, Inputs>& codebook() { return m_prototypes; }
 
     /// The class of one sample. With static inputs it does not allocate.

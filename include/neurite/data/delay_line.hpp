@@ -44,8 +44,11 @@ public:
 
     /// Whether every tap holds a value that was pushed.
     [[nodiscard]] bool full() const { return m_pushed == size(); }
+    /// The number of taps.
     [[nodiscard]] std::size_t size() const { return m_twice.size() / 2; }
+    /// The newest value.
     [[nodiscard]] const T* begin() const { return m_twice.data() + m_newest; }
+    /// Just past the oldest value.
     [[nodiscard]] const T* end() const { return begin() + size(); }
     /// The value of k pushes ago.
     const T& operator[](std::size_t k) const { return begin()[k]; }

@@ -29,8 +29,11 @@ public:
     }
     row_weights(std::initializer_list<double> weights) : m_values{weights} {}
 
+    /// Whether none were given.
     [[nodiscard]] bool empty() const { return m_values.empty(); }
+    /// All of them, or none.
     [[nodiscard]] std::span<const double> values() const { return m_values; }
+    /// The weight of a row, which is 1 if none were given.
     double operator[](std::size_t row) const { return empty() ? 1 : m_values[row]; }
 
     /// Their sum over this many rows.

@@ -30,11 +30,6 @@ struct rows_view {
     [[nodiscard]] std::size_t size() const { return count * columns; }
     const T* operator[](std::size_t row) const { return data + (row * columns); }
 
-    /// The same rows as an xtensor expression.
-    [[nodiscard]] auto as_tensor() const {
-        return xt::adapt(+data, size(), xt::no_ownership{}, std::array{count, columns});
-    }
-
     void require_columns(std::size_t expected, std::string_view name) const {
         require(columns == expected, name, " must have ", expected, " columns, but they have ", columns);
     }

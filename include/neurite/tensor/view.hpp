@@ -22,6 +22,7 @@ class parameter_view : public View { // NOLINT(cppcoreguidelines-special-member-
     using list = std::initializer_list<T>;
 
 public:
+    /// @private
     explicit parameter_view(View&& view) : View{std::move(view)} {}
     parameter_view(const parameter_view&) = default;
     parameter_view(parameter_view&&) noexcept = default;

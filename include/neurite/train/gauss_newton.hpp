@@ -36,8 +36,10 @@ public:
         m_j.fill(0);
     }
 
+    /// The number of errors.
     [[nodiscard]] std::size_t errors() const { return m_e.size(); }
 
+    /// The mean of their squares at w.
     double value(std::span<const T> w) {
         detail::require(w.size() * errors() == m_turned.size(), "these residuals are of ", m_turned.size() / errors(),
                         " parameters, but there are ", w.size());
@@ -47,6 +49,7 @@ public:
         return kernel::dot(m_e, m_e) / static_cast<double>(errors());
     }
 
+    /// Sets g to the gradient of that mean, and returns the mean.
     double gradient(std::span<const T> w, std::span<T> g) {
         const double mean = value(w);
         for (std::size_t k = 0; k < g.size(); ++k) {

@@ -61,6 +61,7 @@ gradient_check check_gradient(F& f, std::span<const typename F::value_type> at) 
 template <scalar T, network_part... Parts, rows_argument X, rows_argument Y, loss_function Loss = squared_error>
 gradient_check check_gradient(const network<T, Parts...>& net, const X& inputs, const Y& targets, Loss loss = {}) {
     detail::require_gradient<typename network<T, Parts...>::architecture>();
+    // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): from float it is a conversion
     const network<wide<T>, Parts...> precise{net};
     objective f{precise, inputs, targets, loss};
     return check_gradient(f, {precise.data(), precise.size()});

@@ -139,9 +139,13 @@ public:
     [[nodiscard]] std::span<const T> row_weights() const {
         return {m_row_weights.data(), std::min<std::size_t>(m_row_weights.size(), m_inputs.count())};
     }
+    /// The network's layers and widths.
     [[nodiscard]] const architecture& shape() const { return m_shape; }
+    /// The loss of a row.
     [[nodiscard]] const Loss& loss() const { return m_loss; }
+    /// Where the sums over the rows are computed.
     [[nodiscard]] const Executor& executor() const { return m_executor; }
+    /// What the sum of the squared weights is multiplied by.
     [[nodiscard]] double weight_decay() const { return m_decay; }
     /// The reported loss over the mean of the rows' losses.
     [[nodiscard]] double scale() const { return m_loss.scale(m_shape.outputs()); }

@@ -24,8 +24,10 @@ struct validation_rows {
     bool given = false;
     row_weights weights;
 
+    /// None.
     validation_rows() = default;
 
+    /// Copies the rows, and any weights that they have.
     template <rows_argument X, rows_argument Y>
     validation_rows(const X& held_inputs, const Y& held_targets, row_weights held_weights = {})
         : inputs{detail::to_matrix<double>(held_inputs, "the validation inputs")},
@@ -36,10 +38,12 @@ struct validation_rows {
 /// A function of `progress` that returns false to stop training, or returns nothing.
 class epoch_callback {
 public:
+    /// None: training goes on.
     epoch_callback() = default;
 
     template <std::invocable<const progress&> F>
         requires(!std::same_as<F, epoch_callback>)
+    /// Keeps a copy of the function.
     epoch_callback(F f) // NOLINT(google-explicit-constructor): for `.callback = f`
         : m_call{[f = std::move(f)](const progress& now) mutable {
               if constexpr (std::is_void_v<std::invoke_result_t<F&, const progress&>>) {

@@ -42,6 +42,7 @@ concept trainer = std::copy_constructible<T> && requires {
     { T::name } -> std::convertible_to<std::string_view>;
 };
 
+/// A trainer that can start a run on this objective.
 template <class T, class F>
 concept trainer_for = trainer<T> && objective_function<F> && requires(const T settings, F& f, weights_of<F> w) {
     { settings.start(f, w, seed{}).step() } -> std::same_as<step_result>;

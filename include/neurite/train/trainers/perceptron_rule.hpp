@@ -73,6 +73,7 @@ struct perceptron_rule {
     };
 
     [[nodiscard]] rule_plan plan(bool /*streaming*/) const { return {.rate = rate, .shuffle = false}; }
+    /// The rate where none is given.
     static double safe_rate(const rate_evidence& /*evidence*/) { return 1; }
 
     template <scalar T>
