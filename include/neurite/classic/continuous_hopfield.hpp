@@ -5,6 +5,7 @@
 
 #include <neurite/base/fields.hpp>
 #include <neurite/base/random.hpp>
+#include <neurite/base/text.hpp>
 #include <neurite/classic/couplings.hpp>
 #include <neurite/classic/epochs.hpp>
 #include <neurite/network/description.hpp>
