@@ -59,6 +59,13 @@ TEST_CASE("an exported graph loads back with every bit") {
     }
 }
 
+TEST_CASE("a model that was exported earlier still loads back") {
+    const nn::graph function{test::graphs_of_every_kind().at("numbers_float")};
+    const test::rows x{{1.7e9 + 1, 0, 2.25, 19876, 1, 5}, {1.7e9 + 2, test::nan, -9999, 12000, 0, 5}};
+    const nn::graph earlier = nn::load_onnx(TESTS "/io/ensemble.onnx");
+    CHECK(test::gap(test::flat(earlier.predict(x)), test::flat(function.predict(x))) < 1e-4);
+}
+
 TEST_CASE("the nodes of an exported network are recognised as its activation") {
     for (const auto scalar : {nn::scalar_type::float32, nn::scalar_type::float64}) {
         for (const nn::op::activation& f : test::dense_activations()) {

@@ -4,23 +4,19 @@
 #include <neurite/io/npy.hpp>
 #include <neurite/onnx.hpp>
 
-#include <algorithm>
 #include <cstddef>
 #include <filesystem>
 #include <string>
-#include <vector>
 
 namespace {
 
-/// The largest difference from what ONNX Runtime gave for a file, over the largest output if that is above 1.
+/// The largest difference from what ONNX Runtime gave for a file.
 template <class Function>
 double gap_from_runtime(const Function& f, const std::filesystem::path& file) {
     const auto beside = [&](const char* end) {
         return nn::load_npy(file.parent_path() / (file.stem().string() + end));
     };
-    const std::vector<double> expected = test::flat(beside(".y.npy"));
-    return test::gap(test::flat(f.predict(beside(".x.npy"))), expected) /
-           std::max<double>(1, std::ranges::max(expected));
+    return test::gap(test::flat(f.predict(beside(".x.npy"))), test::flat(beside(".y.npy")));
 }
 
 TEST_CASE("the files of real exporters match ONNX Runtime, and have a static type") {

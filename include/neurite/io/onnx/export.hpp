@@ -17,6 +17,7 @@
 #include <neurite/io/onnx/writer.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -138,7 +139,12 @@ inline bool computes_the_same(const document& ours, const document& file, tensor
     const auto same_tensor = [&](const auto& a, const auto& b) {
         const stored_tensor x = our_reader.read(a.second);
         const stored_tensor y = reader.read(b.second);
-        const auto same = [](double p, double q) { return is_nan(p) ? is_nan(q) : p == q; };
+        // A constant that we derive may differ in its last bits between two builds.
+        const double rounding = x.type == data_type::float32 ? 2e-7 : 1e-15;
+        const auto same = [=](double p, double q) {
+            return is_nan(p) || is_nan(q) ? is_nan(p) && is_nan(q)
+                                          : p == q || std::abs(p - q) <= rounding * std::abs(p);
+        };
         return a.first == b.first && x.type == y.type && x.shape == y.shape &&
                std::ranges::equal(x.numbers, y.numbers, same);
     };
@@ -152,7 +158,8 @@ inline bool computes_the_same(const document& ours, const document& file, tensor
 }
 
 /// The graph that a file was exported from. The outline is believed only if it leads to the same nodes again, since
-/// another tool may have changed them and kept the metadata.
+/// another tool may have changed them and kept the metadata. So the nodes that we write are a format: to change them,
+/// the old ones must still be recognised.
 inline std::optional<graph_definition> restored(const document& file, const tensor_reader& reader) {
     const std::string_view outline = value_of(file.metadata, outline_key);
     if (outline.empty()) {

@@ -30,8 +30,15 @@ inline void require_within_limit(std::string_view bytes) {
 inline graph opened(std::string_view bytes, const tensor_reader& reader) {
     require_within_limit(bytes);
     const document file{bytes};
-    std::optional<graph_definition> ours = restored(file, reader);
-    return graph{ours ? std::move(*ours) : imported(file, reader)};
+    if (std::optional<graph_definition> ours = restored(file, reader)) {
+        return graph{std::move(*ours)};
+    }
+    try {
+        return graph{imported(file, reader)};
+    } catch (const error& failure) {
+        const bool was_ours = !value_of(file.metadata, outline_key).empty();
+        fail(failure.what(), was_ours ? " (neurite exported this file, but it has been changed since)" : "");
+    }
 }
 
 } // namespace detail::onnx
