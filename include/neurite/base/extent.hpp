@@ -21,16 +21,20 @@ template <std::size_t Count>
 struct widths {
     std::array<std::size_t, Count> values;
 
+    /// From a list of them.
     constexpr explicit widths(const std::array<std::size_t, Count>& all) : values{all} {}
 
     template <std::integral... Width>
         requires(sizeof...(Width) == Count)
+    /// From each in turn.
+    /// @throws error if one is below 1.
     constexpr explicit widths(Width... each) : values{static_cast<std::size_t>(each)...} {
         if (!((each > 0) && ...)) {
             detail::fail("every width must be at least 1");
         }
     }
 
+    /// The width of level k, where 0 is the input.
     constexpr std::size_t operator[](std::size_t k) const { return values[k]; }
     friend constexpr bool operator==(const widths&, const widths&) = default;
 };

@@ -14,13 +14,16 @@ namespace neurite {
 struct seed {
     std::uint64_t value = 1;
 
+    /// The seed 1.
     constexpr seed() = default;
+    /// From any number.
     constexpr seed(std::uint64_t number) : value{number} {} // NOLINT(google-explicit-constructor): for `.seed = 7`
 };
 
 /// SplitMix64 (Steele, Lea and Flood 2014). The standard distributions differ between libraries, so these are ours.
 class generator {
 public:
+    /// At the start of a seed's sequence.
     constexpr explicit generator(seed start = {}) : m_state{start.value} {}
 
     /// 64 random bits.

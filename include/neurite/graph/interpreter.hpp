@@ -26,8 +26,7 @@
 #include <variant>
 #include <vector>
 
-namespace neurite::detail {
-inline namespace NEURITE_TARGET {
+namespace neurite::detail::inline NEURITE_TARGET {
 
 /// Runs any graph of built-in operations, one after another.
 template <machine_float T>
@@ -209,5 +208,4 @@ private:
     std::size_t m_widest = 0;
 };
 
-} // namespace NEURITE_TARGET
-} // namespace neurite::detail
+} // namespace neurite::detail::inline NEURITE_TARGET

@@ -17,8 +17,7 @@
 #include <span>
 #include <type_traits>
 
-namespace neurite::detail {
-inline namespace NEURITE_TARGET {
+namespace neurite::detail::inline NEURITE_TARGET {
 
 /// Each step reads and writes whole packs. What lies in the lanes past a value's width is never read as part of one.
 template <pack V>
@@ -153,5 +152,4 @@ private:
     }
 };
 
-} // namespace NEURITE_TARGET
-} // namespace neurite::detail
+} // namespace neurite::detail::inline NEURITE_TARGET

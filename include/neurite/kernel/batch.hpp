@@ -12,8 +12,7 @@
 #include <cstdint>
 #include <type_traits>
 
-namespace neurite::simd {
-inline namespace NEURITE_TARGET {
+namespace neurite::simd::inline NEURITE_TARGET {
 
 template <machine_float T, std::size_t Bytes, class Set>
 struct batch;
@@ -113,5 +112,4 @@ struct alignas(Bytes) batch {
 
 #endif
 
-} // namespace NEURITE_TARGET
-} // namespace neurite::simd
+} // namespace neurite::simd::inline NEURITE_TARGET

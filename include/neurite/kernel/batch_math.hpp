@@ -10,9 +10,7 @@
 #include <limits>
 #include <numbers>
 
-namespace neurite::math {
-inline namespace NEURITE_TARGET {
-namespace batched {
+namespace neurite::math::inline NEURITE_TARGET::batched {
 
 /// How a vector's numbers are stored.
 template <simd_vector V>
@@ -198,6 +196,4 @@ NEURITE_INLINE V tanh(V x) {
     }
 }
 
-} // namespace batched
-} // namespace NEURITE_TARGET
-} // namespace neurite::math
+} // namespace neurite::math::inline NEURITE_TARGET::batched

@@ -15,8 +15,7 @@
 #include <cstddef>
 #include <type_traits>
 
-namespace neurite::kernel {
-inline namespace NEURITE_TARGET {
+namespace neurite::kernel::inline NEURITE_TARGET {
 
 /// What a layer's forward pass on one sample may count on.
 template <bool Padded, bool Learning>
@@ -200,7 +199,7 @@ private:
                 add(chain, i + chain);
             }
         };
-        if constexpr (detail::fixed_extent<Inputs>) {
+        if constexpr (detail::fixed_extent<Inputs>) { // NOLINT(bugprone-branch-clone): the pragmas differ
             NEURITE_UNROLL_BY(4)
             for (; i < dealt; i += Chains) {
                 deal();
@@ -224,6 +223,23 @@ private:
                 sums[parent][p] = sums[parent][p] + sums[k][p];
             }
             finish(j + (p * lanes<P>), sums[0][p]);
+        }
+    }
+
+    /// Calls `f(i)` for each i from end - 1 down to first. Dynamic widths have a loop for each size of block and each
+    /// holds the whole update rule, so unrolling them all would take many seconds to compile.
+    template <class F>
+    NEURITE_INLINE static void count_down(std::size_t end, std::size_t first, F f) {
+        if constexpr (detail::fixed_extent<Inputs>) { // NOLINT(bugprone-branch-clone): the pragmas differ
+            NEURITE_UNROLL_BY(8)
+            for (std::size_t i = end; i > first; --i) {
+                f(i - 1);
+            }
+        } else {
+            NEURITE_ROLLED
+            for (std::size_t i = end; i > first; --i) {
+                f(i - 1);
+            }
         }
     }
 
@@ -273,20 +289,23 @@ private:
         };
         const std::size_t count = inputs;
         const std::size_t grouped = Propagate ? count / lanes<P> * lanes<P> : 0;
-        NEURITE_UNROLL_BY(8)
-        for (std::size_t i = count; i > grouped; --i) {
-            const P sum = one_input(i - 1);
+        count_down(count, grouped, [&](std::size_t i) NEURITE_LAMBDA {
+            const P sum = one_input(i);
             if constexpr (Propagate) {
-                dx[i - 1] = j == 0 ? simd::sum(sum) : dx[i - 1] + simd::sum(sum);
+                dx[i] = j == 0 ? simd::sum(sum) : dx[i] + simd::sum(sum);
             }
-        }
+        });
         NEURITE_ROLLED
         for (std::size_t end = grouped; end > 0; end -= lanes<P>) {
             const std::size_t first = end - lanes<P>;
             simd::square<P> sums;
-            NEURITE_UNROLL_BY(4)
-            for (std::size_t k = lanes<P>; k > 0; --k) {
-                sums[k - 1] = one_input(first + k - 1);
+            if constexpr (detail::fixed_extent<Inputs>) {
+                NEURITE_UNROLL_BY(4)
+                for (std::size_t k = lanes<P>; k > 0; --k) {
+                    sums[k - 1] = one_input(first + k - 1);
+                }
+            } else {
+                count_down(lanes<P>, 0, [&](std::size_t k) NEURITE_LAMBDA { sums[k] = one_input(first + k); });
             }
             const P total = simd::sum_each<P>(sums);
             simd::store<P>(dx + first, j == 0 ? total : total + simd::load<P>(dx + first));
@@ -294,5 +313,4 @@ private:
     }
 };
 
-} // namespace NEURITE_TARGET
-} // namespace neurite::kernel
+} // namespace neurite::kernel::inline NEURITE_TARGET

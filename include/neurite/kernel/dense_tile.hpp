@@ -11,8 +11,7 @@
 #include <algorithm>
 #include <cstddef>
 
-namespace neurite::kernel {
-inline namespace NEURITE_TARGET {
+namespace neurite::kernel::inline NEURITE_TARGET {
 
 template <pack V, extent Inputs, extent Units, bool Biased>
 struct dense_tile {
@@ -149,5 +148,4 @@ private:
     }
 };
 
-} // namespace NEURITE_TARGET
-} // namespace neurite::kernel
+} // namespace neurite::kernel::inline NEURITE_TARGET

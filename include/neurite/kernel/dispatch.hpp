@@ -15,8 +15,7 @@
 #endif
 
 namespace neurite {
-namespace simd {
-inline namespace NEURITE_TARGET {
+namespace simd::inline NEURITE_TARGET {
 
 /// The instruction sets that may be chosen among, from the narrowest.
 enum class level : unsigned char { undecided, sse2, avx2, avx512 };
@@ -105,8 +104,7 @@ NEURITE_INLINE void dispatch_each_pack(std::size_t n, F f) {
     dispatch<T>([=]<pack V>(std::type_identity<V>) NEURITE_LAMBDA { for_each_pack<V>(n, f); });
 }
 
-} // namespace NEURITE_TARGET
-} // namespace simd
+} // namespace simd::inline NEURITE_TARGET
 
 inline namespace NEURITE_TARGET {
 

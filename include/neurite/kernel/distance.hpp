@@ -15,8 +15,7 @@
 #include <limits>
 #include <type_traits>
 
-namespace neurite::kernel {
-inline namespace NEURITE_TARGET {
+namespace neurite::kernel::inline NEURITE_TARGET {
 
 template <pack V, detail::extent Inputs>
 NEURITE_INLINE V squared_distance(const simd::element<V>* points, std::size_t count, Inputs inputs,
@@ -156,5 +155,4 @@ void move_towards(T* points, std::size_t count, Inputs inputs, const T* x, T rat
     });
 }
 
-} // namespace NEURITE_TARGET
-} // namespace neurite::kernel
+} // namespace neurite::kernel::inline NEURITE_TARGET

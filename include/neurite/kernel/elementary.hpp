@@ -8,8 +8,7 @@
 #include <concepts>
 #include <utility>
 
-namespace neurite::math {
-inline namespace NEURITE_TARGET {
+namespace neurite::math::inline NEURITE_TARGET {
 
 using simd::fma;
 using simd::splat;
@@ -75,5 +74,4 @@ NEURITE_INLINE constexpr V polynomial(V x, double c0, Higher... higher) {
     }
 }
 
-} // namespace NEURITE_TARGET
-} // namespace neurite::math
+} // namespace neurite::math::inline NEURITE_TARGET

@@ -7,8 +7,7 @@
 
 #include <cstddef>
 
-namespace neurite::kernel {
-inline namespace NEURITE_TARGET {
+namespace neurite::kernel::inline NEURITE_TARGET {
 
 /// Calls `f(k)` for the first element k of each pack.
 template <pack V, class F>
@@ -38,5 +37,4 @@ void multiply_tiles(const simd::element<V>* a, const simd::element<V>* b, std::s
                             NEURITE_LAMBDA { simd::store<V>(out + k, simd::load<V>(a + k) * simd::load<V>(b + k)); });
 }
 
-} // namespace NEURITE_TARGET
-} // namespace neurite::kernel
+} // namespace neurite::kernel::inline NEURITE_TARGET

@@ -16,8 +16,7 @@
 #include <arm_neon.h>
 #endif
 
-namespace neurite::simd {
-inline namespace NEURITE_TARGET {
+namespace neurite::simd::inline NEURITE_TARGET {
 
 /// No vectors: the set of a scalar.
 struct scalars {
@@ -40,6 +39,7 @@ struct vector_of {
 };
 
 // The operations that read the same for every set, and differ in the attributes that they are compiled under.
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define NEURITE_LANE_OPERATIONS(ATTRIBUTES)                                                                            \
     template <class V>                                                                                                 \
     ATTRIBUTES static void broadcast(V& all, typename V::value_type x) {                                               \
@@ -57,6 +57,7 @@ struct vector_of {
     ATTRIBUTES static typename V::mask equal(const V& a, const V& b) {                                                 \
         return typename V::mask{a.data == b.data};                                                                     \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 
 /// Vectors of 16 bytes, in the compiler's own terms. `lesser` and `greater` return b where either is NaN, as x86 does.
 struct portable : scalars {
@@ -307,5 +308,4 @@ using compiled_set = scalars;
 
 #undef NEURITE_LANE_OPERATIONS
 
-} // namespace NEURITE_TARGET
-} // namespace neurite::simd
+} // namespace neurite::simd::inline NEURITE_TARGET

@@ -15,8 +15,7 @@
 #include <numbers>
 #include <type_traits>
 
-namespace neurite::math {
-inline namespace NEURITE_TARGET {
+namespace neurite::math::inline NEURITE_TARGET {
 
 /// The square root.
 template <pack V>
@@ -126,5 +125,4 @@ NEURITE_INLINE constexpr V sigmoid(V x) {
     return select<V>(x < splat<V>(0), tail, one) / (one + tail);
 }
 
-} // namespace NEURITE_TARGET
-} // namespace neurite::math
+} // namespace neurite::math::inline NEURITE_TARGET

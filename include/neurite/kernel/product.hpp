@@ -10,8 +10,7 @@
 #include <array>
 #include <cstddef>
 
-namespace neurite::kernel {
-inline namespace NEURITE_TARGET {
+namespace neurite::kernel::inline NEURITE_TARGET {
 
 /// A matrix in someone else's array.
 template <scalar T, extent RowStep, extent ColumnStep>
@@ -149,5 +148,4 @@ void add_up_lanes(const element<V>* packs, std::size_t count, element<V>* totals
     });
 }
 
-} // namespace NEURITE_TARGET
-} // namespace neurite::kernel
+} // namespace neurite::kernel::inline NEURITE_TARGET

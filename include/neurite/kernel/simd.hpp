@@ -24,8 +24,7 @@ concept simd_vector = std::same_as<V, simd::batch<typename V::value_type, sizeof
 template <class V>
 concept pack = simd_vector<V> || number_like<V>;
 
-namespace simd {
-inline namespace NEURITE_TARGET {
+namespace simd::inline NEURITE_TARGET {
 namespace detail {
 
 /// `Bytes` of T as a batch, or T itself where there is no such batch.
@@ -229,6 +228,5 @@ NEURITE_INLINE void for_each_pack(N n, F f) {
     });
 }
 
-} // namespace NEURITE_TARGET
-} // namespace simd
+} // namespace simd::inline NEURITE_TARGET
 } // namespace neurite

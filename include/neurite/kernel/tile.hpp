@@ -10,8 +10,7 @@
 #include <algorithm>
 #include <cstddef>
 
-namespace neurite::kernel {
-inline namespace NEURITE_TARGET {
+namespace neurite::kernel::inline NEURITE_TARGET {
 
 using detail::extent;
 using detail::fixed;
@@ -115,5 +114,4 @@ void write_tile(const element<V>* tile, std::size_t count, Columns columns, elem
     }
 }
 
-} // namespace NEURITE_TARGET
-} // namespace neurite::kernel
+} // namespace neurite::kernel::inline NEURITE_TARGET

@@ -13,10 +13,14 @@ namespace neurite {
 template <pack V>
 class values {
 public:
+    /// Of `size` packs that start `stride` elements apart.
     constexpr values(const simd::element<V>* first, std::size_t size, std::size_t stride = 1)
         : m_first{first}, m_size{size}, m_stride{stride} {}
 
+    /// How many there are.
     [[nodiscard]] constexpr std::size_t size() const { return m_size; }
+    /// Number k.
+    /// @pre k is below `size()`.
     NEURITE_INLINE constexpr V operator[](std::size_t k) const { return simd::load<V>(m_first + (k * m_stride)); }
 
 private:
@@ -29,12 +33,18 @@ private:
 template <pack V>
 class results {
 public:
+    /// Of `size` packs that start `stride` elements apart.
     constexpr results(simd::element<V>* first, std::size_t size, std::size_t stride = 1)
         : m_first{first}, m_size{size}, m_stride{stride} {}
 
+    /// How many there are.
     [[nodiscard]] constexpr std::size_t size() const { return m_size; }
+    /// Number k.
+    /// @pre k is below `size()`.
     NEURITE_INLINE constexpr V operator[](std::size_t k) const { return simd::load<V>(m_first + (k * m_stride)); }
+    /// Sets number k.
     NEURITE_INLINE constexpr void set(std::size_t k, V value) const { simd::store<V>(m_first + (k * m_stride), value); }
+    /// Adds to number k.
     NEURITE_INLINE constexpr void add(std::size_t k, V value) const { set(k, (*this)[k] + value); }
 
 private:

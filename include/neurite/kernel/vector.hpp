@@ -14,8 +14,7 @@
 #include <ranges>
 #include <type_traits>
 
-namespace neurite::kernel {
-inline namespace NEURITE_TARGET {
+namespace neurite::kernel::inline NEURITE_TARGET {
 
 /// A span, a buffer or any other array of scalars.
 template <class R>
@@ -140,5 +139,4 @@ bool same(const A& a, const B& b) {
     return std::equal(a.begin(), a.end(), b.begin(), [](const auto& x, const auto& y) { return !(x < y || y < x); });
 }
 
-} // namespace NEURITE_TARGET
-} // namespace neurite::kernel
+} // namespace neurite::kernel::inline NEURITE_TARGET

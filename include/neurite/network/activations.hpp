@@ -71,6 +71,7 @@ struct saturating {
     }
 };
 
+/// The hyperbolic tangent.
 struct tanh {
     static constexpr const char* name = "tanh";
     static constexpr const char* c_value = "tanh$(x)";
@@ -118,6 +119,7 @@ struct gaussian {
     }
 };
 
+/// x itself.
 struct linear {
     static constexpr const char* name = "linear";
     static constexpr const char* c_value = "x";
@@ -204,6 +206,7 @@ struct softplus {
 /// A number as a template argument. Not every compiler takes a bare double there.
 struct number {
     double value;
+    /// From a literal.
     constexpr number(double given) : value{given} {} // NOLINT(google-explicit-constructor): for `gain<f, 5.0>`
 };
 

@@ -11,9 +11,12 @@
 
 namespace neurite {
 
+/// Says that each unit has a bias, which is the default.
 struct with_bias {};
+/// Says that the units have no biases.
 struct no_bias {};
 
+/// `with_bias` or `no_bias`.
 template <class B>
 concept bias_choice = std::same_as<B, with_bias> || std::same_as<B, no_bias>;
 
@@ -37,6 +40,7 @@ struct dense {
     using sample_kernel = kernel::dense_sample<V, In, Out, biased>;
 };
 
+/// Any `dense` layer.
 template <class L>
 concept dense_layer = std::same_as<L, dense<L::units, typename L::activation>> ||
                       std::same_as<L, dense<L::units, typename L::activation, no_bias>>;

@@ -14,8 +14,7 @@
 #include <cstddef>
 #include <type_traits>
 
-namespace neurite::detail {
-inline namespace NEURITE_TARGET {
+namespace neurite::detail::inline NEURITE_TARGET {
 
 /// A layer's formula on one pack of samples, whose numbers lie `Stride` apart.
 template <layer Layer, pack V, std::size_t Stride>
@@ -131,5 +130,4 @@ private:
     formula<Layer, T, 1> m_layer;
 };
 
-} // namespace NEURITE_TARGET
-} // namespace neurite::detail
+} // namespace neurite::detail::inline NEURITE_TARGET

@@ -34,9 +34,11 @@ public:
     static_assert(architecture::is_static,
                   "neurite: a frozen network needs every width in its type, so convert to nn::static_type(net) first");
 
-    /// The numbers of inputs, of outputs and of parameters.
+    /// The number of inputs.
     static constexpr std::size_t inputs() { return architecture::declared.front(); }
+    /// The number of outputs.
     static constexpr std::size_t outputs() { return architecture::declared.back(); }
+    /// The number of parameters.
     static constexpr std::size_t size() { return architecture::is_static ? architecture{}.size() : 0; }
 
     /// From the parameters, in the order of `network::parameters()`.

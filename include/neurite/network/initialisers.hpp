@@ -22,11 +22,13 @@ struct blank_layer {
     bool hidden;
 };
 
+/// Sets a `blank_layer` from a generator, and is called for each layer in turn.
 template <class I>
 concept initialiser = std::invocable<const I&, blank_layer<double>, generator&>;
 
 namespace init {
 
+/// Leaves every parameter at zero.
 struct zeros {
     template <scalar T>
     void operator()(blank_layer<T> /*layer*/, generator& /*random*/) const {}

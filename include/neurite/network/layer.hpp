@@ -31,6 +31,7 @@ struct decaying_blocks {
 template <pack V>
 class layer_weights {
 public:
+    /// From a layer's parameters, in a network's order.
     constexpr layer_weights(const simd::element<V>* first, std::size_t units, std::size_t per_unit)
         : m_first{first}, m_units{units}, m_per_unit{per_unit} {}
 
@@ -38,6 +39,7 @@ public:
     NEURITE_INLINE constexpr V operator()(std::size_t unit, std::size_t k) const {
         return V(m_first[(k * m_units) + unit]);
     }
+    /// A unit's bias.
     [[nodiscard]] NEURITE_INLINE constexpr V bias(std::size_t unit) const { return (*this)(unit, m_per_unit); }
 
 private:
@@ -50,10 +52,13 @@ private:
 template <pack V>
 class layer_gradient {
 public:
+    /// From the gradients by a layer's parameters, in a network's order.
     layer_gradient(results<V> all, std::size_t units, std::size_t per_unit)
         : m_all{all}, m_units{units}, m_per_unit{per_unit} {}
 
+    /// Adds to the gradient by weight k of a unit.
     NEURITE_INLINE void add(std::size_t unit, std::size_t k, V slope) const { m_all.add((k * m_units) + unit, slope); }
+    /// Adds to the gradient by a unit's bias.
     NEURITE_INLINE void add_bias(std::size_t unit, V slope) const { add(unit, m_per_unit, slope); }
 
 private:
@@ -97,6 +102,7 @@ inline constexpr decaying_blocks decay_of = [] {
     }
 }();
 
+/// Any `input`.
 template <class L>
 concept input_layer = std::same_as<L, input<L::units>>;
 

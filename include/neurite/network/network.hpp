@@ -101,10 +101,13 @@ public:
     NEURITE_TAGGED explicit network(unloaded /*tag*/)
         : network{neurite::widths<depth + 1>{least_widths()}, init::zeros{}} {}
 
-    /// The widths: of a sample, of a result, and of every level.
+    /// The number of values in a sample.
     [[nodiscard]] std::size_t inputs() const { return m_shape.inputs(); }
+    /// The number of values in a result.
     [[nodiscard]] std::size_t outputs() const { return m_shape.outputs(); }
+    /// The width of every level, the inputs first.
     [[nodiscard]] neurite::widths<depth + 1> widths() const { return m_shape.widths(); }
+    /// @private
     [[nodiscard]] const architecture& shape() const { return m_shape; }
 
     /// The number of parameters.

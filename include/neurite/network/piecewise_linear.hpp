@@ -46,8 +46,10 @@ struct piecewise_linear {
     using activation = Activation;
     static constexpr std::size_t units = Units;
     static constexpr bool biased = true;
+    /// One for each part of each input.
     static constexpr std::size_t weights_per_unit(std::size_t inputs) { return inputs * Pieces; }
 
+    /// Sets the sums.
     template <pack V>
     NEURITE_INLINE static constexpr void forward(layer_weights<V> w, values<V> x, results<V> z) {
         for (std::size_t j = 0; j < z.size(); ++j) {
@@ -63,6 +65,7 @@ struct piecewise_linear {
         }
     }
 
+    /// Adds to the gradients by the inputs and by the parameters.
     template <pack V>
     NEURITE_INLINE static void backward(layer_weights<V> w, values<V> x, values<V> dz, results<V> dx,
                                         layer_gradient<V> dw) {

@@ -15,8 +15,7 @@
 #include <cstddef>
 #include <type_traits>
 
-namespace neurite::detail {
-inline namespace NEURITE_TARGET {
+namespace neurite::detail::inline NEURITE_TARGET {
 
 /// A number as another type.
 template <number_like To, class From>
@@ -76,5 +75,4 @@ constexpr std::array<U, Architecture::declared.back()> plain_pass(const W* w, co
     return y;
 }
 
-} // namespace NEURITE_TARGET
-} // namespace neurite::detail
+} // namespace neurite::detail::inline NEURITE_TARGET

@@ -14,8 +14,7 @@
 #include <type_traits>
 #include <vector>
 
-namespace neurite::detail {
-inline namespace NEURITE_TARGET {
+namespace neurite::detail::inline NEURITE_TARGET {
 
 /// Apart from `predict_sample`, so that one kernel serves every type of sample.
 template <class Pass, scalar T>
@@ -70,5 +69,4 @@ void predict_rows(const Architecture& shape, const T* w, const rows_view<T>& x, 
     executor.run(workers, chunks.count(), compute, [](std::size_t /*worker*/) {});
 }
 
-} // namespace NEURITE_TARGET
-} // namespace neurite::detail
+} // namespace neurite::detail::inline NEURITE_TARGET

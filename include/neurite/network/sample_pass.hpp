@@ -13,8 +13,7 @@
 #include <cstddef>
 #include <type_traits>
 
-namespace neurite::detail {
-inline namespace NEURITE_TARGET {
+namespace neurite::detail::inline NEURITE_TARGET {
 
 /// One sample, forward and back through the layers, in an array that the caller lends. The parameters must be followed
 /// by `padding` readable elements. The array's layout is the same for every V.
@@ -205,5 +204,4 @@ NEURITE_INLINE auto with_sample_pass(const Architecture& shape, F f) {
     }
 }
 
-} // namespace NEURITE_TARGET
-} // namespace neurite::detail
+} // namespace neurite::detail::inline NEURITE_TARGET

@@ -29,7 +29,9 @@ namespace neurite {
 ///
 /// A rate that it chose itself is also kept safe: an epoch that doubles the least loss so far is undone, and the rate
 /// is halved.
-template <objective_function F, online_trainer Trainer>
+///
+/// Without `ByRows` a batch of one is a batch like any other, and the kernels that go row by row are not compiled.
+template <objective_function F, online_trainer Trainer, bool ByRows = true>
 class descent {
     static_assert(network_objective<F>, "neurite: this trainer learns from rows, so minimise a function of your own "
                                         "with nn::scaled_conjugate_gradient or nn::lbfgs");
@@ -76,10 +78,10 @@ public:
             m_random.shuffle(m_order);
         }
         m_losses_met = 0;
-        if (row_by_row()) {
-            by_rows(rate);
-        } else {
+        if (!row_by_row()) {
             by_batches(rate);
+        } else if constexpr (ByRows) {
+            by_rows(rate);
         }
         if (m_plan.running_loss) {
             const double mean = m_f->scale() * m_losses_met / static_cast<double>(m_x.count);
@@ -93,7 +95,7 @@ public:
 
 private:
     // Dropout is applied to tiles, so with it a batch of any size is gathered into them.
-    [[nodiscard]] bool row_by_row() const { return m_plan.dropout == 0 && m_plan.batch == 1; }
+    [[nodiscard]] bool row_by_row() const { return ByRows && m_plan.dropout == 0 && m_plan.batch == 1; }
     [[nodiscard]] bool whole() const { return m_plan.dropout == 0 && m_plan.batch > 1 && m_plan.batch >= m_f->rows(); }
 
     std::span<T> weights() { return {m_w.data(), m_accepted.size()}; }

@@ -100,7 +100,7 @@ private:
     struct run {
         net_type net;
         objective<net_type, head_loss> loss;
-        descent<objective<net_type, head_loss>, adam<cosine>> steps;
+        descent<objective<net_type, head_loss>, adam<cosine>, false> steps;
         std::vector<double> history;
 
         run(const matrix<float>& features, const examples<float>& rows, const head& targets,
