@@ -53,3 +53,11 @@ TEST_CASE("the running loss is the mean of those met on the way") {
     CHECK(nn::train(net, test::down({0, 0}), test::down({2, 4}), trainer, {.epochs = 1}).history[1] == (4.0 + 9) / 2);
     CHECK_REFUSED(nn::train(net, test::down({0}), test::down({2}), nn::adam{.dropout = 0.1}), "needs a hidden layer");
 }
+
+TEST_CASE("the decoupled lasso moves the weights to zero and no further, and spares the biases") {
+    test::plane net{nn::init::zeros{}};
+    net.parameters() = {-0.5, 0.03, 2};
+    nn::learner still{net, nn::adam{.rate = 0.1, .decoupled_lasso = 0.5}};
+    still.update({0.0, 0.0}, 2.0); // There is no error, and so no gradient.
+    CHECK(test::gap(test::flat(net), {-0.45, 0, 2}) < 1e-15);
+}

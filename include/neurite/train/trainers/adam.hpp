@@ -31,6 +31,8 @@ struct adam {
     Schedule schedule{};
     /// AdamW's λ: each step first multiplies the weights by 1 - rate · λ. Biases are left out.
     double decoupled_decay = 0;
+    /// Each step then moves them towards 0 by the rate times this, and no further. It silences idle inputs.
+    double decoupled_lasso = 0;
     /// The share of the hidden units that are left out, afresh for each row.
     double dropout = 0;
     /// Takes as an epoch's loss the mean of those that its batches met, and so saves a pass over the rows.
@@ -46,7 +48,7 @@ struct adam {
 
         explicit equations(const adam& settings)
             : m_beta1{settings.beta1}, m_beta2{settings.beta2}, m_epsilon{settings.epsilon},
-              m_lambda{settings.decoupled_decay} {}
+              m_lambda{settings.decoupled_decay}, m_lasso{settings.decoupled_lasso} {}
 
         void begin(T alpha) {
             m_unbias1 += (1 - m_beta1) * (1 - m_unbias1);
@@ -54,11 +56,13 @@ struct adam {
             m_alpha_t = alpha * static_cast<T>(std::sqrt(m_unbias2) / m_unbias1);
             m_epsilon_t = static_cast<T>(m_epsilon * std::sqrt(m_unbias2));
             m_kept = T(1.0) - (alpha * static_cast<T>(m_lambda));
+            m_threshold = alpha * static_cast<T>(m_lasso);
         }
 
         template <pack V>
         NEURITE_INLINE void decay(V& w) const {
             w = V(m_kept) * w;
+            w = w - math::at_least<V>(math::at_most<V>(w, V(m_threshold)), V(-m_threshold));
         }
 
         template <pack V>
@@ -73,11 +77,13 @@ struct adam {
         double m_beta2;
         double m_epsilon;
         double m_lambda;
+        double m_lasso;
         double m_unbias1 = 0; // 1 - β₁ᵗ
         double m_unbias2 = 0; // 1 - β₂ᵗ
         T m_alpha_t{};
         T m_epsilon_t{};
         T m_kept{};
+        T m_threshold{};
     };
 
     /// @throws error if a setting is out of its range.
@@ -86,6 +92,7 @@ struct adam {
         detail::require_fraction(beta2, "beta2");
         detail::require(detail::is_finite(epsilon) && epsilon >= 1e-30, "epsilon must be finite and at least 1e-30");
         detail::require_non_negative(decoupled_decay, "decoupled_decay");
+        detail::require_non_negative(decoupled_lasso, "decoupled_lasso");
         detail::require(decoupled_decay * rate.value_or(usual_rate) < 1,
                         "decoupled_decay times the rate must be below 1");
         return {.rate = rate,
