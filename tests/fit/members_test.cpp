@@ -106,7 +106,7 @@ TEST_CASE("a dense layer over piecewise features is one piecewise-linear operati
     for (std::size_t row = 0; row < 80; ++row) {
         x(row, 1) = row % 3 == 0 ? 1 : 0;
     }
-    const nn::detail::piecewise_features features{nn::detail::rows_of(x), 4};
+    const nn::detail::piecewise_features features{nn::detail::rows_of(x), 4, 2};
     const nn::op::dense layer{{2, test::noise(2 * features.width(), 2), {0.5, -1}}};
     nn::graph_definition over_features{.inputs = features.width()};
     over_features.add(layer);

@@ -24,9 +24,11 @@ struct column_scale {
     double base = 0;
     double span = 1;
 
+    /// The scaled value of a raw one.
     [[nodiscard]] double apply(double x) const {
         return base + (spread == 0 ? (x - origin) * 0 : (x - origin) / spread * span);
     }
+    /// The raw value of a scaled one.
     [[nodiscard]] double invert(double y) const { return origin + ((y - base) / span * spread); }
 
     static void fields(auto& self, auto visit) {
@@ -63,10 +65,12 @@ struct column_range {
 class scaling {
 public:
     scaling() = default;
+    /// From a map for each column.
     explicit scaling(std::vector<column_scale> columns) : m_columns{std::move(columns)} {}
 
     /// Each column's least value goes to `low` and its greatest to `high`. A constant column goes to 0, or to the
     /// nearest end of the range.
+    /// @throws error if there are no rows, a number is not finite, or `low` is not below `high`.
     template <rows_argument E>
     static scaling min_max(const E& data, double low = -1, double high = 1) {
         detail::require(detail::is_finite(high - low) && low < high,
@@ -77,6 +81,7 @@ public:
     }
 
     /// Each column gets a mean of 0 and a standard deviation of 1 (dividing by the rows, not one fewer).
+    /// @throws error if there are no rows, or a number is not finite.
     template <rows_argument E>
     static scaling standard(const E& data) {
         return learn(data, [](const auto& x, std::size_t column, double least, double range) {
@@ -103,6 +108,7 @@ public:
     [[nodiscard]] const std::vector<column_range>& ranges() const { return m_ranges; }
 
     /// Scaled rows, from raw ones.
+    /// @throws error unless they have its columns.
     template <rows_argument E>
     [[nodiscard]] matrix<detail::real_of<E>> apply(const E& data) const {
         return map(data, &column_scale::apply);
@@ -120,6 +126,7 @@ public:
         map_in_place(x, &column_scale::apply);
     }
 
+    /// The reverse.
     template <sample S>
     void invert_in_place(S& y) const {
         map_in_place(y, &column_scale::invert);

@@ -128,6 +128,22 @@ inline noise_fit fit_noise(const examples<double>& all, seed start, const deadli
     return fits[place_of_least(errors)];
 }
 
+/// Shrinks the held-out errors to those that the final model can expect, given how it does on its own training rows.
+inline void allow_for_all_rows(error_model& errors, const held_out& held, const training_set& rows,
+                               const graph& final_model) {
+    matrix<double> fitted = final_model.run_rows(rows_of(rows.all.take<double>(held.rows).x));
+    for (std::size_t first = 0; first < fitted.size(); first += rows.targets.width()) {
+        rows.targets.decode(fitted.data() + first);
+    }
+    for (std::size_t k = 0; k < errors.quantiles.size(); ++k) {
+        const error_measure measure{held, rows.targets, k};
+        const double held_error = measure.size_of(held.model).typical;
+        const double ratio = held_error > 0 ? std::min<double>(measure.size_of(fitted).typical / held_error, 1) : 1;
+        const double factor = std::sqrt(1 - (recipe::noise::saved_by_all_rows * (1 - (ratio * ratio))));
+        kernel::scale(errors.quantiles[k], factor, errors.quantiles[k]);
+    }
+}
+
 inline error_model calibrated_errors(const training_set& rows, const held_out& held, seed start,
                                      const deadline& limit) {
     error_model made{.novelty = novelty_of(rows, start), .rows = held.rows.size()};

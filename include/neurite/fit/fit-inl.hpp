@@ -110,6 +110,9 @@ public:
             const held_out believed = estimate(chooser, plan);
             weigh_columns(chooser);
             uncertainty = calibrated_errors(m_rows, believed, m_asked.options.seed, m_limit);
+            if (!plan.cautious && m_record.other_errors.empty() && !m_rows.targets.classifies()) {
+                allow_for_all_rows(*uncertainty, believed, m_rows, m_asked.kinds.run(made.function));
+            }
         }
         note_findings(m_record, m_rows.columns, m_source);
         m_record.notes.insert(m_record.notes.end(), made.notes.begin(), made.notes.end());

@@ -64,27 +64,39 @@ struct relevance {
     static constexpr double restart_length = 2;
 };
 
+struct few_to_many {
+    double few;
+    double many;
+};
+
 /// Two hidden layers over piecewise-linear features, trained by AdamW.
 struct deep {
     static constexpr std::size_t least_rows = 100;
     static constexpr std::size_t most_inputs = 1000;
     static constexpr std::size_t units = 64;
 
-    static constexpr std::size_t pieces = 16;
+    /// Few inputs all matter, and reward fine detail. Of many, most are idle, and there is more noise to overfit. So
+    /// each of these settings goes from its value for `few_inputs` to that for `many_inputs`, evenly in the logarithms.
+    static constexpr double few_inputs = 8;
+    static constexpr double many_inputs = 64;
+    static constexpr few_to_many pieces{32, 8};
+    static constexpr few_to_many ramp_height{2, 1};
+    static constexpr few_to_many epochs_per_stage{30, 8};
+    static constexpr few_to_many lasso{0.005, 0.1};
+    static constexpr few_to_many dropout{0.05, 0.1};
+
+    static constexpr std::size_t rows_per_piece = 12;
     /// The most rows times features. Past it an input gets fewer pieces.
     static constexpr double most_cells = 3e7;
     /// A number that is this many interquartile ranges from its median is drawn in to 1/√2 of that.
     static constexpr double clip = 3;
-    static constexpr double ramp_height = 1;
 
-    static constexpr double rate = 0.015;
+    static constexpr double rate = 0.025;
     static constexpr double beta2 = 0.95;
     static constexpr double decoupled_decay = 0.1;
-    static constexpr double dropout = 0.1;
     static constexpr std::size_t stages = 10;
-    static constexpr std::size_t epochs_per_stage = 15;
     /// The most rows that a member meets in a stage, unless one epoch has more.
-    static constexpr std::size_t rows_per_stage = 150'000;
+    static constexpr std::size_t rows_per_stage = 100'000;
     static constexpr std::size_t steps_per_epoch = 24;
     static constexpr std::size_t least_batch = 64;
     static constexpr std::size_t most_batch = 256;
@@ -119,7 +131,7 @@ struct blend {
     /// Weights are multiples of 1 / parts.
     static constexpr std::size_t parts = 6;
     /// Each kind must lower the error by this share to be kept.
-    static constexpr double least_gain = 0.003;
+    static constexpr double least_gain = 0.005;
     /// A kind is given up once it has had some stages, is this many times worse than another, and is falling slowly.
     static constexpr std::size_t stages_of_grace = 4;
     static constexpr double hopeless = 5;
@@ -129,18 +141,18 @@ struct blend {
 /// A small network that learns from the full model.
 struct student {
     /// Made-up rows for each real one, and the least and the most in all.
-    static constexpr std::size_t made_up_per_row = 8;
+    static constexpr std::size_t made_up_per_row = 4;
     static constexpr std::size_t least_made_up = 2000;
     static constexpr std::size_t most_made_up = 20'000;
     /// The most made-up rows times inputs.
     static constexpr std::size_t most_cells = 2'000'000;
     /// A made-up row lies between a real one and the nearest of this many others.
-    static constexpr std::size_t candidates = 16;
+    static constexpr std::size_t candidates = 32;
     /// How far towards that one each of its values may lie.
-    static constexpr double reach = 1;
+    static constexpr double reach = 0.6;
     /// The decay is the first plus the second times the teacher's error, since a noisier teacher has less to teach.
     static constexpr double least_decay = 1e-9;
-    static constexpr double decay_per_error = 1;
+    static constexpr double decay_per_error = 0.5;
     static constexpr std::size_t epochs = 600;
     static constexpr std::size_t epochs_after_pruning = 100;
 };
@@ -184,6 +196,9 @@ struct noise {
     static constexpr std::array powers{1.5, 1.25, 1.0, 0.75, 0.5};
     static constexpr double level = 0.9;
     static constexpr double clearly_narrower = 0.98;
+    /// The final model has more rows and members than a fold's. That saves it about this share of the gap between the
+    /// held-out and the training mean squared error.
+    static constexpr double saved_by_all_rows = 0.15;
     /// The errors are kept as this many quantiles, and one more.
     static constexpr std::size_t quantiles = 200;
 };

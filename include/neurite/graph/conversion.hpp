@@ -90,9 +90,9 @@ inline graph_definition definition_of(const chain& net, std::size_t inputs, std:
         if (link.activation.name != act::linear::name || link.activation.gain != 1) {
             function.add(link.activation);
         }
-        for (auto skip = net.skips.rbegin(); skip != net.skips.rend(); ++skip) {
-            if (skip->second == levels.size()) {
-                function.add(op::sum{{1, 1}}, {levels[skip->first], function.last()});
+        for (std::size_t left = net.skips.size(); left > 0; --left) {
+            if (const auto [from, to] = net.skips[left - 1]; to == levels.size()) {
+                function.add(op::sum{{1, 1}}, {levels[from], function.last()});
             }
         }
         levels.push_back(function.last());

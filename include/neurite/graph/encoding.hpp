@@ -66,6 +66,7 @@ struct input_column {
     /// A scaled number is clamped to this size, beyond which a float's sums would overflow.
     static constexpr double largest_input = 1e30;
 
+    /// Whether it holds categories.
     [[nodiscard]] bool categorical() const { return type == column_type::text; }
     /// How many values a category may take.
     [[nodiscard]] std::size_t codes() const { return categories.size() + (pooled ? 1 : 0); }

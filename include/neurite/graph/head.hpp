@@ -42,6 +42,7 @@ struct head {
     std::vector<column_scale> scales{};
     std::vector<target_kind> kinds{};
 
+    /// Whether it has classes.
     [[nodiscard]] bool classifies() const { return !classes.empty(); }
     /// The number of outputs.
     [[nodiscard]] std::size_t width() const { return classifies() ? classes.size() : names.size(); }

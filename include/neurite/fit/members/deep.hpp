@@ -15,6 +15,7 @@
 #include <neurite/train/trainers/adam.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <memory>
 #include <optional>
@@ -36,7 +37,8 @@ public:
     }
 
     explicit deep_members(const assignment& given)
-        : m_given{given}, m_features{rows_of(given.rows->all.x), pieces()}, m_runs(given.folds()) {}
+        : m_given{given}, m_features{rows_of(given.rows->all.x), pieces(), by_width(deep::ramp_height)},
+          m_runs(given.folds()) {}
 
     std::size_t begin_stage(std::span<const double> /*held_errors*/) override {
         if (m_stages.size() == deep::stages) {
@@ -110,13 +112,22 @@ private:
               steps{trainer, loss, {net.data(), net.size()}, start} {}
     };
 
+    [[nodiscard]] double by_width(recipe::few_to_many setting) const {
+        const auto inputs = static_cast<double>(m_given.rows->all.inputs());
+        const double share = std::log(inputs / deep::few_inputs) / std::log(deep::many_inputs / deep::few_inputs);
+        return setting.few * std::pow(setting.many / setting.few, std::clamp(share, 0.0, 1.0));
+    }
+
     [[nodiscard]] std::size_t pieces() const {
-        const double affordable = deep::most_cells / static_cast<double>(m_given.rows->all.x.size());
-        return static_cast<std::size_t>(std::clamp<double>(affordable, 1, deep::pieces));
+        const examples<double>& all = m_given.rows->all;
+        const double affordable = deep::most_cells / static_cast<double>(all.x.size());
+        const auto wanted = static_cast<std::size_t>(std::round(std::clamp(affordable, 1.0, by_width(deep::pieces))));
+        return std::min<std::size_t>(wanted, all.count() / deep::rows_per_piece);
     }
 
     [[nodiscard]] std::size_t epochs_per_stage() const {
-        return std::clamp<std::size_t>(deep::rows_per_stage / m_given.rows->all.count(), 1, deep::epochs_per_stage);
+        const auto wanted = static_cast<std::size_t>(std::round(by_width(deep::epochs_per_stage)));
+        return std::clamp<std::size_t>(deep::rows_per_stage / m_given.rows->all.count(), 1, wanted);
     }
 
     [[nodiscard]] std::unique_ptr<run> start(std::size_t fold, seed first) const {
@@ -128,7 +139,8 @@ private:
             .batch = std::clamp<std::size_t>(tiles_per_step * kernel::tile_rows, deep::least_batch, deep::most_batch),
             .schedule = {.epochs = deep::stages * epochs_per_stage()},
             .decoupled_decay = deep::decoupled_decay,
-            .dropout = deep::dropout,
+            .decoupled_lasso = by_width(deep::lasso),
+            .dropout = by_width(deep::dropout),
             .running_loss = true};
         return std::make_unique<run>(m_features.of_rows(rows_of(rows.x)), rows, m_given.rows->targets, trainer, first);
     }

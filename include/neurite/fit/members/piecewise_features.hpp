@@ -17,7 +17,7 @@ namespace neurite::detail {
 
 class piecewise_features {
 public:
-    piecewise_features(const rows_view<double>& x, std::size_t pieces) {
+    piecewise_features(const rows_view<double>& x, std::size_t pieces, double ramp_height) : m_height{ramp_height} {
         std::vector<double> values(x.count);
         for (std::size_t i = 0; i < x.columns; ++i) {
             for (std::size_t row = 0; row < x.count; ++row) {
@@ -35,7 +35,7 @@ public:
         auto features = make_matrix<float>(x.count, m_width);
         float* to = features.data();
         for (std::size_t k = 0; k < x.size(); ++k) {
-            to = m_inputs[k % x.columns].write(x.data[k], to);
+            to = m_inputs[k % x.columns].write(x.data[k], m_height, to);
         }
         return features;
     }
@@ -47,7 +47,7 @@ public:
         for (const input& each : m_inputs) {
             std::vector<float> features(each.width());
             for (const double knot : each.knots) {
-                each.write(knot, features.data());
+                each.write(knot, m_height, features.data());
                 std::vector<double> sums = layer.knots.empty() ? dense.biases : std::vector<double>(dense.units);
                 for (std::size_t k = 0; k < features.size() * dense.units; ++k) {
                     sums[k % dense.units] += features[k / dense.units] * weights[k];
@@ -74,13 +74,13 @@ private:
             return std::clamp((x - knots[k]) / (knots[k + 1] - knots[k]), 0.0, 1.0);
         }
 
-        float* write(double x, float* to) const {
+        float* write(double x, double ramp_height, float* to) const {
             double number = clipped.front();
             for (std::size_t k = 0; k + 1 < knots.size(); ++k) {
                 const double height = ramp(k, x);
                 number += height * (clipped[k + 1] - clipped[k]);
                 if (!means.empty()) {
-                    to[k + 1] = static_cast<float>(recipe::deep::ramp_height * (height - means[k]));
+                    to[k + 1] = static_cast<float>(ramp_height * (height - means[k]));
                 }
             }
             *to = static_cast<float>(number);
@@ -129,6 +129,7 @@ private:
         return made;
     }
 
+    double m_height;
     std::vector<input> m_inputs;
     std::size_t m_width = 0;
 };

@@ -46,6 +46,7 @@ struct plot_series {
     std::vector<double> y;
     bool points = false;
 
+    /// From one column each.
     template <rows_argument X, rows_argument Y>
     plot_series(std::string label, const X& across, const Y& up, bool as_points = false)
         : name{std::move(label)}, x{detail::svg::column_of(across)}, y{detail::svg::column_of(up)}, points{as_points} {}
