@@ -1,108 +1,112 @@
-"""compare.py PROGRAM DATA: nn::fit with no settings, beside scikit-learn's defaults and PROBEN1's published errors."""
+"""compare.py PROGRAM DATA: nn::fit with no settings, beside CatBoost's defaults and PROBEN1's published errors."""
 
+import os
 import pathlib
 import subprocess
 import sys
 import tempfile
 import time
-import warnings
 
+import catboost
 import numpy as np
 import pandas as pd
-from sklearn import ensemble, model_selection, neural_network, preprocessing
 
 sys.path.append(str(pathlib.Path(__file__).parents[1]))
 from report import table  # noqa: E402
 
-# Each table's target, and the columns that a person would keep from the peers. neurite is given them all.
-TABLES = {
-    "concrete": ("strength", []),
-    "Auto": ("mpg", ["name"]),
-    "CPS85": ("wage", ["rownames"]),
-    "winequality-red": ("quality", []),
-    "penguins": ("species", []),
-    "iris": ("Species", ["rownames"]),
-}
-PEERS = {
-    "MLP": (neural_network.MLPRegressor, neural_network.MLPClassifier),
-    "Random forest": (ensemble.RandomForestRegressor, ensemble.RandomForestClassifier),
-    "Boosting": (ensemble.HistGradientBoostingRegressor, ensemble.HistGradientBoostingClassifier),
-}
+# These had no say in the recipe.
+UNSEEN = {"car_prices", "cells", "credit", "hpc", "letters", "naval", "sacramento", "wine_white"}
+FOLDS = 4
+ROWS_FOR_ONE_FOLD = 2500
+STUDENT_UNITS = 16
 
 
 def geometric_mean(ratios):
     return float(np.exp(np.mean(np.log(ratios))))
 
 
-def by_neurite(program, targets, training, new):
-    """The predictions, and the seconds of fitting."""
+def by_neurite(program, targets, training, new, units=0):
+    """The predictions, the CPU seconds of the whole program, and the nanoseconds that it took for one sample."""
     with tempfile.TemporaryDirectory() as folder:
         paths = [f"{folder}/training.csv", f"{folder}/new.csv"]
         training.to_csv(paths[0], index=False)
         new.to_csv(paths[1], index=False)
-        seconds = subprocess.run([program, ",".join(targets), *paths], check=True, stdout=subprocess.PIPE).stdout
-        return pd.read_csv(paths[1] + ".out"), float(seconds)
+        start = os.times()
+        printed = subprocess.run([program, ",".join(targets), *paths, str(units)], check=True, stdout=subprocess.PIPE)
+        seconds = sum(os.times()[2:4]) - sum(start[2:4])
+        return pd.read_csv(paths[1] + ".out"), seconds, float(printed.stdout)
 
 
-def by_peer(kinds, x, y, training, held):
-    """On one-hot, standardised data, with medians for missing numbers."""
-    x = x.fillna(x.iloc[training].median())
-    x = preprocessing.StandardScaler().fit(x.iloc[training]).transform(x)
-    classifies = y.dtype == object
-    mean, spread = (None, None) if classifies else (y.iloc[training].mean(), y.iloc[training].std())
-    start = time.perf_counter()
-    peer = kinds[classifies](random_state=0).fit(x[training], (y if classifies else (y - mean) / spread).iloc[training])
-    seconds = time.perf_counter() - start
-    return (peer.predict_proba(x[held]) if classifies else peer.predict(x[held])[:, None] * spread + mean), seconds
+def by_catboost(target, training, new):
+    """The predictions under neurite's names, and the CPU seconds."""
+    x = training.drop(columns=target)
+    texts = [name for name in x if not pd.api.types.is_numeric_dtype(x[name])]
+    blanks = {name: "" for name in texts}
+    settings = {"cat_features": texts, "thread_count": 1, "verbose": 0, "allow_writing_files": False}
+    start = time.process_time()
+    if pd.api.types.is_numeric_dtype(training[target]):
+        peer = catboost.CatBoostRegressor(**settings).fit(x.fillna(blanks), training[target])
+        out = pd.DataFrame({target: peer.predict(new[x.columns].fillna(blanks))})
+    else:
+        peer = catboost.CatBoostClassifier(**settings).fit(x.fillna(blanks), training[target])
+        out = pd.DataFrame(peer.predict_proba(new[x.columns].fillna(blanks)), columns=peer.classes_).add_prefix("p_")
+    return out, time.process_time() - start
 
 
-def folds_of(data, target):
-    """The rows to train on and to hold out, and the right outputs for the latter."""
-    y = data[target]
-    truth = (pd.get_dummies(y) if y.dtype == object else y.to_frame()).to_numpy(float)
-    for training, held in model_selection.KFold(4, shuffle=True, random_state=0).split(data):
-        yield training, held, truth[held]
+def splits_of(data):
+    """Row i is tested in fold i mod 4, and a large table has one fold. So that both models answer every row, a tested
+    cell that the training rows give no meaning to becomes their commonest value."""
+    for fold in range(FOLDS if len(data) <= ROWS_FOR_ONE_FOLD else 1):
+        new = data.iloc[fold::FOLDS].copy()
+        training = data.drop(new.index)
+        for name, cells in training.iloc[:, :-1].items():
+            is_number = pd.api.types.is_numeric_dtype(cells) & new[name].notna()
+            new[name] = new[name].where(is_number | new[name].isin(cells), cells.mode()[0])
+        yield training, new
 
 
-def cross_validate(data, target, predict):
-    """The RMSE or the root Brier score, and the seconds of fitting."""
-    squares = seconds = 0
-    for training, held, truth in folds_of(data, target):
-        outputs, taken = predict(training, held)
-        squares += ((outputs - truth) ** 2).sum()
-        seconds += taken
-    return np.sqrt(squares / len(data)), seconds
+def error_of(parts, truth):
+    """The RMSE, or the root Brier score."""
+    outputs = pd.concat(parts).reindex(columns=truth.columns).fillna(0).to_numpy(float)
+    return np.sqrt(((outputs - truth.to_numpy(float)) ** 2).sum(axis=1).mean())
 
 
-def score_neurite(program, data, target):
-    def predict(training, held):
-        out, seconds = by_neurite(program, [target], data.iloc[training], data.iloc[held])
-        columns = [f"p_{label}" for label in sorted(set(data[target]))] if data[target].dtype == object else [target]
-        return out[columns].to_numpy(), seconds
+def score_table(program, data):
+    target = data.columns[-1]
+    splits = list(splits_of(data))
+    ours, seconds, nanoseconds = zip(*(by_neurite(program, [target], *split) for split in splits))
+    theirs, their_seconds = zip(*(by_catboost(target, *split) for split in splits))
+    observed = pd.concat(new[target] for _, new in splits)
+    numbers = pd.api.types.is_numeric_dtype(observed)
+    truth = observed.to_frame() if numbers else pd.get_dummies(observed, prefix="p")
+    error = error_of(ours, truth)
+    score = {"ratio": error / error_of(theirs, truth), "seconds": sum(seconds), "their seconds": sum(their_seconds),
+             "µs": np.median(nanoseconds) / 1000}
+    if numbers:
+        y, low, high = (pd.concat(ours)[target + ending].to_numpy() for ending in ("", "_low", "_high"))
+        score["coverage"] = np.mean((low <= observed) & (observed <= high))
+        score["width"] = np.mean(high - low) / (2 * np.quantile(abs(observed - y), score["coverage"]))
+        small = [by_neurite(program, [target], *split, STUDENT_UNITS)[0] for split in splits]
+        score["student"] = error_of(small, truth) / error
+    return score
 
-    return cross_validate(data, target, predict)
 
-
-def score_peer(kinds, data, target, unwanted):
-    x = pd.get_dummies(data.drop(columns=[target, *unwanted])).astype(float)
-    return cross_validate(data, target, lambda training, held: by_peer(kinds, x, data[target], training, held))
-
-
-def read_table(folder, name):
-    return pd.read_csv(folder / "tables" / f"{name}.csv", sep=";" if "wine" in name else ",", na_values="?")
-
-
-def compare_tables(program, folder):
-    scores = []
-    for name, (target, unwanted) in TABLES.items():
-        data = read_table(folder, name)
-        peers = [score_peer(kinds, data, target, unwanted) for kinds in PEERS.values()]
-        scores.append([score_neurite(program, data, target), *peers])
-    errors, seconds = np.moveaxis(np.array(scores), 2, 0)
-    rows = [[name, *(f"{error:.4g}" for error in row)] for name, row in zip(TABLES, errors)]
-    rows.append(["neurite's over it, geometric mean", "", *(f"**{geometric_mean(errors[:, 0] / e):.3f}**" for e in errors.T[1:])])
-    rows.append(["Seconds to fit all 24", *(f"{total:.1f}" for total in seconds.sum(0))])
-    table("RMSE, or root Brier score, in 4-fold cross-validation", ["Table", "neurite", *PEERS], rows)
+def compare_suite(program, folder):
+    paths = [path for path in sorted(folder.glob("suite/*.csv")) if path.stem != "peers"]
+    read = {path.stem: pd.read_csv(path, keep_default_na=False, na_values=[""]) for path in paths}
+    scores = pd.DataFrame({name: score_table(program, data) for name, data in read.items()}).T
+    headings = {"ratio": "Error over CatBoost's", "seconds": "CPU s", "their seconds": "CatBoost's", "µs": "µs a sample",
+                "coverage": "90% interval covers", "width": "Its width over a constant one's",
+                "student": f"Error of {STUDENT_UNITS} units over the full model's"}
+    scores = scores[list(headings)]
+    cells = lambda row: ["" if np.isnan(value) else f"{value:.3g}" for value in row]  # noqa: E731
+    rows = [[name + ("*" if name in UNSEEN else ""), *cells(row)] for name, row in scores.iterrows()]
+    table("Tables with no settings (* had no say in the recipe)", ["Table", *headings.values()],
+          [*rows, ["Median", *cells(scores.median())]])
+    groups = {"All": scores, "Those that had no say": scores[scores.index.isin(UNSEEN)]}
+    rows = [[name, f"{part.ratio.median():.3f}", f"{(part.ratio < 1).sum()} of {len(part)}", f"{part.ratio.max():.2f}",
+             f"{part.seconds.sum():.0f} / {part['their seconds'].sum():.0f}"] for name, part in groups.items()]
+    table("Error over CatBoost's", ["Tables", "Median", "Ahead on", "Worst", "CPU s, ours / its"], rows)
 
 
 def score_proben(program, path):
@@ -118,20 +122,19 @@ def score_proben(program, path):
     else:
         targets = columns = [f"y{k}" for k in range(truth.shape[1])]
         data[targets] = truth
-    out, seconds = by_neurite(program, targets, data[:-test], data[-test:])
-    return 100 * ((out.reindex(columns=columns, fill_value=0).to_numpy() - truth[-test:]) ** 2).mean(), seconds
+    out = by_neurite(program, targets, data[:-test], data[-test:])[0]
+    return 100 * ((out.reindex(columns=columns, fill_value=0).to_numpy() - truth[-test:]) ** 2).mean()
 
 
 def compare_proben(program, folder):
     published = pd.read_csv(folder / "proben1/published_results.csv").query("network == 'noshortcut'")
     theirs = published.set_index("dataset").test_mean
-    ours = {path.stem: score_proben(program, path)[0] for path in sorted(folder.glob("proben1/*.dt"))}
+    ours = {path.stem: score_proben(program, path) for path in sorted(folder.glob("proben1/*.dt"))}
     rows = [[name, f"{error:.2f}", f"{theirs[name]:.2f}"] for name, error in ours.items()]
     rows.append(["neurite's over it, geometric mean", "", f"**{geometric_mean([ours[n] / theirs[n] for n in ours]):.3f}**"])
     table("PROBEN1: 100 times the mean squared test error", ["Set", "neurite", "Published"], rows)
 
 
 if __name__ == "__main__":
-    warnings.simplefilter("ignore")  # The MLP's default of 200 epochs seldom converges, and it says so each time.
-    compare_tables(sys.argv[1], pathlib.Path(sys.argv[2]))
+    compare_suite(sys.argv[1], pathlib.Path(sys.argv[2]))
     compare_proben(sys.argv[1], pathlib.Path(sys.argv[2]))

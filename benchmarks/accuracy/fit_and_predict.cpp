@@ -1,30 +1,61 @@
-// fit_and_predict TARGETS TRAIN NEW [TARGETS TRAIN NEW]...: fits with no settings, and writes NEW.out with the
-// predictions. It prints the seconds that each fit took. Targets are joined by commas.
+// fit_and_predict TARGETS TRAIN NEW UNITS: fits with no settings but the units, if those are not 0, and writes NEW.out
+// with the predictions and their 90% intervals. It prints the nanoseconds for one sample. Targets are joined by commas.
 
 #include <neurite/fit.hpp>
 
+#include <benchmark/benchmark.h>
+
+#include <algorithm>
 #include <chrono>
 #include <fstream>
 #include <iostream>
 #include <span>
 #include <sstream>
+#include <string>
+#include <vector>
 
 namespace nn = neurite;
 
-int main(int count, char** arguments) try {
-    for (int k = 1; k + 2 < count; k += 3) {
-        std::vector<std::string> targets;
-        std::istringstream names{arguments[k]};
-        for (std::string name; std::getline(names, name, ',');) {
-            targets.push_back(name);
-        }
-        const nn::table training = nn::read_csv(arguments[k + 1]);
+namespace {
+
+/// The quickest of several passes over the first rows.
+double nanoseconds_for_one(const nn::model<>& model, const nn::table& rows) {
+    constexpr std::size_t most_rows = 100;
+    constexpr int passes = 20;
+    const std::size_t count = std::min<std::size_t>(rows.rows(), most_rows);
+    const nn::matrix<double> samples = nn::detail::read_usable_rows(model.columns(), rows, true).samples;
+    std::vector<double> y(model.outputs());
+    auto least = std::chrono::steady_clock::duration::max();
+    for (int pass = 0; pass < passes; ++pass) {
         const auto start = std::chrono::steady_clock::now();
-        const auto model = nn::fit(training, targets);
-        std::cout << std::chrono::duration<double>{std::chrono::steady_clock::now() - start}.count() << '\n';
-        const nn::table rows = nn::read_csv(arguments[k + 2], model.reading());
-        std::ofstream{arguments[k + 2] + std::string{".out"}} << nn::to_csv(model.predictions(rows));
+        for (std::size_t row = 0; row < count; ++row) {
+            model(std::span{&samples(row, 0), model.inputs()}, y);
+            benchmark::DoNotOptimize(y.data());
+        }
+        least = std::min(least, std::chrono::steady_clock::now() - start);
     }
+    return std::chrono::duration<double, std::nano>{least}.count() / static_cast<double>(count);
+}
+
+} // namespace
+
+int main(int count, char** arguments) try {
+    constexpr double level = 0.9;
+    const std::vector<std::string> given{arguments + 1, arguments + count};
+    std::vector<std::string> targets;
+    std::istringstream names{given.at(0)};
+    for (std::string name; std::getline(names, name, ',');) {
+        targets.push_back(name);
+    }
+    nn::fit_options options;
+    if (given.at(3) != "0") {
+        options.units = std::stoul(given[3]);
+    }
+    const auto model = nn::fit(nn::read_csv(given[1]), targets, options);
+    const nn::table rows = nn::read_csv(given[2], model.reading());
+    const auto interval = model.classes().empty() ? std::optional{level} : std::nullopt;
+    std::ofstream{given[2] + ".out"} << nn::to_csv(model.predictions(rows, {.fill_gaps = true, .interval = interval}));
+    std::cout << nanoseconds_for_one(model, rows) << '\n';
 } catch (const std::exception& failure) {
     std::cerr << failure.what() << '\n';
     return 1;
