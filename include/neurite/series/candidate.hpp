@@ -42,6 +42,8 @@ struct candidate {
     double prior = 0;
     /// The training error at the end of the last run.
     double loss = 0;
+    /// Where Levenberg-Marquardt starts. New units need short steps at first.
+    double damping = 1;
     /// On the held-out rows.
     double error = rejected;
     std::vector<double> predicted{};
@@ -68,7 +70,7 @@ struct candidate {
         const std::size_t inputs = system.net().inputs();
         const std::size_t had = units();
         series_network net{widths{inputs, count, system.net().outputs()}, init::zeros{}};
-        const double bound = std::sqrt(2 / static_cast<double>(inputs)) / spread;
+        const double bound = 1 / std::sqrt(static_cast<double>(inputs)) / spread;
         for (std::size_t row = 0; row <= inputs; ++row) { // The last row is the biases.
             for (std::size_t unit = 0; unit < count; ++unit) {
                 const double drawn = random.uniform(-1, 1) * (row < inputs ? bound : 1);
@@ -82,6 +84,7 @@ struct candidate {
         wider.system = {std::move(net), system.lags(), system.states()};
         wider.system.bypass() = system.bypass();
         wider.parts.network = true;
+        wider.damping = had == 0 ? 1 : damping;
         return wider;
     }
 
@@ -90,6 +93,7 @@ struct candidate {
         // A linear model has few parameters, and no plateau to cross.
         const std::size_t most_overlap = parts.network ? 3 : 1;
         const std::size_t stalled_epochs = parts.network ? 4 : 2;
+        constexpr double settled_damping = 1e-3;
         constexpr double stalled_fall = 0.998;
         const std::size_t rows = record.rows();
         const std::size_t length = std::min<std::size_t>(cut.length.value_or(rows), rows);
@@ -99,8 +103,8 @@ struct candidate {
         if (windowed_records{{&record, 1}, system.wiring(), cut}.errors == 0) {
             return 0;
         }
-        const levenberg_marquardt trainer{.damping = 1, .refinements = parts.network ? 8U : 2U};
-        const double epoch = epoch_work(rows * run / *cut.stride, trainer.refinements);
+        const levenberg_marquardt trainer{.damping = damping, .refinements = refinements()};
+        const double epoch = epoch_work(rows * run / *cut.stride);
         options limits{.epochs =
                            std::clamp<std::size_t>(static_cast<std::size_t>(budget.work / epoch), 1, budget.epochs)};
         limits.weight_decay = prior * loss / static_cast<double>(rows);
@@ -111,6 +115,7 @@ struct candidate {
                    stalled_fall * now.loss > before;
         };
         const report done = train_parts(system, parts, {&record, 1}, trainer, limits, cut, serial{});
+        damping = settled_damping;
         loss = is_finite(done.loss) ? std::min<double>(done.loss, 1) : 1;
         return epoch * static_cast<double>(done.epochs);
     }
@@ -124,15 +129,18 @@ struct candidate {
         }
     }
 
+    /// Levenberg-Marquardt's cheap steps in an epoch.
+    [[nodiscard]] std::size_t refinements() const { return parts.network ? 8 : 2; }
+
     /// A gradient for each refinement, the sensitivities of each computed signal, and JᵀJ.
-    [[nodiscard]] double epoch_work(std::size_t steps, std::size_t refinements) const {
+    [[nodiscard]] double epoch_work(std::size_t steps) const {
         constexpr double per_gradient = 3.4e-9;
         constexpr double per_sensitivity = 2.2e-9;
         constexpr double per_product = 2e-11;
         constexpr double overhead = 25; // What a step costs whatever its size, in parameters.
         const auto n = static_cast<double>(size());
         return static_cast<double>(steps) * (n + overhead) *
-               ((per_gradient * static_cast<double>(refinements + 1)) +
+               ((per_gradient * static_cast<double>(refinements() + 1)) +
                 (per_sensitivity * static_cast<double>(system.bypass().outputs())) + (per_product * n));
     }
 };

@@ -53,7 +53,10 @@ inline clock_rank rank_as_clock(const column& each) {
     const std::vector<double> numbers = present_numbers(each);
     const column_name name{each.name};
     const double rising = share_rising(numbers);
-    const bool in_order = rising >= nearly_all || share_rising({numbers.rbegin(), numbers.rend()}) >= nearly_all;
+    const double falling = share_rising({numbers.rbegin(), numbers.rend()});
+    constexpr double often = 0.05; // Times that repeat are still a clock, which will refuse them.
+    const double moving = rising + falling;
+    const bool in_order = moving > often && std::max<double>(rising, falling) >= nearly_all * moving;
     const bool mostly_distinct = 2 * distinct_numbers(each) > each.size();
     if (each.type == column_type::date) {
         return mostly_distinct ? clock_rank::dates : clock_rank::part_of_date;

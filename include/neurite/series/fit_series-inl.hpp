@@ -186,29 +186,30 @@ private:
         constexpr std::size_t longest_table = 100;
         constexpr std::size_t longest_run = 2000;
         m_record.season = found.season;
+        m_record.networks = found.networks;
         m_record.form = std::move(found.form);
         m_model.members = std::move(found.final);
         const std::size_t steps = m_signals.rows() - m_split;
         const std::size_t farthest = std::max<std::size_t>(m_horizon, std::min<std::size_t>(longest_table, steps / 2));
-        const holdout near{m_signals, m_split, farthest, (1 + (steps / most_origins)) | 1U};
-        const holdout far{m_signals, m_split, longest_run, longest_run};
+        const holdout short_runs{m_signals, m_split, farthest, (1 + (steps / most_origins)) | 1U};
+        const holdout long_runs{m_signals, m_split, longest_run, longest_run};
         std::vector<std::size_t> horizons{1, 3, m_horizon > 0 ? m_horizon : 10, 30, longest_table};
         std::ranges::sort(horizons);
         horizons.erase(std::unique(horizons.begin(), horizons.end()), horizons.end());
-        const std::vector<double> predicted = near.predictions(found.chosen);
-        const std::vector<double> run = far.predictions(found.chosen);
-        const std::vector<double> linear_run = far.predictions(found.linear);
-        tabulate(near, predicted, near.predictions(found.linear), horizons);
-        m_record.free_run = first_run(far, run, linear_run, columns().target);
+        const std::vector<double> predicted = short_runs.predictions(found.chosen);
+        const std::vector<double> run = long_runs.predictions(found.chosen);
+        const std::vector<double> linear_run = long_runs.predictions(found.linear);
+        tabulate(short_runs, predicted, short_runs.predictions(found.linear), horizons);
+        m_record.free_run = first_run(long_runs, run, linear_run, columns().target);
 
-        const errors_by_horizon scaled{near, predicted, {}};
+        const errors_by_horizon scaled{short_runs, predicted, {}};
         const bool driven = !columns().inputs.empty();
-        const double evidence = driven ? effective_count(far.residuals(run))
+        const double evidence = driven ? effective_count(long_runs.residuals(run))
                                        : 2 * static_cast<double>(steps) / static_cast<double>(m_horizon + 1);
         m_model.spreads = error_spreads(scaled, evidence);
         if (driven) { // The error settles at that of a free run.
-            tabulate(far, run, linear_run, {0});
-            const double settled = errors_by_horizon{far, run, {}}.rmse(0);
+            tabulate(long_runs, run, linear_run, {0});
+            const double settled = errors_by_horizon{long_runs, run, {}}.rmse(0);
             m_model.spreads.push_back(std::max<double>(m_model.spreads.back(), settled));
         } else { // It goes on growing as it did over the second half of the steps.
             const std::size_t half = m_model.spreads.size() / 2;

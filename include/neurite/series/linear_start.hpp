@@ -35,22 +35,26 @@ struct regression {
     [[nodiscard]] matrix<double> solve() const { return solve_linear(inputs(), targets()); }
 };
 
-/// More rows than this would take longer, and hardly change a start.
+/// More rows than this would take longer, and hardly change an ARX model.
 inline constexpr std::size_t most_start_rows = 6000;
 
-/// Rows at even intervals whose outputs were all measured, with `before` rows and `after` rows in the same stretch.
+/// Up to `most` rows whose outputs were all measured, with `before` rows and `after` rows in the same stretch.
 inline std::vector<std::size_t> regression_rows(const windowed_records& data, std::size_t outputs, std::size_t before,
-                                                std::size_t after) {
-    const std::size_t stride = 1 + (data.errors / outputs / most_start_rows);
+                                                std::size_t after, std::size_t most = most_start_rows) {
     std::vector<std::size_t> rows;
     for (const window& whole : data.all) {
-        for (std::size_t row = whole.first + before; row + after < whole.end; row += stride) {
+        for (std::size_t row = whole.first + before; row + after < whole.end; ++row) {
             if (first_non_finite(&data.outputs[row * outputs], outputs) == outputs) {
                 rows.push_back(row);
             }
         }
     }
     require(!rows.empty(), "the records are too short for a linear model with these lags or states");
+    if (rows.size() > most) { // At random, since even intervals could meet only some phases of a season.
+        generator{}.shuffle(rows);
+        rows.resize(most);
+        std::ranges::sort(rows);
+    }
     return rows;
 }
 
@@ -85,7 +89,7 @@ class subspace_start {
 public:
     subspace_start(const windowed_records& data, const wiring& wires)
         : m_data{data}, m_wires{wires}, m_horizon{horizon(wires)},
-          m_rows{regression_rows(data, wires.outputs, m_horizon, m_horizon)} {
+          m_rows{regression_rows(data, wires.outputs, m_horizon, m_horizon, most_rows(wires))} {
         find_states();
     }
 
@@ -127,6 +131,14 @@ public:
     }
 
 private:
+    /// The weak modes show only in many rows, and a network does not easily find those that the start has missed.
+    static std::size_t most_rows(const wiring& wires) {
+        constexpr std::size_t most = 30'000;
+        constexpr std::size_t most_products = 120'000'000;
+        const std::size_t columns = horizon(wires) * (wires.outputs + (2 * wires.inputs));
+        return std::clamp(most_products / columns / columns, most_start_rows, most);
+    }
+
     void append_outputs(std::vector<double>& to, std::size_t first, std::size_t count) const {
         const double* const from = m_data.filled.data() + (first * m_wires.outputs);
         to.insert(to.end(), from, from + (count * m_wires.outputs));

@@ -155,7 +155,10 @@ NEURITE_API std::string series_model::summary() const {
         out += text("It is learned as its ",
                     transform == detail::series_transform::logarithm ? "logarithm" : "square root", ".\n");
     }
-    out += is_linear() ? "No network did better, so the linear model is kept.\n" : "";
+    if (is_linear()) {
+        out += m_record.networks > 0 ? "No network did clearly better, so the linear model is kept.\n"
+                                     : "It is linear, as the rows or the effort allowed no stable network.\n";
+    }
     out += text(
         members.size() == 1 ? "Form: " : text("The mean of ", members.size(), " models, led by: "), m_record.form,
         members[0].is_linear() ? "" : text(", and ", counted(members[0].system.net().widths()[1], "tanh unit")), ".\n");

@@ -42,6 +42,8 @@ struct series_record {
     std::size_t held_out = 0;
     /// The steps in a season, or 0.
     std::size_t season = 0;
+    /// How many stable networks were compared with the linear models.
+    std::size_t networks = 0;
     /// The member of most weight, in words.
     std::string form;
     std::vector<std::string> notes;
@@ -55,6 +57,7 @@ struct series_record {
         visit("rows", self.rows);
         visit("held_out", self.held_out);
         visit("season", self.season);
+        visit("networks", self.networks);
         visit("form", self.form);
         visit("notes", self.notes);
         visit("errors", self.errors);

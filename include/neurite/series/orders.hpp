@@ -23,10 +23,7 @@ public:
         : m_data{{&record, 1}, {reaching(reach, record.inputs.shape()[1]), 0}, {}} {
         constexpr std::size_t most_rows = 3000;
         if (m_data.errors > 0) {
-            const std::vector<std::size_t> all = regression_rows(m_data, 1, 0, 0);
-            for (std::size_t k = 0; k < all.size(); k += 1 + (all.size() / most_rows)) {
-                m_rows.push_back(all[k]);
-            }
+            m_rows = regression_rows(m_data, 1, 0, 0, most_rows);
         }
     }
 

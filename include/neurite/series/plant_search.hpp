@@ -43,9 +43,9 @@ public:
         const candidate& best = !networks.empty() && networks[0].error < m_linear[0].error ? networks[0] : m_linear[0];
         const auto refit = [&](candidate& each, std::size_t count) {
             const double work = (each.parts.network ? final_work * m_asked.effort : 1) / static_cast<double>(count);
-            const auto affordable = static_cast<std::size_t>(work / each.epoch_work(final_epochs / 2, 8));
+            const auto affordable = static_cast<std::size_t>(work / each.epoch_work(final_epochs / 2));
             each.train(m_all, windows_for(each),
-                       {work, final_epochs, std::clamp(affordable, rounds.back().steps, final_steps)});
+                       {work, final_epochs, std::clamp(affordable, least_final_steps, final_steps)});
         };
         // Noise makes a good model's errors look independent, so the linear model's count too.
         const double evidence = std::min<double>(effective_count(m_held.residuals(best.predicted)),
@@ -71,12 +71,12 @@ private:
     static constexpr std::size_t most_units = 32;
     static constexpr std::size_t most_parameters = 700;
     static constexpr double opening_work = 8;
-    static constexpr training_budget opening_budget{.work = 1.2, .epochs = 20, .steps = 5000};
-    static constexpr std::array<round, 2> rounds{
-        {{.kept = 4, .widened = 2, .work = 10, .epochs = 40, .steps = 7000},
-         {.kept = 2, .widened = 1, .work = 10, .epochs = 60, .steps = 12'000}}};
+    static constexpr training_budget opening_budget{.work = 1.4, .epochs = 20, .steps = 4000};
+    static constexpr std::array<round, 2> rounds{{{.kept = 3, .widened = 1, .work = 10, .epochs = 40, .steps = 5000},
+                                                  {.kept = 1, .widened = 1, .work = 11, .epochs = 60, .steps = 8000}}};
     static constexpr double final_work = 9;
     static constexpr std::size_t final_epochs = 40;
+    static constexpr std::size_t least_final_steps = 12'000;
     static constexpr std::size_t final_steps = 80'000;
 
     /// A window must outlast the system's memory, for which the output's autocorrelation stands.
@@ -179,9 +179,10 @@ private:
     }
 
     /// The linear models that are worth a network. Their errors say little of the order that a network will need, so
-    /// only the clearly worse are dropped, and of two that differ only in their dead time, the worse.
+    /// only the clearly worse are dropped, and of two that differ only in their dead time, one.
     [[nodiscard]] std::vector<candidate> starts() const {
         constexpr double clearly_worse = 3;
+        constexpr double slightly_worse = 1.02;
         std::vector<candidate> kept;
         for (const candidate& each : m_starts) {
             const auto twin = std::ranges::find_if(kept, [&](const candidate& other) {
@@ -192,7 +193,7 @@ private:
             }
             if (twin == kept.end()) {
                 kept.push_back(each);
-            } else if (each.error < twin->error) {
+            } else if (each.error < slightly_worse * twin->error) { // The one with no dead time comes second.
                 *twin = each;
             }
         }
@@ -240,6 +241,12 @@ private:
 
     std::vector<candidate> tournament() {
         std::vector<candidate> field = opening();
+        // State-space models are slow to start and often end best, so the best of them is sure of the first round.
+        const auto hopeful =
+            std::ranges::find_if(field, [](const candidate& each) { return each.system.states() > 0; });
+        if (hopeful != field.end()) {
+            std::rotate(field.begin(), hopeful, hopeful + 1);
+        }
         for (const round& next : rounds) {
             std::vector<candidate> wider;
             const std::size_t kept = std::min<std::size_t>(next.kept, field.size());
@@ -254,11 +261,11 @@ private:
             const std::span players = std::span{field}.first(kept + wider.size());
             double sizes = 0; // The work is shared so that all get the same epochs.
             for (const candidate& each : players) {
-                sizes += each.epoch_work(1, 8);
+                sizes += each.epoch_work(1);
             }
             for (candidate& each : players) {
                 candidate later = each;
-                const double work = next.work * m_asked.effort * each.epoch_work(1, 8) / sizes;
+                const double work = next.work * m_asked.effort * each.epoch_work(1) / sizes;
                 later.train(m_known, windows_for(each), {work, next.epochs, next.steps});
                 later.judge(m_held);
                 if (later.error < each.error) {

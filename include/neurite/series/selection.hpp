@@ -74,6 +74,8 @@ struct search_result {
     /// The best candidate, in words.
     std::string form;
     std::size_t season = 0;
+    /// How many stable networks were compared.
+    std::size_t networks = 0;
 };
 
 /// Chooses networks only if they beat the linear models by more than chance would, and has `refit(candidate, count)`
@@ -86,6 +88,8 @@ search_result conclude(const std::vector<candidate>& linear, std::vector<candida
     constexpr double much_worse = 1.5;
     const shortlist plain{linear, held, evidence};
     require(!plain.all.empty(), "no model of this series was stable on the held-out rows");
+    rank(networks);
+    const std::size_t compared = networks.size();
     networks.insert(networks.end(), linear.begin(), linear.end());
     const shortlist mixed{std::move(networks), held, evidence};
     const double gain = std::max<double>(least_gain, chance_gain / std::sqrt(std::max<double>(evidence, 1)));
@@ -102,6 +106,7 @@ search_result conclude(const std::vector<candidate>& linear, std::vector<candida
         }
     }
     found.final = best.members();
+    found.networks = compared;
     return found;
 }
 

@@ -134,7 +134,7 @@ private:
             fill_past(measured);
         }
         gather_regressors();
-        m_step.template forward<false>(m_w.data(), m_z.data(), m_now.data());
+        m_step.forward(m_w.data(), m_z.data(), m_now.data());
         for (std::size_t k = 0; k < m_wires.outputs; ++k) {
             m_predicted[k] = m_now[k];
             if (measured && !detail::is_nan(m_measured[k])) {
@@ -172,7 +172,7 @@ private:
             }
         };
         gather_regressors();
-        m_step.template forward<true>(m_w.data(), m_z.data(), m_now.data());
+        m_step.prepare(m_w.data(), m_z.data());
         for (std::size_t channel = 0; channel < m_wires.first_error(); ++channel) {
             const std::size_t newest = m_wires.starts[channel];
             for (std::size_t older = 1; older < m_wires.depth(channel); ++older) {

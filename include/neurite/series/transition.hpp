@@ -27,11 +27,16 @@ public:
     explicit owned_pass(const Net& net) : m_shape{net.shape()}, m_memory{pass::backward_size(m_shape)} {}
 
     /// Adds the outputs at x to y.
-    template <bool KeepSlopes>
     NEURITE_KERNEL void add_outputs(const T* w, const T* x, T* y) {
         const pass through{m_shape, m_memory.data()};
-        through.template forward<KeepSlopes>(w, x);
+        through.template forward<false>(w, x);
         add(through.output(), m_shape.outputs(), y);
+    }
+
+    /// What `add_gradients` needs first, unless every unit is linear.
+    NEURITE_KERNEL void keep_slopes(const T* w, const T* x) {
+        const pass through{m_shape, m_memory.data()};
+        through.template forward<true>(w, x);
     }
 
     /// Given the gradient dy by the outputs, adds those by the inputs and by the parameters to dx and dw.
@@ -74,18 +79,24 @@ public:
         : m_network{net}, m_bypass{bypass}, m_parts{parts}, m_split{net.size()}, m_regressors{bypass.inputs()},
           m_computed{bypass.outputs()} {}
 
-    template <bool KeepSlopes>
     void forward(const T* w, const T* z, T* v) {
         std::fill_n(v, m_computed, T{0});
         if (m_parts.network) {
-            m_network.template add_outputs<KeepSlopes>(w, z, v);
+            m_network.add_outputs(w, z, v);
         }
         if (m_parts.bypass) {
-            m_bypass.template add_outputs<false>(w + m_split, z, v);
+            m_bypass.add_outputs(w + m_split, z, v);
         }
     }
 
-    /// After `forward<true>` at z, sets the gradient dz and adds to the gradient dw.
+    /// Finds the slopes of the network's units at z. The bypass has none.
+    void prepare(const T* w, const T* z) {
+        if (m_parts.network) {
+            m_network.keep_slopes(w, z);
+        }
+    }
+
+    /// After `prepare` at z, sets the gradient dz and adds to the gradient dw.
     void backward(const T* w, const T* z, const T* dv, T* dz, T* dw) {
         std::fill_n(dz, m_regressors, T{0});
         if (m_parts.network) {

@@ -45,7 +45,7 @@ public:
             T* const now = at(m_tape, t);
             load(data.inputs, row, m_wires.inputs, now + m_wires.computed());
             gather_regressors(t);
-            m_step.template forward<false>(w, m_z.data(), now);
+            m_step.forward(w, m_z.data(), now);
             for (std::size_t k = 0; k < m_wires.outputs; ++k) {
                 const auto measured = static_cast<T>(data.outputs[(row * m_wires.outputs) + k]);
                 const auto [scored, shown] = use_of(data, rows, t, k);
@@ -164,7 +164,7 @@ private:
     /// The tape keeps only the signals, so the units' slopes are computed again when they are needed.
     void repeat_step(const T* w, std::size_t t) {
         gather_regressors(t);
-        m_step.template forward<true>(w, m_z.data(), m_dv.data());
+        m_step.prepare(w, m_z.data());
     }
 
     wiring m_wires;

@@ -4,7 +4,7 @@
 
 #include <neurite/base/file.hpp>
 #include <neurite/io/plot/chart.hpp>
-#include <neurite/io/plot/report_page.hpp>
+#include <neurite/io/plot/page.hpp>
 #include <neurite/series/model.hpp>
 #include <neurite/table/table.hpp>
 
@@ -12,7 +12,6 @@
 #include <cstddef>
 #include <filesystem>
 #include <numeric>
-#include <sstream>
 #include <string>
 #include <utility>
 #include <vector>
@@ -32,7 +31,6 @@ inline std::vector<double> column_at(const matrix<double>& all, std::size_t k) {
 inline plot plot_outlook(const char* title, const std::string& name, const std::vector<double>& measured,
                          const matrix<double>& predicted, const prediction_intervals& band, std::size_t first,
                          double level) {
-    constexpr std::size_t most_corners = 500;
     const auto rest = [&](const matrix<double>& all) {
         return std::vector<double>(all.data() + first, all.data() + all.size());
     };
@@ -42,22 +40,13 @@ inline plot plot_outlook(const char* title, const std::string& name, const std::
     std::iota(before.begin(), before.end(), 1 - static_cast<double>(before.size()));
     std::vector<double> after(low.size());
     std::iota(after.begin(), after.end(), 1.0);
-    constexpr const char* pale = "#cfe3f0";
+    constexpr const char* pale = "#d1e6f1"; // As the band looks on white.
     svg::chart chart{title,
                      {"steps ahead", svg::joined(before, after), svg::spacing::whole},
                      {name, svg::joined(svg::joined(measured, low), high)},
                      {{"measured", svg::ink}, {"model", svg::colour(0)}, {digits(100 * level) + "% interval", pale}},
                      {780, 360}};
-    std::vector<svg::point> outline;
-    std::vector<svg::point> lower;
-    const std::size_t stride = 1 + (after.size() / most_corners);
-    for (std::size_t k = 0; k < after.size(); k += stride) {
-        const std::size_t count = std::min<std::size_t>(stride, after.size() - k);
-        outline.push_back(chart.place({after[k], *std::max_element(&high[k], &high[k] + count)}));
-        lower.push_back(chart.place({after[k], *std::min_element(&low[k], &low[k] + count)}));
-    }
-    outline.insert(outline.end(), lower.rbegin(), lower.rend());
-    chart.page.polygon(outline, pale);
+    chart.band(after, low, high, svg::colour(0));
     chart.curve(before, measured, svg::ink);
     chart.curve(after, rest(predicted), svg::colour(0));
     return std::move(chart).finish();
@@ -131,21 +120,15 @@ inline plot plot_simulation(const series_model& model, const table& rows, double
 /// it has no inputs, a forecast.
 /// @throws error if the file cannot be written.
 inline void save_report(const series_model& model, const std::filesystem::path& path) {
-    constexpr std::size_t longest_line = 8000;
     constexpr std::size_t least_steps = 12;
-    const std::string title = detail::svg::escaped("A dynamic model of " + detail::cited(model.target()));
-    std::string page = detail::text(detail::page_head, "<title>", title, "</title>\n<h1>", title, "</h1>\n<pre>");
-    std::istringstream lines{model.summary()};
-    for (std::string line; std::getline(lines, line);) {
-        page += detail::svg::escaped(line, longest_line) + '\n';
-    }
-    page += "</pre>\n<h2>On rows that it had not trained on</h2>\n" + detail::plot_free_run(model).svg +
-            detail::plot_horizons(model.record()).svg;
+    detail::html_page page{"A dynamic model of " + detail::cited(model.target()), model.summary()};
+    page.add("On rows that it had not trained on",
+             detail::plot_free_run(model).svg + detail::plot_horizons(model.record()).svg);
     if (model.inputs().empty()) {
-        page += "<h2>What comes next</h2>\n" +
-                plot_forecast(model, std::max<std::size_t>(least_steps, 2 * model.record().season)).svg;
+        page.add("What comes next",
+                 plot_forecast(model, std::max<std::size_t>(least_steps, 2 * model.record().season)).svg);
     }
-    detail::replace_file(path, page + "</html>\n");
+    detail::replace_file(path, std::move(page).finish());
 }
 
 } // namespace neurite
