@@ -99,6 +99,10 @@ TEST_CASE("a wild cell costs its row, and a long tail costs none") {
     CHECK_FALSE(decided("overload").inputs[0].accepts(9.9e37));
     CHECK(decided("outlier").rows.size() == 89);
     CHECK(says(decided("outlier"), "14449.024 on line"));
+    const doubles days = sixty_and({2'932'896});
+    const auto y = test::flat(test::random_rows(days.size(), 1, 1));
+    CHECK(says(decided(nn::table{}.add({"day", nn::column_type::date, days}).add_numbers("y", y)),
+               "9999-12-31 on row 60"));
     nn::generator random{1};
     std::size_t wild = 0;
     for (int round = 0; round < 100; ++round) {

@@ -45,7 +45,9 @@ inline std::vector<column_wishes> wishes_for(const table& data, const name_list&
             all[k].*wish = true;
         }
     };
-    const auto if_any = [](const std::string& name) { return name.empty() ? std::vector<std::string>{} : std::vector{name}; };
+    const auto if_any = [](const std::string& name) {
+        return name.empty() ? std::vector<std::string>{} : std::vector{name};
+    };
     mark(targets.names, &column_wishes::target);
     mark(options.ignore, &column_wishes::ignored);
     mark(options.keep, &column_wishes::kept);
@@ -60,7 +62,8 @@ inline std::vector<column_wishes> wishes_for(const table& data, const name_list&
         }
         require(!wish.target || !wish.groups, "the target ", cited(each.name), " cannot name the groups");
         require(!wish.as_numbers || each.type != column_type::text, "column ", cited(each.name),
-                " holds text, so it cannot be taken as numbers", each.source.obstacle.empty() ? "" : ": ", each.source.obstacle);
+                " holds text, so it cannot be taken as numbers", each.source.obstacle.empty() ? "" : ": ",
+                each.source.obstacle);
     }
     return all;
 }
@@ -101,8 +104,8 @@ inline void spare_the_only_input(std::vector<input_candidate>& all, const std::v
 }
 
 /// Leaves out a copy of a target, and warns of an input that comes close to one.
-inline void look_for_leaks(std::vector<input_candidate>& all, const std::vector<column_wishes>& wishes, const column& target,
-                           bool classes, std::vector<std::string>& notes) {
+inline void look_for_leaks(std::vector<input_candidate>& all, const std::vector<column_wishes>& wishes,
+                           const column& target, bool classes, std::vector<std::string>& notes) {
     const auto used = [](const input_candidate& each) { return each.verdict.role != column_role::unused; };
     auto by_target = indices(classes ? 0 : target.size());
     std::erase_if(by_target, [&](std::size_t row) { return target.missing(row); });
@@ -117,7 +120,8 @@ inline void look_for_leaks(std::vector<input_candidate>& all, const std::vector<
         }
         if (is_copy(input, target)) {
             all[k].verdict = {column_role::unused, text("it is a copy of the target ", cited(target.name))};
-        } else if (classes ? pairs_with(input, target) : input.type == column_type::number && tracks(input, target, by_target)) {
+        } else if (classes ? pairs_with(input, target)
+                           : input.type == column_type::number && tracks(input, target, by_target)) {
             notes.push_back(text(cited(input.name), " gives ", cited(target.name),
                                  " away almost exactly: ignore it if it is a copy, or is not known when predicting"));
         }
@@ -130,7 +134,7 @@ inline std::vector<std::size_t> screen_values(std::vector<input_candidate>& all,
                                               std::vector<std::string>& notes) {
     std::vector<std::size_t> rows;
     for (input_candidate& each : all) {
-        if (each.verdict.role == column_role::quantity && each.cells->type == column_type::number && !each.as_numbers) {
+        if (each.verdict.role == column_role::quantity && !each.as_numbers) {
             each.far = find_far_values(each.cells->numbers, false);
             if (keep_wild) {
                 each.far.wild.clear();

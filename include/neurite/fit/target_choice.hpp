@@ -33,7 +33,7 @@ inline std::vector<std::string> classes_of(const column& target, std::optional<b
             " rows, but classes need two rows each on average, and number at most ", fit_options::max_classes,
             obstacle.empty() ? "" : "; it is text because ", obstacle);
     note_letter_case(target.name, found, notes);
-    if (!obstacle.empty()) {
+    if (!obstacle.empty() && 2 * count >= few) {
         notes.push_back(text(cited(target.name), " is taken as classes, since ", obstacle));
     }
     std::vector<std::string> labels(count);
@@ -46,7 +46,8 @@ inline target_kind bounds_of(const column& target, std::vector<std::string>& not
     constexpr std::size_t fewest_rows = 10;
     constexpr double near_one = 0.95;
     const auto values = distinct_values(target.numbers);
-    const auto rows = static_cast<std::size_t>(std::ranges::count_if(target.numbers, [](double y) { return !is_nan(y); }));
+    const auto rows =
+        static_cast<std::size_t>(std::ranges::count_if(target.numbers, [](double y) { return !is_nan(y); }));
     if (values.size() == 2 && values.front().value == 0 && values.back().value == 1) {
         notes.push_back(text(cited(target.name), " is 0 or 1, so the prediction is the probability of a 1"));
         return target_kind::probability;
@@ -61,7 +62,8 @@ inline target_kind bounds_of(const column& target, std::vector<std::string>& not
 }
 
 /// A target of numbers with NaN for its codes and, unless they are to be kept, for its wild cells.
-inline column believed_target(const table& data, const column& target, bool keep_wild, std::vector<std::string>& notes) {
+inline column believed_target(const table& data, const column& target, bool keep_wild,
+                              std::vector<std::string>& notes) {
     far_values far = find_far_values(target.numbers, true);
     if (keep_wild) {
         far.wild.clear();
@@ -87,7 +89,8 @@ inline void note_missing_targets(const column& target, bool alone, std::vector<s
         return;
     }
     const bool may_be_class = target.type == column_type::text && !target.source.missing_words.empty();
-    notes.push_back(text(alone ? "Left out for having no target: " : text("Not used for ", cited(target.name), ", which they lack: "),
+    notes.push_back(text(alone ? "Left out for having no target: "
+                               : text("Not used for ", cited(target.name), ", which they lack: "),
                          counted(count, "row"), missing_words_of(target),
                          may_be_class ? "; if that is a class, read the file with .keep_na (--keep-na)" : ""));
 }

@@ -8,6 +8,7 @@
 #include <neurite/table/categories.hpp>
 #include <neurite/table/column_profile.hpp>
 #include <neurite/table/column_role.hpp>
+#include <neurite/table/csv/dates.hpp>
 #include <neurite/table/date_cycles.hpp>
 #include <neurite/table/far_values.hpp>
 #include <neurite/table/table.hpp>
@@ -48,10 +49,14 @@ struct input_candidate {
     }
 };
 
-inline std::string listed_numbers(const std::vector<double>& numbers) {
+inline std::string value_text(const column& of, double x) {
+    return of.type == column_type::date ? date_text(x) : column::plain_text(x);
+}
+
+inline std::string listed_values(const column& of, const std::vector<double>& numbers) {
     std::string out;
     for (const double x : numbers) {
-        out += text(out.empty() ? "" : ", ", column::plain_text(x));
+        out += text(out.empty() ? "" : ", ", value_text(of, x));
     }
     return out;
 }
@@ -71,13 +76,13 @@ inline std::vector<std::size_t> rows_holding(const column& from, const std::vect
 inline void note_far_values(const table& data, const column& from, const far_values& far, const char* remedy,
                             std::vector<std::string>& notes) {
     if (!far.codes.empty()) {
-        notes.push_back(text("In ", cited(from.name), ", ", listed_numbers(far.codes),
+        notes.push_back(text("In ", cited(from.name), ", ", listed_values(from, far.codes),
                              " is taken as a code for missing, since it is in ", rows_holding(from, far.codes).size(),
                              " rows and far from all other values"));
     }
     std::string cells;
     for (const std::size_t row : rows_holding(from, far.wild)) {
-        cells += text(cells.empty() ? "" : ", ", column::plain_text(from.numbers[row]), " on ", data.place(row));
+        cells += text(cells.empty() ? "" : ", ", value_text(from, from.numbers[row]), " on ", data.place(row));
     }
     if (!cells.empty()) {
         notes.push_back(text("In ", cited(from.name), ", ", cells,
@@ -152,7 +157,10 @@ inline input_column input_from(const input_candidate& from, bool extra_inputs, s
     if (from.verdict.role == column_role::categories) {
         choose_categories(input, from, match_case, notes);
     } else if (cells.type == column_type::date) {
-        const date_cycles cycles{extra_inputs && !from.as_numbers ? cells.numbers : std::vector<double>{}};
+        std::vector<double> days = extra_inputs && !from.as_numbers ? cells.numbers : std::vector<double>{};
+        std::erase_if(days,
+                      [&](double day) { return input.is_missing(day) || std::ranges::count(from.far.wild, day) > 0; });
+        const date_cycles cycles{days};
         input.cycles = cycles.periods;
         notes.push_back(text(cited(cells.name), " holds dates or times, which give ", cycles.meaning));
     } else if (!from.verdict.reason.empty()) {

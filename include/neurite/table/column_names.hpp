@@ -77,7 +77,7 @@ public:
     /// Whether it might name a moment.
     [[nodiscard]] bool tells_time() const {
         const auto timely = [](const std::string& word) {
-            return is_one_of(word, {"time", "timestamp", "date", "datetime", "epoch", "elapsed"});
+            return is_one_of(word, {"time", "timestamp", "date", "datetime", "epoch", "elapsed", "ts", "unixtime"});
         };
         return std::ranges::any_of(m_words, timely) || calendar_part().has_value() ||
                (!m_words.empty() && is_one_of(m_words[0], {"t", "step", "period", "tick", "cycle"}));

@@ -46,7 +46,7 @@ struct date_cycles {
         // three of the week's give each day a value of its own.
         const auto add = [&](const char* name, double period, std::size_t phases, std::size_t most) {
             constexpr std::size_t rows_each = 12;
-            const std::size_t harmonics = std::min<std::size_t>({most, phases / 2, rows / rows_each});
+            const auto harmonics = std::min<std::size_t>({most, phases / 2, rows / rows_each});
             for (std::size_t k = 1; k <= harmonics; ++k) {
                 periods.push_back(period / static_cast<double>(k));
             }

@@ -21,8 +21,7 @@ TEST_CASE("a file as people save it gives the clean file's table") {
           "\n\nmass , kind , day ,\n,,,\n 1.5 , \"a b\" ,13 Feb 2024,\n\n\"-2,000\",c,\"March 1, 2024\",\n\n",
           "Results of the trial,,\n\nmass,kind,day\n1.5,a b,2024/2/13\n-2000,c,2024-03-01T00:00:00Z\n",
           "sep=;\nmass;kind;day\n1.5;a b;Tue, 13th February 2024 00:00 GMT\n-2000;c;2024M03\n",
-          "# a \"quote, and more\n#rate: 1,2\n#a, b, c\nmass,kind,day\n1.5,a b,13/02/24\n# x, y, "
-          "z\n-2000,c,1/3/24\n#end",
+          "# a \"b, c\n#d: 1,2\n#e, f, g\nmass,kind,day\n1.5,a b,13/02/24\n# x, y, z\n-2000,c,1/3/24\n#end",
           "# mass,kind,day\n1.5,a b,13-Feb-24\n-2000,c,1-Mar-24\n",
           " mass  kind   day\n  1.5  \"a b\"\t2024-02-13 \n-2000  c      2024-03-01\n",
           "mass,kind,day\n1.5 kg,a b,20240213T000000Z\n-2000kg,c,2024-03-01T00\n",

@@ -204,9 +204,11 @@ private:
             m_missing.note(cell);
             return not_a_number();
         }
-        if (std::ranges::none_of(cell, is_digit)) {
+        if (std::ranges::none_of(cell, is_digit)) { // Most text is spared the tests below.
             note_word(cell, line);
-        } else if (const date_reading date = date_in(cell); date.any()) {
+            return not_a_number();
+        }
+        if (const date_reading date = date_in(cell); date.any()) {
             m_dates.note(date, cell, line);
         } else if (const auto value = note_spelt_number(cell, line)) {
             return *value;
