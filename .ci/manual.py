@@ -1,10 +1,12 @@
-"""manual.py FOLDER: compiles and runs the C++ blocks of the README and of each page of the manual.
+"""manual.py FOLDER LIBRARY: compiles and runs the C++ blocks of the README and of each page of the manual, in FOLDER and
+with neurite::compiled's LIBRARY. What each program prints is left in its file `output`.
 
 A page's blocks make one program, in their order. A block that starts with `struct` or `template` goes before main, and
 the others inside it. A block with a main of its own is a program by itself.
 """
 
 import concurrent.futures
+import functools
 import os
 import pathlib
 import re
@@ -14,7 +16,8 @@ import sys
 
 ROOT = pathlib.Path(__file__).resolve().parents[1]
 PREAMBLE = "#include <iostream>\n#include <neurite/neurite.hpp>\nnamespace nn = neurite;\nnamespace act = nn::act;\n"
-COMPILE = ["mpicxx", "-std=c++20", "-O1", "-fopenmp", "-DOMPI_SKIP_MPICXX", f"-I{ROOT}/include"]
+COMPILE = ["mpicxx", "-std=c++20", "-O1", "-march=native", "-fopenmp", "-DOMPI_SKIP_MPICXX", "-DNEURITE_COMPILED",
+           f"-I{ROOT}/include"]
 INCLUDE = re.compile(r"^#include.*\n", re.M)
 
 
@@ -29,11 +32,11 @@ def programs(page):
         yield f"{includes}{PREAMBLE}{''.join(before)}int main() {{\n{''.join(inside)}}}\n"
 
 
-def failure_of(folder, source):
+def failure_of(folder, source, extras):
     shutil.copytree(ROOT / "examples/data", folder, dirs_exist_ok=True)
     (folder / "page.cpp").write_text(source)
     launch = [ROOT / ".scripts/on_two_ranks"] if "MPI_Init" in source else []
-    for command in [*COMPILE, "page.cpp", "-o", "page", "-lopenblas", "-lutf8proc"], [*launch, "./page"]:
+    for command in [*COMPILE, "page.cpp", "-o", "page", *extras, "-lopenblas", "-lutf8proc"], [*launch, "./page"]:
         done = subprocess.run(command, cwd=folder, text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
         if done.returncode != 0:
             return f"{folder.name}:\n{done.stdout[:4000]}"
@@ -41,14 +44,23 @@ def failure_of(folder, source):
     return None
 
 
-def main(out):
+def precompiled(out):
+    """A header of xtensor, which every program would otherwise parse for itself."""
+    out.mkdir(parents=True, exist_ok=True)
+    (out / "common.hpp").write_text("#include <neurite/tensor/xtensor.hpp>\n")
+    subprocess.run([*COMPILE, "-c", out / "common.hpp", "-o", out / "common.hpp.gch"], check=True)
+    return out / "common.hpp"
+
+
+def main(out, library):
+    run = functools.partial(failure_of, extras=["-include", precompiled(out), library])
     pages = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
     work = {out / f"{page.stem}-{k}": source for page in pages for k, source in enumerate(programs(page))}
     with concurrent.futures.ThreadPoolExecutor(os.cpu_count()) as pool:
-        failures = [failure for failure in pool.map(failure_of, work, work.values()) if failure]
+        failures = [failure for failure in pool.map(run, work, work.values()) if failure]
     print(f"{len(work) - len(failures)} of the manual's {len(work)} programs ran.", *failures, sep="\n")
     return bool(failures) or not work
 
 
 if __name__ == "__main__":
-    sys.exit(main(pathlib.Path(sys.argv[1])))
+    sys.exit(main(*(pathlib.Path(given).resolve() for given in sys.argv[1:])))

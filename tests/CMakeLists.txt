@@ -1,8 +1,9 @@
 neurite_require(doctest doctest-dev doctest)
 find_package(Threads REQUIRED)
 
+set(NEURITE_TESTED neurite::compiled CACHE STRING "The target that the tests link")
 add_library(test_main OBJECT main.cpp)
-target_link_libraries(test_main PUBLIC neurite::compiled doctest::doctest Threads::Threads)
+target_link_libraries(test_main PUBLIC ${NEURITE_TESTED} doctest::doctest Threads::Threads)
 target_compile_definitions(test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS
                            "TESTS=\"${CMAKE_CURRENT_SOURCE_DIR}\"" "COMPILER=\"${CMAKE_CXX_COMPILER}\"")
 

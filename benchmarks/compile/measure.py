@@ -1,22 +1,25 @@
-"""The seconds that g++ takes on each of the two programs beside this file."""
+"""The CPU seconds and the memory that g++ -O2 takes on each of the programs beside this file."""
 
+import os
 import pathlib
 import subprocess
 import sys
-import timeit
 
 HERE = pathlib.Path(__file__).resolve().parent
 sys.path.append(str(HERE.parent))
 from report import table  # noqa: E402
 
-
-def seconds(name, flags):
-    command = ["g++", "-std=c++20", *flags.split(), f"-I{HERE.parents[1]}/include", "-c", HERE / name, "-o/dev/null"]
-    return min(timeit.repeat(lambda: subprocess.run(command, check=True), number=1, repeat=3))
+PROGRAMS = {"The README's five lines": "five_lines.cpp", "Trains a network": "program.cpp", "`frozen`": "frozen.cpp"}
+BUILDS = {"Header-only": [], "With `-march=native`": ["-march=native"], "`neurite::compiled`": ["-DNEURITE_COMPILED"]}
 
 
-rows = []
-for flags in "-O0", "-O2", "-O3 -march=native":
-    ours, baseline = seconds("program.cpp", flags), seconds("baseline.cpp", flags)
-    rows.append([f"`{flags}`", f"{ours:.1f}", f"{baseline:.1f}", f"**{ours / baseline:.2f}**"])
-table("Seconds to compile", ["Flags", "Trains and predicts", "Only the dependencies' headers", "Ratio"], rows)
+def cost(name, flags):
+    command = ["g++", "-std=c++20", "-O2", *flags, f"-I{HERE.parents[1]}/include", "-c", HERE / name, "-o/dev/null"]
+    _, status, usage = os.wait4(subprocess.Popen(command).pid, 0)
+    if status != 0:
+        sys.exit(f"{name} did not compile")
+    return f"{usage.ru_utime + usage.ru_stime:.1f} s, {usage.ru_maxrss / 2**20:.1f} GB"
+
+
+table("Compiling at -O2", ["Program", *BUILDS],
+      [[title, *(cost(name, flags) for flags in BUILDS.values())] for title, name in PROGRAMS.items()])

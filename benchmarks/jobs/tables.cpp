@@ -1,6 +1,7 @@
-// Reading a table of numbers, and what pruning gains on the concrete table.
+// Reading a table of numbers, and models of the concrete table: what pruning gains, and what a second core does.
 
 #include <neurite/fit.hpp>
+#include <neurite/openmp.hpp>
 
 #include <benchmark/benchmark.h>
 
@@ -23,19 +24,35 @@ void reading(benchmark::State& state) {
 }
 BENCHMARK(reading)->Name("reading/numbers")->Arg(3)->Arg(6)->Arg(16);
 
-/// An iteration is one row of a batch.
-void pruning(benchmark::State& state) {
+const nn::table& concrete() {
     static const auto table = nn::read_csv(EXAMPLE_DATA "/concrete.csv");
-    static const std::array models{nn::fit(table, "compressive_strength"),
-                                   nn::fit(table, "compressive_strength", {.prune = true})};
+    return table;
+}
+
+/// An iteration is one sample, through `model<>`.
+void pruning(benchmark::State& state) {
+    static const std::array models{nn::fit(concrete(), "compressive_strength"),
+                                   nn::fit(concrete(), "compressive_strength", {.prune = true})};
     const auto& model = models.at(static_cast<std::size_t>(state.range(0)));
-    const nn::matrix<float> rows = nn::scaling::standard(model.samples(table)).apply(model.samples(table));
-    while (state.KeepRunningBatch(static_cast<benchmark::IterationCount>(table.rows()))) {
-        benchmark::DoNotOptimize(model.net().predict(rows).data());
+    const nn::matrix<double> rows = model.samples(concrete());
+    std::array<double, 1> y{};
+    while (state.KeepRunningBatch(static_cast<benchmark::IterationCount>(concrete().rows()))) {
+        for (std::size_t row = 0; row < concrete().rows(); ++row) {
+            model(std::span{&rows(row, 0), model.inputs()}, y);
+            benchmark::DoNotOptimize(y);
+        }
     }
-    state.counters["units"] = static_cast<double>(model.net().widths()[1]);
+    state.counters["units"] = model.has_net() ? static_cast<double>(model.net().widths()[1]) : 0;
     state.counters["error"] = model.record().errors[0].network.typical;
 }
 BENCHMARK(pruning)->Name("pruning/concrete")->Arg(0)->Arg(1);
+
+void fitting(benchmark::State& state) {
+    const nn::openmp executor{.threads = static_cast<std::size_t>(state.range(0))};
+    while (state.KeepRunning()) {
+        benchmark::DoNotOptimize(nn::fit(concrete(), "compressive_strength", executor).inputs());
+    }
+}
+BENCHMARK(fitting)->Name("fitting/concrete")->Arg(1)->Arg(2);
 
 } // namespace
