@@ -3,6 +3,12 @@ neurite_require(Eigen3 libeigen3-dev eigen)
 find_library(floatfann floatfann REQUIRED)
 find_library(doublefann doublefann REQUIRED)
 
+# benchmarks/run installs it from conda-forge, for the parts that time it.
+set(environment ${PROJECT_SOURCE_DIR}/build/onnxruntime)
+find_library(onnxruntime onnxruntime HINTS ${environment}/lib)
+find_path(onnxruntime_headers onnxruntime_cxx_api.h HINTS ${environment}/include
+          PATH_SUFFIXES onnxruntime onnxruntime/core/session)
+
 add_library(timed INTERFACE)
 target_link_libraries(timed INTERFACE neurite::neurite benchmark::benchmark Eigen3::Eigen)
 target_compile_definitions(timed INTERFACE NDEBUG)
@@ -17,12 +23,23 @@ function(add_speed name scalar)
   target_link_libraries(${name} PRIVATE timed ${${scalar}fann})
   target_compile_definitions(${name} PRIVATE CONTEST_SCALAR=${scalar} "CONTEST_FANN_HEADER=<${scalar}fann.h>")
   target_compile_options(${name} PRIVATE ${ARGN})
+  if(onnxruntime AND onnxruntime_headers)
+    target_sources(${name} PRIVATE speed/onnx_runtime.cpp)
+    target_link_libraries(${name} PRIVATE ${onnxruntime})
+    target_include_directories(${name} SYSTEM PRIVATE ${onnxruntime_headers})
+    # It needs the newer libstdc++ that lies beside it, which the run path finds.
+    target_link_options(${name} PRIVATE LINKER:--allow-shlib-undefined)
+    target_compile_definitions(${name} PRIVATE CONTEST_ONNX_RUNTIME)
+  endif()
 endfunction()
 
 add_speed(speed float -O3 -march=native)
 add_speed(speed_double double -O3 -march=native)
 add_speed(speed_o2 float -O2 -march=native)
-add_speed(speed_portable float -O3)
+add_speed(speed_portable float -O2)
+
+target_sources(speed PRIVATE speed/models.cpp)
+target_compile_definitions(speed PRIVATE CONTEST_MODELS)
 
 add_executable(goal goal/main.cpp)
 target_link_libraries(goal PRIVATE ${floatfann})

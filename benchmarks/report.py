@@ -12,7 +12,8 @@ BUILDS = {
     "speed_double": "Double, GCC, -O3 -march=native",
     "speed_o2": "Float, GCC, -O2 -march=native",
     "speed_clang": "Float, Clang, -O3 -march=native",
-    "speed_portable": "Float, GCC, -O3 with no -march",
+    "speed_portable": "Float, GCC, -O2 with no -march",
+    "speed_clang_portable": "Float, Clang, -O2 with no -march",
 }
 
 
@@ -56,6 +57,7 @@ def fastest(entries, *libraries):
 
 def show_speed(title, times, in_full):
     peak = times.pop("core", None)
+    models = times.pop("models", None)
     shapes = sorted(times, key=widths)
 
     def by_task(heading, cell):
@@ -63,22 +65,49 @@ def show_speed(title, times, in_full):
         table(heading, ["Shape", *TASKS], rows)
 
     def ratio(entries):
-        ours, peer = entries["neurite"], fastest(entries, "Eigen", "FANN")
+        ours, peer = entries["neurite"], fastest(entries, "Eigen", "FANN", "ONNX")
         return f"**{peer / ours:.2f}** ({figure(ours)} / {figure(peer)})"
 
     by_task(f"{title}: times faster than the fastest peer (neurite's ns for a row / the peer's)", ratio)
     if not in_full:
         return
     by_task("FANN's ns for a row", lambda entries: figure(fastest(entries, "FANN")))
+    runtime = [[shape] + [figure(fastest(times[shape][task], "ONNX")) for task in ("one sample", "batch")] for shape in shapes]
+    table("ONNX Runtime's ns for a row (nan if it was not installed)", ["Shape", "one sample", "batch"], runtime)
     by_task("The time with dynamic widths, over that with static ones", lambda e: f"{e['dynamic'] / e['neurite']:.2f}")
     if peak:
         rows = []
         for shape in shapes:
             products = [a * b for a, b in zip(widths(shape), widths(shape)[1:])]
             work = {"batch": 2 * sum(products), "gradient": 6 * sum(products) - 2 * products[0]}
-            rows.append([shape] + [figure(work[task] / times[shape][task]["neurite"]) for task in work])
+            rates = [work[task] / times[shape][task]["neurite"] for task in work]
+            rows.append([shape] + [f"{figure(rate)} ({rate * peak['peak']['flop']:.0%})" for rate in rates])
         heading = f"GFLOP/s in the products, of the core's peak of {figure(1 / peak['peak']['flop'])}"
         table(heading, ["Shape", "batch", "gradient"], rows)
+    if models:
+        show_models(models)
+
+
+def show_models(times):
+    shapes = sorted(times, key=widths)
+
+    def cell(shape, name):
+        return f"{figure(times[shape][name])} (**{times[shape][name] / times[shape]['static network']:.1f}**)"
+
+    names = sorted(times[shapes[0]], key=times[shapes[0]].get)
+    rows = [[name, *(cell(shape, name) for shape in shapes)] for name in names]
+    table("One sample in ns, and over the static network's time", ["Through", *shapes], rows)
+
+
+def show_dispatch(compiler, plain, native):
+    """Static widths and then dynamic ones."""
+    shapes = sorted((shape for shape in plain if shape[0].isdigit()), key=widths)
+
+    def cell(shape, task):
+        return " / ".join(f"{plain[shape][task][name] / native[shape][task][name]:.2f}" for name in ("neurite", "dynamic"))
+
+    rows = [[shape, *(cell(shape, task) for task in TASKS)] for shape in shapes]
+    table(f"{compiler}: the time at plain -O2 over that at -O3 -march=native, static / dynamic", ["Shape", *TASKS], rows)
 
 
 def show_goal(runs):
@@ -131,6 +160,10 @@ def main(folder):
     for name, title in BUILDS.items():
         if (path := folder / f"{name}.json").exists():
             show_speed(title, read(path), name == "speed")
+    for compiler, plain, native in ("GCC", "speed_portable", "speed"), ("Clang", "speed_clang_portable", "speed_clang"):
+        paths = [folder / f"{name}.json" for name in (plain, native)]
+        if all(path.exists() for path in paths):
+            show_dispatch(compiler, *map(read, paths))
     if (path := folder / "pytorch.txt").exists():
         rows = [[shape, *map(figure, times)] for shape, times in lines_of(path).items()]
         table("PyTorch's ns for a row", ["Shape", *TASKS[:4]], rows)

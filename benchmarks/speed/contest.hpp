@@ -96,5 +96,9 @@ entries<real> neurite_static(const problem<real>& task);
 entries<real> neurite_dynamic(const problem<real>& task);
 entries<real> eigen(const problem<real>& task);
 entries<real> fann(const problem<real>& task);
+entries<real> onnx_runtime(const problem<real>& task);
+
+/// Registers the timings of models and graphs.
+void time_models();
 
 } // namespace contest

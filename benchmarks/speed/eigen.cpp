@@ -20,11 +20,11 @@ struct peer {
         entry<real> made{name};
         const auto net = std::make_shared<net_t>(task.weights.data(), 1);
         enter_one_sample(made, task, [=](const real* x, real* y) { net->predict(sample{x}, y); });
-        const auto pupil = std::make_shared<net_t>(task.weights.data(), 1);
+        const auto learning = std::make_shared<net_t>(task.weights.data(), 1);
         enter_row_by_row(made, task, [=](const real* x, const real* t) {
-            pupil->template learn<true>(sample{x}, t, static_cast<real>(rate), static_cast<real>(momentum));
+            learning->template learn<true>(sample{x}, t, static_cast<real>(rate), static_cast<real>(momentum));
         });
-        made.read_weights = [=] { return pupil->read(false); };
+        made.read_weights = [=] { return learning->read(false); };
         return made;
     }
 

@@ -19,11 +19,11 @@ contest::entries<contest::real> contest::fann(const problem<real>& task) {
         return fann_train_epoch(net.get(), data.get());
     };
 
-    const auto pupil = make_fann(task.widths, task.weights.data());
-    fann_set_learning_rate(pupil.get(), static_cast<float>(rate));
-    fann_set_learning_momentum(pupil.get(), static_cast<float>(momentum));
+    const auto learning = make_fann(task.widths, task.weights.data());
+    fann_set_learning_rate(learning.get(), static_cast<float>(rate));
+    fann_set_learning_momentum(learning.get(), static_cast<float>(momentum));
     enter_row_by_row(made, task, [=](const real* x, const real* t) {
-        fann_train(pupil.get(), const_cast<real*>(x), const_cast<real*>(t));
+        fann_train(learning.get(), const_cast<real*>(x), const_cast<real*>(t));
     });
     return {made};
 }

@@ -109,6 +109,9 @@ int main(int count, char** arguments) try {
         for (const auto enter : {contest::neurite_static, contest::neurite_dynamic, contest::eigen, contest::fann}) {
             std::ranges::move(enter(task), std::back_inserter(all));
         }
+#ifdef CONTEST_ONNX_RUNTIME
+        std::ranges::move(contest::onnx_runtime(task), std::back_inserter(all));
+#endif
         check(all);
         std::string shape;
         for (const std::size_t width : widths) {
@@ -122,6 +125,9 @@ int main(int count, char** arguments) try {
             time(shape + "/row by row/" + each.name, each.row_by_row);
         }
     }
+#ifdef CONTEST_MODELS
+    contest::time_models();
+#endif
     benchmark::RegisterBenchmark("core/peak/flop", peak);
     benchmark::RunSpecifiedBenchmarks();
 } catch (const std::exception& failure) {
