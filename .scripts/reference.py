@@ -35,6 +35,8 @@ DOXYFILE = """
 INPUT = {include}
 RECURSIVE = YES
 EXCLUDE_PATTERNS = *-inl.hpp
+# Doxygen 1.9 misreads a nested inline namespace.
+INPUT_FILTER = "sed s/::inline.NEURITE_TARGET//"
 EXTRACT_ALL = YES
 EXTRACT_STATIC = YES
 GENERATE_HTML = NO
