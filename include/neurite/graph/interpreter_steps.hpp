@@ -78,7 +78,7 @@ public:
     void prepare(step<T>& made, const op::activation& f) {
         constexpr std::array names = names_of(builtin_activations{});
         made.activation = static_cast<std::size_t>(std::find(names.begin(), names.end(), f.name) - names.begin());
-        require(made.activation < names.size(), "the activation ", cited(f.name),
+        require(made.activation != names.size(), "the activation ", cited(f.name),
                 " is not built in, so only a network of its type can run it");
         keep(made, step_kind::activation, {{&f.gain, 1}, {&f.alpha, 1}});
     }
