@@ -1,6 +1,7 @@
 #include "../fit/tables.hpp"
 
 #include <neurite/io.hpp>
+#include <neurite/io/plot/chart.hpp>
 
 #include <sstream>
 
