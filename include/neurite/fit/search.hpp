@@ -46,7 +46,7 @@ inline matrix<double> times(double factor, matrix<double> y) {
 }
 
 /// A kind of member, and how its stages did.
-struct candidate {
+struct contender {
     struct score {
         setting tried;
         /// The sum of the squared errors of each fold's held-out rows.
@@ -77,7 +77,7 @@ struct candidate {
 
 class search {
 public:
-    std::vector<candidate> candidates;
+    std::vector<contender> contenders;
 
     search(const head& targets, const held_examples& held, const task_runner& runner)
         : m_targets{&targets}, m_held{&held}, m_runner{&runner} {}
@@ -99,8 +99,8 @@ public:
 
     /// The least held-out mean squared error so far.
     [[nodiscard]] double least_error() const {
-        double least = candidates.front().least_error();
-        for (const candidate& each : candidates) {
+        double least = contenders.front().least_error();
+        for (const contender& each : contenders) {
             least = std::min<double>(least, each.least_error());
         }
         return least;
@@ -108,13 +108,13 @@ public:
 
 private:
     struct task {
-        candidate* of;
+        contender* of;
         std::size_t number;
     };
 
     std::vector<task> begin_stage() {
         std::vector<task> tasks;
-        for (candidate& each : candidates) {
+        for (contender& each : contenders) {
             const bool goes_on = each.active && each.errors.size() <= each.last_stage;
             const std::size_t count = goes_on ? each.kind->begin_stage(each.errors) : 0;
             each.active = count > 0;
@@ -127,7 +127,7 @@ private:
 
     void judge_stage() {
         std::vector<task> tasks;
-        for (candidate& each : candidates) {
+        for (contender& each : contenders) {
             if (!each.active) {
                 continue;
             }
@@ -139,10 +139,10 @@ private:
             }
         }
         (*m_runner)(tasks.size(), [&](std::size_t k) { judge_fold(*tasks[k].of, tasks[k].number); });
-        for (candidate& each : candidates) {
+        for (contender& each : contenders) {
             if (each.active) {
                 std::vector<double> totals;
-                for (const candidate::score& score : latest_scores(each)) {
+                for (const contender::score& score : latest_scores(each)) {
                     totals.push_back(total_error(score.by_fold));
                 }
                 each.errors.push_back(totals[place_of_least(totals)] / error_count());
@@ -150,14 +150,14 @@ private:
         }
     }
 
-    static std::span<candidate::score> latest_scores(candidate& each) {
+    static std::span<contender::score> latest_scores(contender& each) {
         return std::span{each.scores}.last(each.kind->output_factors().size());
     }
 
-    void judge_fold(candidate& each, std::size_t fold) const {
+    void judge_fold(contender& each, std::size_t fold) const {
         const examples<double>& held = (*m_held)[fold];
         const matrix<double> y = each.kind->of_fold(each.errors.size(), fold).run_rows(rows_of(held.x));
-        for (candidate::score& score : latest_scores(each)) {
+        for (contender::score& score : latest_scores(each)) {
             score.by_fold[fold] = squared_errors(*m_targets, times(score.tried.factor, y), held);
         }
     }
@@ -172,7 +172,7 @@ private:
     }
 
     void drop_the_hopeless() {
-        for (candidate& each : candidates) {
+        for (contender& each : contenders) {
             const std::vector<double>& errors = each.errors;
             if (!each.may_be_dropped || errors.size() < recipe::blend::stages_of_grace) {
                 continue;

@@ -47,10 +47,10 @@ public:
           m_plain_held{held_rows_of(plain)}, m_members{rows.targets, m_held, asked.runner},
           m_baseline{rows.targets, m_plain_held, asked.runner}, m_student{rows.targets, m_held, asked.runner} {
         for (auto& kind : asked.kinds.members(m_given)) {
-            m_members.candidates.push_back({std::move(kind)});
+            m_members.contenders.push_back({std::move(kind)});
         }
         const assignment on_plain_rows{&plain, &plan, asked.options.seed};
-        m_baseline.candidates.push_back(
+        m_baseline.contenders.push_back(
             {std::make_unique<decay_path<linear_type, automatic>>(on_plain_rows, automatic{})});
     }
 
@@ -65,16 +65,16 @@ public:
         const deadline for_members = limit.part(wants_student() ? recipe::time_shares::teacher : 1);
         std::size_t stage = 0;
         run_searches(for_members, [&](bool is_last) {
-            const member_kind& first = *m_members.candidates.front().kind;
+            const member_kind& first = *m_members.contenders.front().kind;
             return m_asked.options.callback({++stage, recipe::most_stages, first.training_loss(),
                                              m_members.least_error(), limit.elapsed().count(),
                                              is_last ? std::optional{stop::validation} : std::nullopt});
         });
         if (m_given.folds() > 0) {
-            const blender choices{m_members.candidates, targets(), m_held, m_asked.runner};
+            const blender choices{m_members.contenders, targets(), m_held, m_asked.runner};
             m_blend = choices.choose();
             for (std::size_t fold = 0; fold < m_given.folds(); ++fold) {
-                m_full.emplace_back(m_members.candidates, choices.choose(fold), fold);
+                m_full.emplace_back(m_members.contenders, choices.choose(fold), fold);
             }
         }
         if (wants_student()) {
@@ -87,19 +87,19 @@ public:
     /// Trains only what another trial chose, so that these folds judge that choice.
     void repeat(const trial& other, const deadline& limit) {
         m_blend = other.m_blend;
-        std::vector<candidate> kept;
+        std::vector<contender> kept;
         blend used;
         for (std::size_t k = 0; k < m_blend.weights.size(); ++k) {
             if (m_blend.weights[k] > 0) {
-                kept.push_back({std::move(m_members.candidates[k].kind), false, m_blend.settings[k].stage});
+                kept.push_back({std::move(m_members.contenders[k].kind), false, m_blend.settings[k].stage});
                 used.settings.push_back(m_blend.settings[k]);
                 used.weights.push_back(m_blend.weights[k]);
             }
         }
-        m_members.candidates = std::move(kept);
+        m_members.contenders = std::move(kept);
         run_searches(limit.part(wants_student() ? recipe::time_shares::teacher : 1), [](bool) { return true; });
         for (std::size_t fold = 0; fold < m_given.folds(); ++fold) {
-            m_full.emplace_back(m_members.candidates, used, fold);
+            m_full.emplace_back(m_members.contenders, used, fold);
         }
         if (wants_student()) {
             teach(other.m_course.most_units, other.m_course.most_units - other.m_student_stage, limit);
@@ -109,7 +109,7 @@ public:
 
     /// The model as it was on a fold.
     [[nodiscard]] fold_model of_fold(std::size_t fold) const {
-        return wants_student() ? fold_model{m_student.candidates, {{{m_student_stage}}, {1}}, fold} : m_full[fold];
+        return wants_student() ? fold_model{m_student.contenders, {{{m_student_stage}}, {1}}, fold} : m_full[fold];
     }
 
     [[nodiscard]] const held_examples& held() const { return m_held; }
@@ -126,8 +126,8 @@ public:
         all.observed = take_rows(raw_t, all.rows);
         all.model = decoded([&](std::size_t fold) { return of_fold(fold)(m_held[fold].x); });
         all.linear = decoded([&](std::size_t fold) {
-            const blend alone{{m_baseline.candidates.front().best(fold)}, {1}};
-            return fold_model{m_baseline.candidates, alone, fold}(m_plain_held[fold].x);
+            const blend alone{{m_baseline.contenders.front().best(fold)}, {1}};
+            return fold_model{m_baseline.contenders, alone, fold}(m_plain_held[fold].x);
         });
         all.constant = training_means(raw_t);
         if (wants_student()) {
@@ -139,7 +139,7 @@ public:
     /// The held-out loss of each size of student.
     [[nodiscard]] std::vector<pruning_step> pruning_path() const {
         std::vector<pruning_step> path;
-        const candidate& student = m_student.candidates.front();
+        const contender& student = m_student.contenders.front();
         for (std::size_t stage = 0; stage < student.errors.size(); ++stage) {
             std::vector<double> losses;
             for (std::size_t fold = 0; fold < m_given.folds(); ++fold) {
@@ -158,7 +158,7 @@ public:
             return full;
         }
         m_full.emplace_back(m_asked.kinds.run(full.function));
-        member_kind& student = *m_student.candidates.front().kind;
+        member_kind& student = *m_student.contenders.front().kind;
         const std::size_t tasks =
             student.begin_finish(m_given.folds() > 0 ? std::optional{m_student_stage} : std::nullopt);
         m_asked.runner(tasks, [&](std::size_t task) { student.finish(task, limit); });
@@ -200,7 +200,7 @@ private:
             decay += recipe::student::decay_per_error * m_members.least_error();
         }
         m_course = {lessons, most_units, least_units, decay};
-        m_student.candidates.push_back({m_asked.kinds.student(m_given, m_course)});
+        m_student.contenders.push_back({m_asked.kinds.student(m_given, m_course)});
         m_student.run(limit, [](bool) { return true; });
     }
 
@@ -244,7 +244,7 @@ private:
         const blend mix = m_given.folds() > 0 ? m_blend : blend{{{}}, {1}};
         std::vector<std::pair<member_kind*, std::size_t>> tasks;
         for (std::size_t k = 0; k < mix.weights.size(); ++k) {
-            member_kind* const kind = m_members.candidates[k].kind.get();
+            member_kind* const kind = m_members.contenders[k].kind.get();
             const auto stage = m_given.folds() > 0 ? std::optional{mix.settings[k].stage} : std::nullopt;
             const std::size_t count = mix.weights[k] > 0 ? kind->begin_finish(stage) : 0;
             for (std::size_t task = 0; task < count; ++task) {
@@ -260,7 +260,7 @@ private:
             if (mix.weights[k] == 0) {
                 continue;
             }
-            const trained_members members = m_members.candidates[k].kind->result();
+            const trained_members members = m_members.contenders[k].kind->result();
             networks.insert(networks.end(), members.networks.begin(), members.networks.end());
             factors.resize(networks.size(),
                            mix.weights[k] * mix.settings[k].factor / static_cast<double>(members.networks.size()));
