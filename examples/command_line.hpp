@@ -44,6 +44,13 @@ inline CLI::Option* add_names(CLI::App& app, const char* flag, std::vector<std::
         ->type_name("A,B");
 }
 
+/// An unsigned option would take -1 for a huge number.
+inline CLI::Validator not_negative() {
+    return {
+        [](const std::string& given) { return std::string{given.starts_with('-') ? "it must not be negative" : ""}; },
+        ""};
+}
+
 /// A pair such as "--header,!--no-header".
 inline CLI::Option* add_either(CLI::App& app, const char* flags, std::optional<bool>& into, const char* help) {
     return app.add_flag_function(flags, [&into](std::int64_t count) { into = count > 0; }, help);
@@ -69,11 +76,11 @@ inline void add_reading_options(CLI::App& app, neurite::csv_options& into) {
     for (CLI::Option* option : {
              add_either(app, "--header,!--no-header", into.header, "Whether the files name their columns"),
              app.add_option("--header-line", into.header_line, "The line of the header, counting from 1")
-                 ->check(CLI::PositiveNumber.description("")),
+                 ->check(not_negative()),
              app.add_option("--skip-lines", into.skip_lines, "Lines to pass over, such as a row of units: 3,4")
                  ->delimiter(',')
                  ->allow_extra_args(false)
-                 ->check(CLI::PositiveNumber.description("")),
+                 ->check(not_negative()),
              add_character(app, "--comment", into.comment, "What begins a line to pass over"),
              add_character(app, "--separator", into.separator, "What parts the cells: a character, tab or space"),
              add_character(app, "--decimal", into.decimal_mark, "The decimal mark, . or ,"),

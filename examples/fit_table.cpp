@@ -68,14 +68,14 @@ void describe_fitting(CLI::App& app, request& asked, CLI::Option* training) {
                  ->excludes("--groups"),
              add_either(app, "--series,!--no-series", fitting.series, "Whether the rows run in time"),
              app.add_option("--units", fitting.units, "Give one hidden layer of so many units")
-                 ->check(CLI::PositiveNumber.description("")),
+                 ->check(command_line::not_negative()),
              app.add_flag("--prune", fitting.prune, "Give one hidden layer of the fewest units that do as well"),
              app.add_option_function<double>("--time-limit", store_limit,
                                              "Give the best model after about so many seconds"),
              app.add_option("--threads", asked.threads, "How many to train on, if not all; the model is the same")
-                 ->check(CLI::NonNegativeNumber.description("")),
+                 ->check(command_line::not_negative()),
              app.add_option("--seed", fitting.seed.value, "Where the random numbers start")
-                 ->check(CLI::NonNegativeNumber.description("")),
+                 ->check(command_line::not_negative()),
          }) {
         option->needs(training)->group("Fitting");
     }
