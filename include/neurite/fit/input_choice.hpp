@@ -135,11 +135,11 @@ inline std::vector<std::size_t> screen_values(std::vector<input_candidate>& all,
     std::vector<std::size_t> rows;
     for (input_candidate& each : all) {
         if (each.verdict.role == column_role::quantity && !each.as_numbers) {
-            each.far = find_far_values(each.cells->numbers, false);
+            each.distant = find_far_values(each.cells->numbers, false);
             if (keep_wild) {
-                each.far.wild.clear();
+                each.distant.wild.clear();
             }
-            const auto own = rows_holding(*each.cells, each.far.wild);
+            const auto own = rows_holding(*each.cells, each.distant.wild);
             rows.insert(rows.end(), own.begin(), own.end());
         }
     }
@@ -147,10 +147,11 @@ inline std::vector<std::size_t> screen_values(std::vector<input_candidate>& all,
     rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
     const bool spared = rows.size() <= std::max<std::size_t>(data.rows() / 20, 1);
     for (input_candidate& each : all) {
-        note_far_values(data, *each.cells, each.far, spared ? "its row is left out" : "it is taken as missing", notes);
+        note_far_values(data, *each.cells, each.distant, spared ? "its row is left out" : "it is taken as missing",
+                        notes);
         if (!spared) {
-            each.far.codes.insert(each.far.codes.end(), each.far.wild.begin(), each.far.wild.end());
-            each.far.wild.clear();
+            each.distant.codes.insert(each.distant.codes.end(), each.distant.wild.begin(), each.distant.wild.end());
+            each.distant.wild.clear();
         }
     }
     return spared ? rows : std::vector<std::size_t>{};

@@ -64,13 +64,13 @@ inline target_kind bounds_of(const column& target, std::vector<std::string>& not
 /// A target of numbers with NaN for its codes and, unless they are to be kept, for its wild cells.
 inline column believed_target(const table& data, const column& target, bool keep_wild,
                               std::vector<std::string>& notes) {
-    far_values far = find_far_values(target.numbers, true);
+    far_values distant = find_far_values(target.numbers, true);
     if (keep_wild) {
-        far.wild.clear();
+        distant.wild.clear();
     }
-    note_far_values(data, target, far, "it is not trained on", notes);
+    note_far_values(data, target, distant, "it is not trained on", notes);
     column believed = target;
-    for (const auto* const values : {&far.codes, &far.wild}) {
+    for (const auto* const values : {&distant.codes, &distant.wild}) {
         for (const std::size_t row : rows_holding(target, *values)) {
             believed.numbers[row] = not_a_number();
         }

@@ -76,13 +76,13 @@ struct category {
 };
 
 /// Whether letter case may carry a label's meaning, as it does in a symbol such as mW or in a genotype such as AaBb.
-inline bool is_symbol(std::string_view small) {
-    bool paired = small.size() % 2 == 0;
-    for (std::size_t k = 0; k + 1 < small.size(); k += 2) {
-        paired = paired && small[k] == small[k + 1];
+inline bool is_symbol(std::string_view lowered) {
+    bool paired = lowered.size() % 2 == 0;
+    for (std::size_t k = 0; k + 1 < lowered.size(); k += 2) {
+        paired = paired && lowered[k] == lowered[k + 1];
     }
-    const bool word = is_one_of(small, {"m", "f", "y", "n", "t", "no", "ok", "on", "up"});
-    return !word && (small.size() <= 2 || paired);
+    const bool word = is_one_of(lowered, {"m", "f", "y", "n", "t", "no", "ok", "on", "up"});
+    return !word && (lowered.size() <= 2 || paired);
 }
 
 /// A column's values. Text is in alphabetical order, and numbers are in order of size.

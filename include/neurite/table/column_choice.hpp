@@ -31,7 +31,7 @@ struct input_candidate {
     const column* cells;
     column_profile has;
     column_verdict verdict;
-    far_values far{};
+    far_values distant{};
     /// Whether the user said to take its numbers as they are.
     bool as_numbers = false;
 
@@ -73,15 +73,15 @@ inline std::vector<std::size_t> rows_holding(const column& from, const std::vect
 }
 
 /// A note for a column's codes, and one for its wild cells, which ends in `remedy`.
-inline void note_far_values(const table& data, const column& from, const far_values& far, const char* remedy,
+inline void note_far_values(const table& data, const column& from, const far_values& distant, const char* remedy,
                             std::vector<std::string>& notes) {
-    if (!far.codes.empty()) {
-        notes.push_back(text("In ", cited(from.name), ", ", listed_values(from, far.codes),
-                             " is taken as a code for missing, since it is in ", rows_holding(from, far.codes).size(),
-                             " rows and far from all other values"));
+    if (!distant.codes.empty()) {
+        notes.push_back(text("In ", cited(from.name), ", ", listed_values(from, distant.codes),
+                             " is taken as a code for missing, since it is in ",
+                             rows_holding(from, distant.codes).size(), " rows and far from all other values"));
     }
     std::string cells;
-    for (const std::size_t row : rows_holding(from, far.wild)) {
+    for (const std::size_t row : rows_holding(from, distant.wild)) {
         cells += text(cells.empty() ? "" : ", ", value_text(from, from.numbers[row]), " on ", data.place(row));
     }
     if (!cells.empty()) {
@@ -136,13 +136,13 @@ inline input_column input_from(const input_candidate& from, bool extra_inputs, s
                                std::vector<std::string>& notes) {
     const column& cells = *from.cells;
     input_column input{cells.name, cells.type};
-    input.missing_codes = from.far.codes;
-    for (const double x : from.far.wild) { // One that is like a code may well come again.
+    input.missing_codes = from.distant.codes;
+    for (const double x : from.distant.wild) { // One that is like a code may well come again.
         if (looks_like_code(x)) {
             input.missing_codes.push_back(x);
         }
     }
-    const std::size_t gaps = from.has.rows - from.has.present + rows_holding(cells, from.far.codes).size();
+    const std::size_t gaps = from.has.rows - from.has.present + rows_holding(cells, from.distant.codes).size();
     input.optional = gaps > 0;
     input.indicator = gaps > 0 && extra_inputs;
     if (from.verdict.role == column_role::presence) {
@@ -158,8 +158,8 @@ inline input_column input_from(const input_candidate& from, bool extra_inputs, s
         choose_categories(input, from, match_case, notes);
     } else if (cells.type == column_type::date) {
         std::vector<double> days = extra_inputs && !from.as_numbers ? cells.numbers : std::vector<double>{};
-        std::erase_if(days,
-                      [&](double day) { return input.is_missing(day) || std::ranges::count(from.far.wild, day) > 0; });
+        std::erase_if(
+            days, [&](double day) { return input.is_missing(day) || std::ranges::count(from.distant.wild, day) > 0; });
         const date_cycles cycles{days};
         input.cycles = cycles.periods;
         notes.push_back(text(cited(cells.name), " holds dates or times, which give ", cycles.meaning));

@@ -36,7 +36,7 @@ inline std::optional<bool> numbers_its_columns(std::span<const csv_record> recor
     const std::size_t count = first.size() - index;
     const std::size_t start = count > 2 && first[index] == "1" ? 1 : 0;
     std::size_t unlike = 0;
-    bool far = false;
+    bool distant = false;
     for (std::size_t k = index; k < first.size(); ++k) {
         const std::size_t number = start + k - index;
         if (first[k] != text(number)) {
@@ -53,13 +53,13 @@ inline std::optional<bool> numbers_its_columns(std::span<const csv_record> recor
         }
         unlike += whole == 0 ? 1U : 0U;
         const auto [low, high] = values.empty() ? std::ranges::minmax_result<double>{} : std::ranges::minmax(values);
-        far = far || std::abs(static_cast<double>(number) - ((low + high) / 2)) > 2 * (high - low);
+        distant = distant || std::abs(static_cast<double>(number) - ((low + high) / 2)) > 2 * (high - low);
     }
     constexpr std::size_t past_chance = 5; // No row counts so far from 0 by chance.
     if (records.size() < 2 || count < 2) {
         return false;
     }
-    if (count == 2 && unlike == 2 && !far && index == 0) {
+    if (count == 2 && unlike == 2 && !distant && index == 0) {
         return std::nullopt;
     }
     return 2 * unlike > count || (start == 0 && (index == 1 || count >= past_chance));
