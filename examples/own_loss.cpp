@@ -1,4 +1,4 @@
-// A loss of your own: Huber's, which an outlier cannot drag far.
+// A loss of your own: Cauchy's, under which an outlier pulls less the further out it is.
 
 #include <neurite/neurite.hpp>
 
@@ -7,9 +7,9 @@
 namespace nn = neurite;
 namespace math = neurite::math;
 
-/// Squared for errors within `delta`, and growing only linearly beyond.
-struct huber {
-    double delta = 1;
+/// ½ c² log(1 + (e / c)²): squared for errors within the width c, and growing only as a logarithm beyond.
+struct cauchy {
+    double width = 1;
 
     /// Returns one row's loss, and sets its gradient by the outputs y.
     template <nn::pack V>
@@ -17,9 +17,9 @@ struct huber {
         V sum = math::splat<V>(0);
         for (std::size_t k = 0; k < y.size(); ++k) {
             const V error = y[k] - target[k];
-            const V clipped = math::clamp(error, -delta, delta);
-            dy.set(k, clipped);
-            sum = sum + (clipped * (error - (math::splat<V>(0.5) * clipped)));
+            const V ratio = error * error / math::splat<V>(width * width);
+            dy.set(k, error / (math::splat<V>(1) + ratio));
+            sum = sum + (math::splat<V>(width * width / 2) * math::log_1p(ratio));
         }
         return sum;
     }
@@ -40,5 +40,5 @@ int main() {
     };
     std::printf("Twenty points on y = 2 x, and one far from it:\n");
     fit("squared error", nn::squared_error{});
-    fit("Huber's loss", huber{.delta = 0.1});
+    fit("Cauchy's loss", cauchy{.width = 0.5});
 }
