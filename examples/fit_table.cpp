@@ -4,7 +4,10 @@
 
 #include <neurite/fit.hpp>
 #include <neurite/io.hpp>
+#if __has_include(<protozero/pbf_reader.hpp>)
 #include <neurite/onnx.hpp>
+#define WRITES_ONNX
+#endif
 #ifdef _OPENMP
 #include <neurite/openmp.hpp>
 #endif
@@ -216,7 +219,11 @@ void serve(const request& asked) {
         nn::save_report(model, asked.report);
     }
     if (asked.exports_onnx()) {
+#ifdef WRITES_ONNX
         nn::export_onnx(model, asked.exported);
+#else
+        throw nn::error{"this program was built without protozero, which ONNX needs"};
+#endif
     } else if (!asked.exported.empty()) {
         std::cerr << nn::export_header(model, asked.exported, asked.exporting).summary();
     }
