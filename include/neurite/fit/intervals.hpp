@@ -92,9 +92,9 @@ inline prediction_intervals intervals_around(const error_model& errors, const he
         const double usual = conformal_quantile(errors.quantiles[k], errors.rows, level);
         for (std::size_t row = 0; row < x.count; ++row) {
             const std::size_t at = (row * width) + k;
-            const double far = excess[row];
-            const double half = (usual * std::exp(log_noise[at]) * (1 + far)) +
-                                (spreads * targets.scales[k].spread * far * far / (1 + far));
+            const double beyond = excess[row];
+            const double half = (usual * std::exp(log_noise[at]) * (1 + beyond)) +
+                                (spreads * targets.scales[k].spread * beyond * beyond / (1 + beyond));
             made.low.data()[at] = targets.bounded(k, y.data()[at] - half);
             made.high.data()[at] = targets.bounded(k, y.data()[at] + half);
         }

@@ -162,9 +162,9 @@ public:
         const std::size_t tasks =
             student.begin_finish(m_given.folds() > 0 ? std::optional{m_student_stage} : std::nullopt);
         m_asked.runner(tasks, [&](std::size_t task) { student.finish(task, limit); });
-        trained_members small = student.result();
-        full.notes.push_back("That full model taught " + small.description);
-        return {std::move(small.networks.front()), full.notes, small.history};
+        trained_members taught = student.result();
+        full.notes.push_back("That full model taught " + taught.description);
+        return {std::move(taught.networks.front()), full.notes, taught.history};
     }
 
 private:
