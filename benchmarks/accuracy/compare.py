@@ -1,5 +1,7 @@
 """compare.py PROGRAM DATA: nn::fit with no settings, beside CatBoost's defaults and PROBEN1's published errors."""
 
+import concurrent.futures
+import functools
 import os
 import pathlib
 import subprocess
@@ -94,7 +96,8 @@ def score_table(program, data):
 def compare_suite(program, folder):
     paths = [path for path in sorted(folder.glob("suite/*.csv")) if path.stem != "peers"]
     read = {path.stem: pd.read_csv(path, keep_default_na=False, na_values=[""]) for path in paths}
-    scores = pd.DataFrame({name: score_table(program, data) for name, data in read.items()}).T
+    with concurrent.futures.ProcessPoolExecutor() as pool:  # A table for each core.
+        scores = pd.DataFrame(pool.map(functools.partial(score_table, program), read.values()), index=list(read))
     headings = {"ratio": "Error over CatBoost's", "seconds": "CPU s", "their seconds": "CatBoost's", "µs": "µs a sample",
                 "coverage": "90% interval covers", "width": "Its width over a constant one's",
                 "student": f"Error of {STUDENT_UNITS} units over the full model's"}
