@@ -152,9 +152,11 @@ private:
                 }
             }
             note_missing_targets(target, names.size() == 1, m_made.notes);
-            m_targets.add(is_classes(target) || m_wishes[k].as_numbers
-                              ? target
-                              : believed_target(m_all, target, m_use == dataset_use::coefficients, m_made.notes));
+            std::vector<double>& codes = m_made.reading.target_codes.emplace_back();
+            m_targets.add(
+                is_classes(target) || m_wishes[k].as_numbers
+                    ? target
+                    : believed_target(m_all, target, m_use == dataset_use::coefficients, codes, m_made.notes));
             m_made.targets.names.push_back(target.name);
             m_made.reading.format.targets.push_back(k);
         }

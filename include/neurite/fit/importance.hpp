@@ -5,10 +5,10 @@
 #include <neurite/base/error.hpp>
 #include <neurite/base/random.hpp>
 #include <neurite/fit/any_model.hpp>
+#include <neurite/fit/labelled_rows.hpp>
 #include <neurite/fit/permutation.hpp>
 #include <neurite/fit/record.hpp>
 #include <neurite/graph/encoding.hpp>
-#include <neurite/table/raw_rows.hpp>
 #include <neurite/tensor/tensor.hpp>
 
 #include <algorithm>
@@ -24,9 +24,9 @@ namespace neurite {
 inline std::vector<input_share> importance(const any_model& fitted, const table& held_out, seed start = {}) {
     constexpr std::size_t rounds = 5;
     const head& targets = fitted.head();
-    const table rows = held_out.take_rows(detail::rows_with_a_target(targets, held_out));
-    detail::require(rows.rows() > 1, "importance needs at least two rows that have a target");
-    const matrix<double> t = detail::raw_targets(targets, rows);
+    const detail::labelled_rows rows{fitted, held_out};
+    const matrix<double>& t = rows.targets;
+    detail::require(t.shape()[0] > 1, "importance needs at least two rows that have a target");
     const auto squared_errors = [&](const matrix<double>& x) {
         const matrix<double> y = fitted.predict(x);
         double sum = 0;
@@ -41,7 +41,7 @@ inline std::vector<input_share> importance(const any_model& fitted, const table&
         each_alone.push_back({k});
     }
     return detail::shares_from(fitted.columns(),
-                               detail::rises_in_error(fitted.samples(rows), each_alone, rounds, start, squared_errors));
+                               detail::rises_in_error(rows.samples, each_alone, rounds, start, squared_errors));
 }
 
 /// The outputs as one column goes through its range or its categories, and the others stay at their typical values.

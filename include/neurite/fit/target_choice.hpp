@@ -61,14 +61,16 @@ inline target_kind bounds_of(const column& target, std::vector<std::string>& not
     return fraction ? target_kind::fraction : target_kind::non_negative;
 }
 
-/// A target of numbers with NaN for its codes and, unless they are to be kept, for its wild cells.
-inline column believed_target(const table& data, const column& target, bool keep_wild,
+/// A target of numbers with NaN for its codes and, unless they are to be kept, for its wild cells. It gives the codes
+/// too.
+inline column believed_target(const table& data, const column& target, bool keep_wild, std::vector<double>& codes,
                               std::vector<std::string>& notes) {
     far_values distant = find_far_values(target.numbers, true);
     if (keep_wild) {
         distant.wild.clear();
     }
     note_far_values(data, target, distant, "it is not trained on", notes);
+    codes = distant.codes;
     column believed = target;
     for (const auto* const values : {&distant.codes, &distant.wild}) {
         for (const std::size_t row : rows_holding(target, *values)) {

@@ -6,9 +6,9 @@
 #include <neurite/base/target.hpp>
 #include <neurite/base/text.hpp>
 #include <neurite/fit/head_loss.hpp>
+#include <neurite/fit/labelled_rows.hpp>
 #include <neurite/fit/model.hpp>
 #include <neurite/graph/passes.hpp>
-#include <neurite/table/raw_rows.hpp>
 #include <neurite/train/train.hpp>
 
 #include <algorithm>
@@ -184,8 +184,8 @@ report train(model<Net>& fitted, const X& inputs, const Y& targets, const Traine
 template <any_network Net, trainer Trainer, executor Executor = serial>
 report train(model<Net>& fitted, const table& rows, const Trainer& trainer, const options& limits = {},
              const Executor& executor = {}) {
-    const table usable = rows.take_rows(detail::rows_with_a_target(fitted.head(), rows));
-    return train(fitted, fitted.samples(usable), detail::raw_targets(fitted.head(), usable), trainer, limits, executor);
+    const detail::labelled_rows usable{fitted, rows};
+    return train(fitted, usable.samples, usable.targets, trainer, limits, executor);
 }
 
 } // namespace NEURITE_TARGET

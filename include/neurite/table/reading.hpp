@@ -5,17 +5,23 @@
 #include <neurite/table/format.hpp>
 
 #include <string>
+#include <vector>
 
 namespace neurite {
 
 /// What a model remembers of how its training file was read.
 struct table_reading {
     csv_format format{};
+    /// For each target, the numbers that stood for a missing one.
+    std::vector<std::vector<double>> target_codes{};
 
     /// @private
     static constexpr bool open_fields = true;
     /// @private
-    static void fields(auto& self, auto visit) { visit("format", self.format); }
+    static void fields(auto& self, auto visit) {
+        visit("format", self.format);
+        visit("target_codes", self.target_codes);
+    }
 };
 
 namespace detail {
