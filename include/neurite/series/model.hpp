@@ -27,6 +27,7 @@ struct horizon_errors {
     /// Of repeating the last value, or the last season if there is one.
     double naive = 0;
 
+    /// @private
     template <class Self, class Visit>
     static void fields(Self& self, Visit visit) {
         visit("steps", self.steps);
@@ -52,6 +53,7 @@ struct series_record {
     /// one's.
     matrix<double> free_run;
 
+    /// @private
     template <class Self, class Visit>
     static void fields(Self& self, Visit visit) {
         visit("rows", self.rows);
@@ -79,6 +81,7 @@ struct series_definition {
     /// the members' own prediction where it was not measured.
     matrix<double> latest;
 
+    /// @private
     template <class Self, class Visit>
     static void fields(Self& self, Visit visit) {
         visit("columns", self.columns);
@@ -95,21 +98,28 @@ struct series_definition {
 /// be called from any number of threads.
 class series_model {
 public:
+    /// What its files say that they hold.
     static constexpr const char* kind = "series_model";
     /// The most steps in a forecast.
     static constexpr std::size_t longest_forecast = 10'000'000;
     /// As a limit on the history: none.
     static constexpr std::size_t whole_history = (std::numeric_limits<std::size_t>::max)();
 
+    /// @private
     series_model(detail::series_definition definition, series_record record)
         : m_definition{std::move(definition)}, m_record{std::move(record)} {}
+    /// @private
     explicit series_model(unloaded /*tag*/) {}
 
+    /// The name of the column that it predicts.
     [[nodiscard]] const std::string& target() const { return m_definition.columns.target.name; }
+    /// The names of the columns that drive it.
     [[nodiscard]] NEURITE_API std::vector<std::string> inputs() const;
     /// Whether no network did better than the linear model, which was therefore kept.
     [[nodiscard]] NEURITE_API bool is_linear() const;
+    /// What was chosen, and how it did on held-out rows.
     [[nodiscard]] const series_record& record() const { return m_record; }
+    /// @private
     [[nodiscard]] const detail::series_definition& definition() const { return m_definition; }
     /// What was chosen, and its error at several horizons beside the linear model's and the naive forecast's.
     [[nodiscard]] NEURITE_API std::string summary() const;
@@ -143,6 +153,7 @@ public:
     /// The forecast likewise.
     [[nodiscard]] NEURITE_API table predictions(std::size_t steps, double level = 0.9) const;
 
+    /// @private
     template <class Self, class Visit>
     static void fields(Self& self, Visit visit) {
         visit("definition", self.m_definition);

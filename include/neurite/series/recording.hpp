@@ -22,8 +22,10 @@ struct recording {
     matrix<double> inputs;
     matrix<double> outputs;
 
+    /// An empty one.
     recording() = default;
 
+    /// A row of each for every step.
     template <rows_argument U, rows_argument Y>
     recording(const U& u, const Y& y)
         : inputs{detail::to_matrix<double>(u, "the inputs")}, outputs{detail::to_matrix<double>(y, "the outputs")} {}
@@ -34,6 +36,7 @@ struct recording {
         inputs = detail::make_matrix<double>(rows(), 0);
     }
 
+    /// The number of steps.
     [[nodiscard]] std::size_t rows() const { return outputs.shape()[0]; }
 };
 
@@ -49,6 +52,7 @@ struct windows {
     /// Shows the model the measured outputs throughout, so that it learns to predict one step ahead.
     bool one_step = false;
 
+    /// Enough for a quick system to forget the zeros that it starts from.
     static constexpr std::size_t default_warm_up = 20;
 };
 

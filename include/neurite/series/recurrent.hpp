@@ -39,21 +39,30 @@ public:
         m_bypass = bypass_network<value_type>{widths{wires.taps.size(), wires.computed()}, init::zeros{}};
     }
 
+    /// @private
     explicit recurrent(unloaded tag = {}) : m_net{tag}, m_bypass{tag} {}
 
+    /// The number of input signals.
     [[nodiscard]] std::size_t inputs() const { return m_lags.inputs.size(); }
+    /// The number of output signals.
     [[nodiscard]] std::size_t outputs() const { return m_lags.outputs.size(); }
     /// The number of hidden states, which is 0 for a NARX model.
     [[nodiscard]] std::size_t states() const { return m_states; }
+    /// What it reads.
     [[nodiscard]] const neurite::lags& lags() const { return m_lags; }
+    /// @private
     [[nodiscard]] detail::wiring wiring() const { return {m_lags, m_states}; }
 
+    /// The nonlinear part.
     [[nodiscard]] Net& net() { return m_net; }
+    /// The nonlinear part.
     [[nodiscard]] const Net& net() const { return m_net; }
     /// It reads what the network reads, and then any lagged errors.
     [[nodiscard]] bypass_network<value_type>& bypass() { return m_bypass; }
+    /// The same, to read.
     [[nodiscard]] const bypass_network<value_type>& bypass() const { return m_bypass; }
 
+    /// @private
     template <class Self, class Visit>
     static void fields(Self& self, Visit visit) {
         visit("lags", self.m_lags);
@@ -87,10 +96,12 @@ private:
 template <recurrent_network Net>
 class narx : public recurrent<Net> {
 public:
+    /// What its files say that they hold.
     static constexpr const char* kind = "narx";
 
     /// @throws error unless the network has an input for each lag and an output for each list of `read.outputs`.
     narx(Net net, neurite::lags read) : recurrent<Net>{std::move(net), std::move(read), 0} {}
+    /// @private
     explicit narx(unloaded tag) : recurrent<Net>{tag} {}
 };
 
@@ -140,12 +151,14 @@ buffer<typename Net::value_type> joined_parameters(const recurrent<Net>& model) 
 template <recurrent_network Net>
 class state_space : public recurrent<Net> {
 public:
+    /// What its files say that they hold.
     static constexpr const char* kind = "state_space";
 
     /// The numbers of inputs and of outputs are the network's, less the states.
     /// @throws error if that leaves no output.
     state_space(const Net& net, const state_form& form)
         : recurrent<Net>{net, detail::state_space_lags(net.inputs(), net.outputs(), form), form.states} {}
+    /// @private
     explicit state_space(unloaded tag) : recurrent<Net>{tag} {}
 };
 

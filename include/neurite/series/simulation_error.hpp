@@ -77,6 +77,7 @@ public:
     [[nodiscard]] std::size_t window_count() const { return m_data->all.size(); }
     /// Whether other processes have windows too.
     [[nodiscard]] bool is_spread() const { return m_data->errors != m_errors; }
+    /// Where the sums are computed.
     [[nodiscard]] const Executor& executor() const { return m_executor; }
 
     /// The value at w.

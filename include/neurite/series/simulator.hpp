@@ -47,6 +47,7 @@ public:
         read(inputs, m_wires.inputs, now(m_wires.computed()), "the inputs");
         return advance(false);
     }
+    /// The same for a braced list.
     template <std::size_t N>
     std::span<const T> step(const T (&inputs)[N]) {
         return step(std::span<const T, N>{inputs});
@@ -63,6 +64,7 @@ public:
         read(outputs, m_wires.outputs, m_measured.data(), "the outputs");
         return advance(true);
     }
+    /// The same for braced lists.
     template <std::size_t N, std::size_t M>
     std::span<const T> observe(const T (&inputs)[N], const T (&outputs)[M]) {
         return observe(std::span<const T, N>{inputs}, std::span<const T, M>{outputs});
@@ -96,6 +98,7 @@ public:
         read(inputs, m_wires.inputs, copy.now(m_wires.computed()), "the inputs");
         return copy.differentiate();
     }
+    /// The same for a braced list.
     template <std::size_t N>
     [[nodiscard]] linearisation<T> linearise(const T (&inputs)[N]) const {
         return linearise(std::span<const T, N>{inputs});
@@ -209,6 +212,7 @@ private:
     std::size_t m_steps = 0;
 };
 
+/// A `narx` or a `state_space` gives its network's type.
 template <recurrent_network Net>
 simulator(const recurrent<Net>&) -> simulator<Net>;
 

@@ -26,6 +26,7 @@ struct lags {
     /// The longest lag allowed.
     static constexpr std::size_t longest = 100'000;
 
+    /// @private
     template <class Self, class Visit>
     static void fields(Self& self, Visit visit) {
         visit("outputs", self.outputs);
