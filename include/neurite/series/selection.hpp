@@ -56,6 +56,24 @@ struct shortlist {
         error = all.empty() ? rejected : held.error(mean);
     }
 
+    /// Few held-out rows can favour a model by luck. One that still fits worse than most, after it has been trained on
+    /// every row, loses weight in proportion.
+    void discount_poor_fits() {
+        std::vector<double> misfits;
+        for (const candidate& each : all) {
+            misfits.push_back(each.loss + each.error);
+        }
+        std::vector<double> sorted = misfits;
+        std::ranges::sort(sorted);
+        const double median = sorted[(sorted.size() - 1) / 2];
+        double sum = 0;
+        for (std::size_t k = 0; k < all.size(); ++k) {
+            weights[k] *= misfits[k] > median ? median / misfits[k] : 1;
+            sum += weights[k];
+        }
+        kernel::scale(weights, 1 / sum, weights);
+    }
+
     [[nodiscard]] std::vector<series_member> members() const {
         std::vector<series_member> made;
         for (std::size_t k = 0; k < all.size(); ++k) {
@@ -104,6 +122,9 @@ search_result conclude(const std::vector<candidate>& linear, std::vector<candida
         if (again.error < much_worse * each.error) {
             each = std::move(again);
         }
+    }
+    if (best.all[0].system.inputs() > 0) { // The losses of a series' differences are on no common scale.
+        best.discount_poor_fits();
     }
     found.final = best.members();
     found.networks = compared;
