@@ -214,8 +214,9 @@ private:
         } else { // It goes on growing as it did over the second half of the steps.
             const std::size_t half = m_model.spreads.size() / 2;
             const double before = half == 0 ? 0 : m_model.spreads[half - 1];
-            m_model.variance_growth = (std::pow(m_model.spreads.back(), 2) - (before * before)) /
-                                      static_cast<double>(m_model.spreads.size() - half);
+            const double last = m_model.spreads.back();
+            m_model.variance_growth =
+                (last - before) * (last + before) / static_cast<double>(m_model.spreads.size() - half);
         }
     }
 
