@@ -113,9 +113,11 @@ inline std::size_t find_season(std::span<const double> x, std::size_t calendar) 
     const std::size_t longest = std::min<std::size_t>(longest_season, x.size() / least_seasons);
     std::vector<season_evidence> all(longest + 1);
     const auto is_significant = [&](std::size_t season) {
+        constexpr double dominant = 0.4; // A cycle that only roughly keeps its length leaves more unexplained.
         const bool common =
             season == 4 || season == 7 || season == 12 || season == 24; // Quarters, days, months, hours.
-        return all[season].significance > (common ? unlikely_by_chance : beyond_chance);
+        const auto [unexplained, significance] = all[season];
+        return common ? significance > unlikely_by_chance : significance > beyond_chance && unexplained < dominant;
     };
     std::size_t best = 0;
     for (std::size_t season = 2; season <= longest; ++season) {
