@@ -3,6 +3,7 @@
 
 #include <neurite/series.hpp>
 
+#include <cmath>
 #include <cstddef>
 #include <span>
 #include <string>
@@ -27,6 +28,19 @@ TEST_CASE("dynamic models load as they were saved") {
     damaged.columns.inputs.push_back({"extra"});
     CHECK_REFUSED(nn::from_json<nn::series_model>(nn::to_json(nn::series_model{damaged, sales.record()})),
                   "the model's inputs");
+}
+
+TEST_CASE("dynamic models of format version 2 open, and give what their formulas do") {
+    const std::vector<double> ones{1, 1};
+    // y(t) = y(t - 1) / 2 + tanh u(t)
+    const auto lagged = nn::load<nn::narx<test::series_net>>(TESTS "/io/version_2/narx.json");
+    CHECK(nn::simulate(lagged, ones)(1, 0) == doctest::Approx(1.5 * std::tanh(1.0)));
+    // y(t) = 2 x(t), and x(t + 1) = tanh u(t)
+    const auto stateful = nn::load<nn::state_space<test::series_net>>(TESTS "/io/version_2/state_space.json");
+    CHECK(nn::simulate(stateful, ones)(1, 0) == doctest::Approx(2 * std::tanh(1.0)));
+    // It learned sin(t / 2), for t from 0 to 29.
+    const auto wave = nn::load<nn::series_model>(TESTS "/io/version_2/series_model.json");
+    CHECK(wave.forecast(3)(2, 0) == doctest::Approx(std::sin(16.0)));
 }
 
 TEST_CASE("an exported dynamic model steps as its simulator does") {
