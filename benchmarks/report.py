@@ -139,8 +139,11 @@ def show_tables(runs):
     rows = [[digits, figure(1e3 * run["bytes"] / run["real_time"])] for digits, run in read_at.items()]
     table("Parsing CSV", ["Digits in a number", "MB/s"], rows)
     models = {"default": runs["pruning", "concrete", "0"], "pruned": runs["pruning", "concrete", "1"]}
-    rows = [[name, *(figure(run[key]) for key in ("units", "error", "real_time"))] for name, run in models.items()]
-    table("Pruning on the concrete table", ["Model", "Hidden units", "Held-out RMSE", "ns for a row of a batch"], rows)
+    rows = [[name, figure(run["units"]) if run["units"] else "a mix", figure(run["error"]), figure(run["real_time"])]
+            for name, run in models.items()]
+    table("Pruning on the concrete table", ["Model", "Hidden units", "Held-out RMSE", "ns for one sample"], rows)
+    one, two = (runs["fitting", "concrete", threads]["real_time"] / 1e9 for threads in "12")
+    table("`fit` on the concrete table", ["One thread, s", "Two, s", "Gain"], [[figure(one), figure(two), f"{one / two:.2f}"]])
 
 
 def show_classic(runs, folder):

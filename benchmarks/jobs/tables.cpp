@@ -53,6 +53,6 @@ void fitting(benchmark::State& state) {
         benchmark::DoNotOptimize(nn::fit(concrete(), "compressive_strength", executor).inputs());
     }
 }
-BENCHMARK(fitting)->Name("fitting/concrete")->Arg(1)->Arg(2);
+BENCHMARK(fitting)->Name("fitting/concrete")->Arg(1)->Arg(2)->UseRealTime();
 
 } // namespace
