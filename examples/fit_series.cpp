@@ -37,8 +37,10 @@ void describe_fitting(CLI::App& app, request& asked) {
     const CLI::Validator whole = CLI::NonNegativeNumber.description("");
     for (CLI::Option* option : {
              target,
-             command_line::add_names(app, "--inputs", fitting.inputs, "The columns that drive it, if not all but clocks"),
-             app.add_flag("--no-inputs", fitting.autonomous, "Predict it from its own past alone")->excludes("--inputs"),
+             command_line::add_names(app, "--inputs", fitting.inputs,
+                                     "The columns that drive it, if not all but clocks"),
+             app.add_flag("--no-inputs", fitting.autonomous, "Predict it from its own past alone")
+                 ->excludes("--inputs"),
              command_line::add_names(app, "--ignore", fitting.ignore, "Columns that are neither inputs nor the clock"),
              app.add_option("--season", fitting.season, "The steps in a season, or 0 for none")->check(whole),
              app.add_option("--horizon", fitting.horizon, "The steps ahead to choose a forecast by")->check(whole),
@@ -53,8 +55,8 @@ void describe_outputs(CLI::App& app, request& asked) {
     static const std::map<std::string, nn::precision> precisions{{"double", nn::precision::full},
                                                                  {"float", nn::precision::single}};
     const auto store_precision = [&asked](const std::string& name) { asked.exporting.precision = precisions.at(name); };
-    auto* const simulate = app.add_option("--simulate", asked.simulate,
-                                          "Print a row for each of this file's; those that lead with a target are history");
+    auto* const simulate = app.add_option(
+        "--simulate", asked.simulate, "Print a row for each of this file's; those that lead with a target are history");
     auto* const header = app.add_option("--export", asked.header, "Write the model as a C header");
     for (CLI::Option* option : {
              simulate,
