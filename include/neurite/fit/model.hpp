@@ -143,7 +143,7 @@ public:
 private:
     using T = typename Net::value_type;
 
-    NEURITE_TAGGED model(std::optional<Net> net, model_data& parts)
+    NEURITE_TAGGED model(std::optional<Net>&& net, model_data& parts)
         : any_model{graph_for(net, std::move(parts.function)), std::move(parts.record), std::move(parts.uncertainty)},
           m_net{std::move(net)} {}
 
