@@ -1,7 +1,7 @@
 // A Kohonen map of 1,030 mixes of concrete, on which strength falls into regions though the map never saw it.
 
 #include <neurite/classic/kohonen_rules.hpp>
-#include <neurite/io/plot/networks.hpp>
+#include <neurite/io.hpp>
 #include <neurite/neurite.hpp>
 #include <neurite/table/csv/read.hpp>
 

@@ -1,6 +1,6 @@
 // One period of a sine, fitted from the same start by backprop and by scaled conjugate gradient.
 
-#include <neurite/io/plot/training.hpp>
+#include <neurite/io.hpp>
 #include <neurite/neurite.hpp>
 
 #include <cstdio>

@@ -1,6 +1,6 @@
 // Two clusters split by the perceptron rule and by LMS, with each boundary's margins.
 
-#include <neurite/io/plot/classes.hpp>
+#include <neurite/io.hpp>
 #include <neurite/neurite.hpp>
 
 #include <algorithm>

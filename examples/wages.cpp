@@ -1,8 +1,7 @@
 // A study of wages in 1985: a linear model, its inputs and outliers, and whether a network does any better.
 
 #include <neurite/fit.hpp>
-#include <neurite/io/plot/networks.hpp>
-#include <neurite/io/plot/training.hpp>
+#include <neurite/io.hpp>
 
 #include <algorithm>
 #include <cstdio>
