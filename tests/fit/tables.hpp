@@ -7,7 +7,7 @@
 namespace test {
 
 template <std::invocable<std::size_t> F>
-auto list_of(std::size_t count, F f) {
+auto list_of(std::size_t count, const F& f) {
     std::vector<std::invoke_result_t<F, std::size_t>> all(count);
     std::ranges::transform(nn::detail::indices(count), all.begin(), f);
     return all;

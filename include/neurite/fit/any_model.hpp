@@ -152,7 +152,7 @@ protected:
 
 private:
     template <table_or_rows Rows, class F>
-    auto with_samples(const Rows& rows, F f) const {
+    [[nodiscard]] auto with_samples(const Rows& rows, F f) const {
         if constexpr (std::same_as<Rows, table>) {
             return f(detail::rows_of(samples(rows)));
         } else {

@@ -15,8 +15,7 @@
 #include <span>
 #include <vector>
 
-namespace neurite::detail {
-inline namespace NEURITE_TARGET {
+namespace neurite::detail::inline NEURITE_TARGET {
 
 /// A setting and a weight for each kind. The weights sum to 1, and a kind of no weight is dropped.
 struct blend {
@@ -126,5 +125,4 @@ private:
     std::vector<std::vector<double>> m_errors;
 };
 
-} // namespace NEURITE_TARGET
-} // namespace neurite::detail
+} // namespace neurite::detail::inline NEURITE_TARGET

@@ -25,8 +25,7 @@
 #include <utility>
 #include <vector>
 
-namespace neurite::detail {
-inline namespace NEURITE_TARGET {
+namespace neurite::detail::inline NEURITE_TARGET {
 
 /// The sizes of a target's held-out errors, each over the noise that a power of its estimate gives.
 class error_sizes {
@@ -184,5 +183,4 @@ inline error_model calibrated_errors(const training_set& rows, const held_out& h
     return made;
 }
 
-} // namespace NEURITE_TARGET
-} // namespace neurite::detail
+} // namespace neurite::detail::inline NEURITE_TARGET

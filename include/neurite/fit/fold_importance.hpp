@@ -13,8 +13,7 @@
 #include <span>
 #include <vector>
 
-namespace neurite::detail {
-inline namespace NEURITE_TARGET {
+namespace neurite::detail::inline NEURITE_TARGET {
 
 /// Shuffling every column of a wide table would cost the square of its width, so those with the least mean squared
 /// slopes are emptied.
@@ -73,5 +72,4 @@ inline std::vector<input_share> importance_in(const trial& done, const training_
     return shares_from(rows.columns, rises);
 }
 
-} // namespace NEURITE_TARGET
-} // namespace neurite::detail
+} // namespace neurite::detail::inline NEURITE_TARGET

@@ -54,7 +54,7 @@ struct head_loss {
     const head* targets;
 
     template <pack V>
-    V evaluate(values<V> y, values<V> t, results<V> dy) const {
+    [[nodiscard]] V evaluate(values<V> y, values<V> t, results<V> dy) const {
         if (targets->classifies()) {
             return softmax_cross_entropy::evaluate(y, t, dy);
         }

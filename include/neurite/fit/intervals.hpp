@@ -17,8 +17,7 @@
 #include <span>
 #include <vector>
 
-namespace neurite::detail {
-inline namespace NEURITE_TARGET {
+namespace neurite::detail::inline NEURITE_TARGET {
 
 /// The value at a share of the way through a sorted list.
 inline double quantile_of(std::span<const double> sorted, double share) {
@@ -102,5 +101,4 @@ inline prediction_intervals intervals_around(const error_model& errors, const he
     return made;
 }
 
-} // namespace NEURITE_TARGET
-} // namespace neurite::detail
+} // namespace neurite::detail::inline NEURITE_TARGET

@@ -19,8 +19,7 @@
 #include <optional>
 #include <vector>
 
-namespace neurite::detail {
-inline namespace NEURITE_TARGET {
+namespace neurite::detail::inline NEURITE_TARGET {
 
 /// Radial units that give the squared distance, at the means of at most `count` clusters of rows that are in random
 /// order. A cluster of fewer than `least_rows` gets no unit, so that no row can be read from a model. Two passes of
@@ -93,5 +92,4 @@ inline std::optional<novelty_model> novelty_of(const training_set& rows, seed st
     return novelty_model{with_inputs_reordered(distances, rows.places), std::max<double>(usual, novelty::least_usual)};
 }
 
-} // namespace NEURITE_TARGET
-} // namespace neurite::detail
+} // namespace neurite::detail::inline NEURITE_TARGET

@@ -18,8 +18,7 @@
 #include <utility>
 #include <vector>
 
-namespace neurite::detail {
-inline namespace NEURITE_TARGET {
+namespace neurite::detail::inline NEURITE_TARGET {
 
 /// Each fold's held-out rows.
 using held_examples = std::vector<examples<double>>;
@@ -188,5 +187,4 @@ private:
     const task_runner* m_runner;
 };
 
-} // namespace NEURITE_TARGET
-} // namespace neurite::detail
+} // namespace neurite::detail::inline NEURITE_TARGET

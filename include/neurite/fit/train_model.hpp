@@ -20,8 +20,7 @@
 #include <vector>
 
 namespace neurite {
-namespace detail {
-inline namespace NEURITE_TARGET {
+namespace detail::inline NEURITE_TARGET {
 
 /// The members' last layers as one dense layer over all their last hidden units, which is what a mix goes on in.
 class output_layers {
@@ -146,8 +145,7 @@ inline model_data after_more_rows(const any_model& fitted, graph_definition func
     return {std::move(function), std::move(record)};
 }
 
-} // namespace NEURITE_TARGET
-} // namespace detail
+} // namespace detail::inline NEURITE_TARGET
 
 inline namespace NEURITE_TARGET {
 

@@ -26,8 +26,7 @@
 #include <utility>
 #include <vector>
 
-namespace neurite::detail {
-inline namespace NEURITE_TARGET {
+namespace neurite::detail::inline NEURITE_TARGET {
 
 /// The members that a trial ends in, as a function of the training set's inputs.
 struct finished_model {
@@ -287,5 +286,4 @@ private:
     std::size_t m_student_stage = 0;
 };
 
-} // namespace NEURITE_TARGET
-} // namespace neurite::detail
+} // namespace neurite::detail::inline NEURITE_TARGET

@@ -21,8 +21,7 @@
 #include <utility>
 #include <vector>
 
-namespace neurite::detail {
-inline namespace NEURITE_TARGET {
+namespace neurite::detail::inline NEURITE_TARGET {
 
 /// The settings of the stage after some with these held-out errors, or none if the error has stopped falling. Clean
 /// data take long strides, for as long as there is no sign of noise to overfit.
@@ -209,5 +208,4 @@ private:
     stage_state m_final;
 };
 
-} // namespace NEURITE_TARGET
-} // namespace neurite::detail
+} // namespace neurite::detail::inline NEURITE_TARGET

@@ -22,8 +22,7 @@
 #include <span>
 #include <vector>
 
-namespace neurite::detail {
-inline namespace NEURITE_TARGET {
+namespace neurite::detail::inline NEURITE_TARGET {
 
 class deep_members final : public member_kind {
     using deep = recipe::deep;
@@ -167,5 +166,4 @@ private:
     std::size_t m_chosen = 0;
 };
 
-} // namespace NEURITE_TARGET
-} // namespace neurite::detail
+} // namespace neurite::detail::inline NEURITE_TARGET

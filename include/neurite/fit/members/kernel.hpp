@@ -22,8 +22,7 @@
 #include <utility>
 #include <vector>
 
-namespace neurite::detail {
-inline namespace NEURITE_TARGET {
+namespace neurite::detail::inline NEURITE_TARGET {
 
 class kernel_members final : public member_kind {
     using settings = recipe::kernel;
@@ -201,5 +200,4 @@ private:
     std::size_t m_best = 0;
 };
 
-} // namespace NEURITE_TARGET
-} // namespace neurite::detail
+} // namespace neurite::detail::inline NEURITE_TARGET
