@@ -8,7 +8,7 @@ namespace nn = neurite;
 namespace act = neurite::act;
 
 using gate_t = nn::network<float, nn::input<2>, nn::dense<1, act::step>>;
-using column = xt::xtensor<float, 1>;
+using truth_table = xt::xtensor<float, 1>;
 
 int main() {
     const nn::matrix<float> inputs{{0, 0}, {0, 1}, {1, 0}, {1, 1}};
@@ -30,11 +30,11 @@ int main() {
     show("OR, by hand", gate);
 
     // The perceptron rule finds such weights whenever one line separates the ones from the zeros.
-    nn::train(gate, inputs, column{1, 1, 1, 0}, nn::perceptron_rule{});
+    nn::train(gate, inputs, truth_table{1, 1, 1, 0}, nn::perceptron_rule{});
     show("NAND, learned", gate);
 
     // No line does that for XOR, so the rule runs out of epochs.
-    const column exclusive_or{0, 1, 1, 0};
+    const truth_table exclusive_or{0, 1, 1, 0};
     nn::train(gate, inputs, exclusive_or, nn::perceptron_rule{}, {.epochs = 100});
     show("XOR, which one unit cannot learn", gate);
 
