@@ -16,10 +16,10 @@ using any_t = test::any_shallow<double>;
 
 TEST_CASE("static and dynamic widths give the same network") {
     const fixed_t fixed{nn::seed{7}};
-    const any_t any{nn::widths{1, 5, 1}, nn::seed{7}};
-    CHECK(flat(fixed) == flat(any));
-    CHECK(fixed({0.3})[0] == test::near(any({0.3})[0], 1e-15));
-    CHECK(flat(fixed_t{any}) == flat(fixed));
+    const any_t sized{nn::widths{1, 5, 1}, nn::seed{7}};
+    CHECK(flat(fixed) == flat(sized));
+    CHECK(fixed({0.3})[0] == test::near(sized({0.3})[0], 1e-15));
+    CHECK(flat(fixed_t{sized}) == flat(fixed));
     CHECK(flat(any_t{fixed}) == flat(fixed));
     CHECK(gap(flat(test::curve<float>{fixed}), flat(fixed)) < 1e-6);
     CHECK_REFUSED((fixed_t{any_t{nn::widths{1, 6, 1}}}), "is 5, but 6 was given");
