@@ -49,8 +49,9 @@ template <simd_vector V>
 NEURITE_INLINE reduced<V> reduce(V x, V offset) {
     const V shifter = splat<V>(format<V>::shifter) + offset;
     const V shifted = simd::fma(x, splat<V>(std::numbers::log2e), shifter);
-    // The abs changes no value, and keeps -ffast-math from cancelling the sum against the difference.
-    const V n = math::abs(shifted) - shifter;
+    // Neither bound changes a value. They keep -ffast-math from cancelling the sum against the difference, and from
+    // multiplying the difference out.
+    const V n = at_most(math::abs(shifted) - shifter, splat<V>(format<V>::whole));
     const V rest = simd::fma(n, splat<V>(-format<V>::ln2_high), x);
     return {format<V>::power_of_two(shifted), simd::fma(n, splat<V>(-format<V>::ln2_low), rest)};
 }
