@@ -5,7 +5,6 @@
 
 #include <array>
 #include <cstddef>
-#include <optional>
 
 namespace neurite::detail {
 
@@ -15,18 +14,18 @@ class scratch {
 public:
     explicit scratch(std::size_t size) {
         if (size > m_on_stack.size()) {
-            m_on_heap.emplace(size, uninitialised{});
+            m_on_heap = buffer<T>{size, uninitialised{}};
         }
     }
 
-    [[nodiscard]] T* data() { return m_on_heap ? m_on_heap->data() : m_on_stack.data(); }
+    [[nodiscard]] T* data() { return m_on_heap.size() > 0 ? m_on_heap.data() : m_on_stack.data(); }
 
 private:
     /// Enough for a default model of some hundred inputs.
     static constexpr std::size_t stack_bytes = 16384;
 
     alignas(alignment) std::array<T, stack_bytes / sizeof(T)> m_on_stack;
-    std::optional<buffer<T>> m_on_heap;
+    buffer<T> m_on_heap;
 };
 
 } // namespace neurite::detail

@@ -92,9 +92,12 @@ public:
     }
 
     std::size_t begin_finish(std::optional<std::size_t> stage) override {
-        m_final = stage ? m_stages[*stage]
-                        : stage_state{{.decay = shallow::token_decay, .epochs = shallow::clean_epochs, .clean = true},
-                                      {member{fresh(m_given.start)}}};
+        if (stage) {
+            m_final = m_stages[*stage];
+        } else {
+            m_final.how = {.decay = shallow::token_decay, .epochs = shallow::clean_epochs, .clean = true};
+            m_final.members.push_back({fresh(m_given.start)});
+        }
         return m_final.members.size();
     }
 
