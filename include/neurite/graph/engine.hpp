@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <span>
-#include <utility>
 
 namespace neurite::detail {
 
@@ -32,7 +31,7 @@ public:
 template <any_network Net>
 class NEURITE_TAGGED network_engine final : public engine {
 public:
-    explicit network_engine(Net net) : m_net{std::move(net)} {}
+    explicit network_engine(const Net& net) : m_net{net} {} // NOLINT(modernize-pass-by-value): over-aligned
 
     void run_sample(const double* x, double* y) const override {
         std::copy_n(m_net(std::span{x, m_net.inputs()}).data(), m_net.outputs(), y);
