@@ -1,4 +1,4 @@
-"""Prints the tables of docs/performance.md from the results that benchmarks/run leaves in a folder."""
+"""Prints the tables of docs/performance.md, and more, from the results that benchmarks/run leaves in a folder."""
 
 import json
 import pathlib
