@@ -58,6 +58,15 @@ TEST_CASE("a report is one page in which names stay text") {
     }
 }
 
+TEST_CASE("a report of two classes draws every response for the same one") {
+    const test::scratch folder;
+    const nn::table rows = nn::parse_csv("a,b,c,y\n1,5,2,no\n2,3,9,no\n3,8,4,no\n4,1,7,yes\n5,6,1,no\n6,2,8,yes\n"
+                                         "7,9,3,yes\n8,4,6,yes\n");
+    nn::save_report(nn::fit(rows, "y", {.keep = {"a"}}), folder / "r.html");
+    CHECK(has(test::bytes_of(folder / "r.html"), "probability of yes"));
+    CHECK_FALSE(has(test::bytes_of(folder / "r.html"), "probability of no"));
+}
+
 TEST_CASE("a weak response looks weak on a shared scale, within its band") {
     const auto curves = nn::response_curves(test::colour_model());
     const auto idle = [&](std::optional<nn::column_range> scale) {

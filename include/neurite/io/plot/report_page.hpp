@@ -39,8 +39,11 @@ inline column_range range_of(const matrix<double>& rows, std::size_t column) {
     return {*low, *high};
 }
 
-/// The output that a column moves most, in standard units.
+/// The output that a column moves most, in standard units. Two classes move alike, so it is always the second.
 inline std::size_t most_moved(const response_curve& curve, const head& targets) {
+    if (targets.classes.size() == 2) {
+        return 1;
+    }
     std::vector<double> moves;
     for (std::size_t j = 0; j < targets.width(); ++j) {
         const auto [low, high] = range_of(curve.outputs, j);
