@@ -55,9 +55,13 @@ struct name_list {
     std::vector<std::string> names;
 
     // NOLINTBEGIN(google-explicit-constructor)
+    /// One name.
     name_list(const char* name) : names{name} {}
+    /// One name.
     name_list(std::string name) : names{std::move(name)} {}
+    /// Several.
     name_list(std::initializer_list<std::string> all) : names{all} {}
+    /// Several.
     name_list(std::vector<std::string> all) : names{std::move(all)} {}
     // NOLINTEND(google-explicit-constructor)
 };
