@@ -115,7 +115,7 @@ TEST_CASE("a damaged, newer or oversized file is refused") {
     const auto changed = [&](const char* old, const char* with) {
         return nn::from_json<wide_net>(nn::detail::replaced(good, old, with));
     };
-    CHECK_REFUSED(changed("\"version\": 2", "\"version\": 3"), "newer");
+    CHECK_REFUSED(changed("\"version\": 3", "\"version\": 4"), "newer");
     CHECK_REFUSED(changed("\"inputs\": 2", "\"inputs\": 1000000000"), "do not fit");
     CHECK_REFUSED(changed("\"inputs\": 2", "\"inputs\": -2"), "/network/inputs must be a count");
     CHECK_REFUSED(changed("\"gain\": 1.0,", ""), "/network/operations/1/gain must be present");
@@ -240,4 +240,26 @@ TEST_CASE("files of version 1 open whole, and answer as their numbers say") {
                   "the type has 2 inputs, but 1");
     CHECK_REFUSED((nn::load<nn::kohonen_map<float, 1, nn::hexagonal>>(TESTS "/io/version_1/kohonen_map.json")),
                   "expected a hexagonal map");
+}
+
+namespace {
+
+/// Its member was called "old" before version 3.
+struct renamed_part {
+    int count = 0;
+
+    static constexpr const char* kind = "part";
+    static void fields(auto& self, auto visit) {
+        visit(nn::detail::reads_format_before(visit, 3) ? "old" : "new", self.count);
+    }
+};
+
+} // namespace
+
+TEST_CASE("a list of fields can tell which version is being read") {
+    const std::string now = nn::to_json(renamed_part{7});
+    const std::string earlier = nn::detail::replaced(now, "\"version\": 3", "\"version\": 2");
+    CHECK(nn::from_json<renamed_part>(now).count == 7);
+    CHECK(nn::from_json<renamed_part>(nn::detail::replaced(earlier, "new", "old")).count == 7);
+    CHECK_REFUSED(nn::from_json<renamed_part>(earlier), "/part/old must be present");
 }

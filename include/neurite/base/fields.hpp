@@ -3,6 +3,7 @@
 // How a type says what to save, with no knowledge of the file's format.
 
 #include <concepts>
+#include <cstddef>
 #include <string_view>
 
 namespace neurite {
@@ -22,6 +23,21 @@ template <class S>
 concept savable = has_fields<S> && requires {
     { S::kind } -> std::convertible_to<std::string_view>;
 };
+
+namespace detail {
+
+/// Whether `fields` is reading a file of a format before `version`. A list that changed asks this, and then visits the
+/// members that such a file has.
+template <class Visit>
+constexpr bool reads_format_before(const Visit& visit, std::size_t version) {
+    if constexpr (requires { visit.format_version; }) {
+        return visit.format_version < version;
+    } else {
+        return false;
+    }
+}
+
+} // namespace detail
 
 /// Asks for an object whose fields are about to be loaded.
 struct unloaded {};

@@ -11,7 +11,7 @@ namespace neurite {
 
 /// The version of the format that `save` writes, and the limits on any file.
 struct file_format {
-    static constexpr std::size_t version = 2;
+    static constexpr std::size_t version = 3;
 
     static constexpr std::size_t max_bytes = std::size_t{256} << 20U;
     static constexpr std::size_t max_values = 10'000'000;

@@ -106,16 +106,27 @@ void write_value(json_writer& out, const V& value) {
 template <class V>
 void read_value(const json_place& place, V& value);
 
-template <has_fields V>
-void read_fields(const json_place& place, V& value) {
-    std::vector<std::string_view> names;
-    V::fields(value, [&](std::string_view name, auto& field) {
+/// The visitor that loads the fields of one object, and notes their names.
+struct field_loader {
+    const json_place& place;
+    std::vector<std::string_view>& names;
+    bool open;
+    std::size_t format_version = place.version();
+
+    template <class Field>
+    void operator()(std::string_view name, Field& field) const {
         names.push_back(name);
-        const bool may_be_absent = has_open_fields<V> || (place.version() == 1 && added_in_version_2(name));
+        const bool may_be_absent = open || (format_version == 1 && added_in_version_2(name));
         if (!may_be_absent || place.find(name)) {
             read_value(place[name], field);
         }
-    });
+    }
+};
+
+template <has_fields V>
+void read_fields(const json_place& place, V& value) {
+    std::vector<std::string_view> names;
+    V::fields(value, field_loader{place, names, has_open_fields<V>});
     if (!has_open_fields<V> && place.version() > 1) {
         place.allow_only(names);
     }

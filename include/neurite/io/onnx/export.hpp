@@ -32,6 +32,7 @@ inline constexpr std::string_view outline_key = "neurite";
 inline std::string outline_of(const graph_definition& graph) {
     json_writer out;
     out.open('{');
+    write_value(out.key("version"), file_format::version);
     write_value(out.key("scalar"), graph.scalar);
     write_value(out.key("columns"), graph.columns);
     write_value(out.key("inputs"), graph.inputs);
@@ -118,8 +119,10 @@ inline operation outlined_operation(const json_place& place, std::size_t k, cons
 }
 
 inline graph_definition outlined(std::string_view outline, const document& file, tensor_reader reader) {
-    const json_tree tree = parse_json(outline);
+    json_tree tree = parse_json(outline);
     const json_place all{tree};
+    const std::optional<json_place> version = all.find("version"); // An outline of version 2 does not say so.
+    tree.version = version ? version->count(file_format::version) : 2;
     graph_definition graph;
     read_value(all["scalar"], graph.scalar);
     read_value(all["columns"], graph.columns);
