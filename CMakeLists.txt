@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(neurite VERSION 0.2.0 DESCRIPTION "Statically typed classical neural networks" LANGUAGES CXX)
+project(neurite VERSION 0.3.0 DESCRIPTION "Statically typed classical neural networks" LANGUAGES CXX)
 
 include(GNUInstallDirs)
 include(.cmake/neurite-dependencies.cmake)

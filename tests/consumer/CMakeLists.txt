@@ -11,7 +11,7 @@ if(NEURITE_URL)
   FetchContent_Declare(neurite GIT_REPOSITORY ${NEURITE_URL} GIT_TAG ${NEURITE_TAG})
   FetchContent_MakeAvailable(neurite)
 else()
-  find_package(neurite 0.1 REQUIRED ${COMPONENTS})
+  find_package(neurite 0.3 REQUIRED ${COMPONENTS})
 endif()
 
 add_executable(consumer main.cpp)
