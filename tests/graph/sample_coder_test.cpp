@@ -41,3 +41,25 @@ TEST_CASE("the short way of decoding gives what the head does") {
         }
     }
 }
+
+TEST_CASE("a clamped column stops at its range, and its cycles go on") {
+    const nn::input_column day{.name = "day", .low = 0, .high = 10, .scale = {0, 5}, .cycles = {8}, .clamped = true};
+    std::vector<double> encoded(3);
+    day.encode(18, encoded.data());
+    CHECK(test::gap(encoded, {2, 1, 0}) < 1e-15);
+    const std::array by_number{1.0, 0.0, 0.0};
+    CHECK(day.chain(18, by_number.data()) == 0);
+    CHECK(day.chain(9, by_number.data()) == test::near(0.2));
+}
+
+TEST_CASE("a probability goes through its scale") {
+    const nn::head two_values{{"y"}, {}, {{1, 4}}, {nn::target_kind::probability}};
+    double y = std::log(3.0);
+    two_values.decode(&y);
+    CHECK(y == test::near(1 + (4 * 0.75)));
+    double change = 1;
+    two_values.chain(&y, &change);
+    CHECK(change == test::near(4 * 0.75 * 0.25));
+    CHECK(two_values.bounded(0, 9) == 5);
+    CHECK(two_values.bounded(0, 0) == 1);
+}

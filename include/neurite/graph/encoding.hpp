@@ -4,16 +4,18 @@
 // list.
 
 #include <neurite/base/error.hpp>
+#include <neurite/base/fields.hpp>
 #include <neurite/base/scalar.hpp>
 #include <neurite/base/text.hpp>
 #include <neurite/data/scaling.hpp>
+#include <neurite/graph/encoders.hpp>
 #include <neurite/tensor/tensor.hpp>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstddef>
-#include <numbers>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -62,9 +64,32 @@ struct input_column {
     std::vector<double> cycles{};
     /// Whether a last input is 1 where the value is missing, and else 0.
     bool indicator = false;
+    /// Whether a number is clamped to [low, high] before it is transformed, so that no trend goes on beyond the
+    /// training rows. Its cycles take it as it is.
+    bool clamped = false;
 
     /// A scaled number is clamped to this size, beyond which a float's sums would overflow.
-    static constexpr double largest_input = 1e30;
+    static constexpr double largest_input = detail::encoder::number::largest;
+
+    /// @private
+    /// Calls `visit` with each of the operations that make the column's inputs, in order. This alone says what a kind
+    /// of column is.
+    template <class Visit>
+    void for_each_encoder(Visit visit) const {
+        namespace encoder = detail::encoder;
+        if (categorical()) {
+            visit(encoder::one_hot{codes(), shares});
+        } else {
+            visit(encoder::number{clamped ? std::optional{column_range{low, high}} : std::nullopt, pivot, bend, scale,
+                                  typical});
+            for (const double period : cycles) {
+                visit(encoder::cycle{period});
+            }
+        }
+        if (indicator) {
+            visit(encoder::gap{});
+        }
+    }
 
     /// Whether it holds categories.
     [[nodiscard]] bool categorical() const { return type == column_type::text; }
@@ -72,9 +97,11 @@ struct input_column {
     [[nodiscard]] std::size_t codes() const { return categories.size() + (pooled ? 1 : 0); }
     /// How many of the network's inputs the column takes.
     [[nodiscard]] std::size_t width() const {
-        return (categorical() ? codes() : 1 + (2 * cycles.size())) + (indicator ? 1 : 0);
+        std::size_t count = 0;
+        for_each_encoder([&](const auto& each) { count += each.width(); });
+        return count;
     }
-    /// A number before it is scaled.
+    /// A number before it is scaled, and as if it were not `clamped`.
     [[nodiscard]] double transformed(double x) const { return bend > 0 ? std::asinh((x - pivot) / bend) : x; }
 
     /// What input k of the column is called, as in "name=category".
@@ -105,41 +132,29 @@ struct input_column {
     /// Whether it accepts a raw value, and the training rows had some on each side of it.
     [[nodiscard]] bool in_range(double x) const { return accepts(x) && (is_missing(x) || (x >= low && x <= high)); }
 
-    /// Writes `width()` inputs.
+    /// Writes `width()` inputs, and returns their end.
     /// @pre It accepts x.
     template <machine_float T>
-    void encode(double x, T* to) const {
+    T* encode(double x, T* to) const {
         const bool missing = optional && is_missing(x);
-        if (categorical()) {
-            for (std::size_t k = 0; k < shares.size(); ++k) {
-                *to++ = static_cast<T>(missing ? 0 : static_cast<double>(x == static_cast<double>(k)) - shares[k]);
-            }
-        } else {
-            const double scaled = scale.apply(transformed(missing ? typical : x));
-            *to++ = static_cast<T>(std::clamp(scaled, -largest_input, largest_input));
-            for (const double period : cycles) {
-                *to++ = static_cast<T>(missing ? 0 : std::sin(angle(x, period)));
-                *to++ = static_cast<T>(missing ? 0 : std::cos(angle(x, period)));
-            }
-        }
-        if (indicator) {
-            *to = missing ? 1 : 0;
-        }
+        for_each_encoder([&](const auto& each) {
+            each.encode(x, missing, to);
+            to += each.width();
+        });
+        return to;
     }
 
     /// The derivative of a function by the raw value, from its derivatives by the column's inputs. It is 0 for a
     /// category, and for a value that is missing.
     [[nodiscard]] double chain(double x, const double* by_input) const {
-        if (categorical() || is_missing(x)) {
+        if (is_missing(x)) {
             return 0;
         }
-        const double gain = scale.spread == 0 ? 0 : scale.span / scale.spread;
-        double slope = by_input[0] * gain / (bend > 0 ? std::hypot(x - pivot, bend) : 1);
-        for (std::size_t k = 0; k < cycles.size(); ++k) {
-            const double at = angle(x, cycles[k]);
-            slope +=
-                ((by_input[(2 * k) + 1] * std::cos(at)) - (by_input[(2 * k) + 2] * std::sin(at))) * turn / cycles[k];
-        }
+        double slope = 0;
+        for_each_encoder([&](const auto& each) {
+            slope += each.slope(x, by_input);
+            by_input += each.width();
+        });
         return slope;
     }
 
@@ -163,6 +178,9 @@ struct input_column {
             visit("bend", self.bend);
             visit("scale", self.scale);
             visit("cycles", self.cycles);
+            if (!detail::reads_format_before(visit, 3)) {
+                visit("clamped", self.clamped);
+            }
         }
     }
 
@@ -178,11 +196,6 @@ struct input_column {
         require(std::set(categories.begin(), categories.end()).size() == categories.size(), column,
                 " has a category twice");
     }
-
-private:
-    static constexpr double turn = 2 * std::numbers::pi;
-
-    static double angle(double x, double period) { return turn * std::fmod(x, period) / period; }
 };
 
 namespace detail {
@@ -197,6 +210,18 @@ inline std::size_t width_of(const encoding& columns) {
     return width;
 }
 
+/// Calls `visit(encoder, column, place)` for each operation of some columns, where `place` is that of its first input.
+template <class Visit>
+void for_each_encoder(const encoding& columns, Visit visit) {
+    std::size_t place = 0;
+    for (std::size_t column = 0; column < columns.size(); ++column) {
+        columns[column].for_each_encoder([&](const auto& each) {
+            visit(each, column, place);
+            place += each.width();
+        });
+    }
+}
+
 /// Encodes a row, unless a column does not accept its value.
 template <machine_float T>
 [[nodiscard]] bool encode_row(const encoding& columns, const double* raw, T* to) {
@@ -204,8 +229,7 @@ template <machine_float T>
         if (!each.accepts(*raw)) {
             return false;
         }
-        each.encode(*raw++, to);
-        to += each.width();
+        to = each.encode(*raw++, to);
     }
     return true;
 }

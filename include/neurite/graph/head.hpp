@@ -3,6 +3,7 @@
 // From a network's outputs to raw units or probabilities, and from targets to what the outputs are trained on.
 
 #include <neurite/base/error.hpp>
+#include <neurite/base/fields.hpp>
 #include <neurite/base/scalar.hpp>
 #include <neurite/data/classes.hpp>
 #include <neurite/data/scaling.hpp>
@@ -15,6 +16,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
 namespace neurite {
@@ -24,7 +26,7 @@ enum class target_kind : unsigned char {
     number,       ///< any: the output is unscaled
     non_negative, ///< a count or an amount: that, and never below 0
     fraction,     ///< that, and never above 1
-    probability,  ///< the chance of a 1: the logistic function of the output, with no scale
+    probability,  ///< the mean of two values, such as the chance of a 1: the logistic function of the output, unscaled
 };
 
 /// The names of the values, in order, for files and messages.
@@ -54,8 +56,12 @@ struct head {
         if (kinds[k] == target_kind::number) {
             return y;
         }
+        if (kinds[k] == target_kind::probability) {
+            const auto [least, greatest] = std::minmax({scales[k].invert(0), scales[k].invert(1)});
+            return std::clamp(y, least, greatest);
+        }
         y = y < 0 ? 0 : y;
-        return kinds[k] != target_kind::non_negative && y > 1 ? 1 : y;
+        return kinds[k] == target_kind::fraction && y > 1 ? 1 : y;
     }
 
     /// Turns one row of a network's outputs into raw units or probabilities.
@@ -65,7 +71,7 @@ struct head {
         }
         for (std::size_t k = 0; k < kinds.size(); ++k) {
             y[k] =
-                kinds[k] == target_kind::probability ? 1 / (1 + std::exp(-y[k])) : bounded(k, scales[k].invert(y[k]));
+                bounded(k, scales[k].invert(kinds[k] == target_kind::probability ? 1 / (1 + std::exp(-y[k])) : y[k]));
         }
     }
 
@@ -91,6 +97,11 @@ struct head {
         visit("classes", self.classes);
         visit("scales", self.scales);
         visit("kinds", self.kinds);
+        if constexpr (!std::is_const_v<std::remove_reference_t<decltype(self)>>) {
+            if (detail::reads_format_before(visit, 3)) {
+                self.clear_scales_of_probabilities();
+            }
+        }
     }
 
     /// @private
@@ -103,9 +114,17 @@ struct head {
     }
 
 private:
+    /// Before version 3 of the format, they had no effect.
+    void clear_scales_of_probabilities() {
+        for (std::size_t k = 0; k < kinds.size() && k < scales.size(); ++k) {
+            scales[k] = kinds[k] == target_kind::probability ? column_scale{} : scales[k];
+        }
+    }
+
     [[nodiscard]] double slope(std::size_t k, double y) const {
         if (kinds[k] == target_kind::probability) {
-            return y * (1 - y);
+            const double chance = scales[k].apply(y);
+            return chance * (1 - chance) * scales[k].spread / scales[k].span;
         }
         const bool at_bound =
             (kinds[k] != target_kind::number && y == 0) || (kinds[k] == target_kind::fraction && y == 1);

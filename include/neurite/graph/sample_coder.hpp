@@ -14,6 +14,7 @@
 #include <array>
 #include <bit>
 #include <cmath>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -26,13 +27,7 @@ class sample_coder {
 public:
     /// It refers to the definition.
     explicit sample_coder(const graph_definition& function) : m_function{&function} {
-        const auto is_plain = [](const input_column& each) {
-            return !each.categorical() && each.width() == 1 && each.missing_codes.empty();
-        };
-        m_plain = std::all_of(function.columns.begin(), function.columns.end(), is_plain);
-        if (m_plain) {
-            prepare_columns();
-        }
+        prepare_columns();
         const auto& targets = function.head;
         m_one_number = targets && targets->kinds.size() == 1 && targets->kinds[0] != target_kind::probability;
         if (m_one_number) {
@@ -80,20 +75,31 @@ private:
         line after;
     };
 
+    /// The short way is a fusion of encoders, where each column has one and that is a number.
     void prepare_columns() {
-        const std::size_t width = m_function->columns.size();
-        m_lines.resize(3 * width);
-        for (std::size_t k = 0; k < width; ++k) {
-            const input_column& each = m_function->columns[k];
-            const line scale{each.scale.origin, each.scale.spread == 0 ? 0 : each.scale.span / each.scale.spread,
-                             each.scale.base};
-            if (each.bend > 0) {
-                m_skewed.push_back({k, {each.pivot, 1 / each.bend, 0}, scale});
+        const encoding& columns = m_function->columns;
+        m_lines.resize(3 * columns.size());
+        for_each_encoder(columns, [&]<class Encoder>(const Encoder& each, std::size_t column, std::size_t place) {
+            if constexpr (std::same_as<Encoder, encoder::number>) {
+                m_plain = m_plain && place == column && columns[column].missing_codes.empty();
+                prepare_number(each, column);
             } else {
-                m_lines[k] = scale.origin;
-                m_lines[width + k] = scale.gain;
-                m_lines[(2 * width) + k] = scale.base;
+                m_plain = false;
             }
+        });
+    }
+
+    void prepare_number(const encoder::number& number, std::size_t k) {
+        const std::size_t width = m_function->columns.size();
+        const line scale{number.scale.origin, number.gain(), number.scale.base};
+        if (number.limits) {
+            m_plain = false;
+        } else if (number.bend > 0) {
+            m_skewed.push_back({k, {number.pivot, 1 / number.bend, 0}, scale});
+        } else {
+            m_lines[k] = scale.origin;
+            m_lines[width + k] = scale.gain;
+            m_lines[(2 * width) + k] = scale.base;
         }
     }
 
@@ -140,7 +146,7 @@ private:
 
     const graph_definition* m_function;
     /// Whether each column is a number that makes one input.
-    bool m_plain = false;
+    bool m_plain = true;
     /// The origins of all columns, their gains, and their bases. They are zeros for a skewed column.
     std::vector<double> m_lines;
     std::vector<skewed_column> m_skewed;
