@@ -74,6 +74,11 @@ public:
         if (m_wanted->categorical()) {
             return text(where, cell, " was not seen in training, which had ", listed(m_wanted->categories));
         }
+        for (const column_format& written : m_data->format().columns) {
+            if (written.name == m_given->name && !written.unit.empty()) {
+                return text(where, cell, " is not a number in ", cited(written.unit), ", as those in training were");
+            }
+        }
         return text(where, cell, " is not a ", m_wanted->type == column_type::date ? "date" : "finite number",
                     m_given->missing(row) ? " as the training file wrote them" : "");
     }

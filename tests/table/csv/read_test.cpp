@@ -184,3 +184,21 @@ TEST_CASE("a file to predict keeps every row, and is read as the training file w
     CHECK(again("9,1,2\n8,3,4\n", "5,6\n", {0}) == "2,3\n5,6\n");
     CHECK_REFUSED(again("9,1,2\n8,3,4\n", "5\n", {0}), "has 1 cell and no header, but the training file had 3, or 2");
 }
+
+TEST_CASE("a form that is like another is not taken for it") {
+    for (const char* span : {"06:00-14:00", "06:00-10:00", "06:00:00-10:00:00", "2024-02-01 06:00-14:00"}) {
+        CHECK(nn::parse_csv(std::string{"shift\n"} + span, {.header = true})["shift"].type == nn::column_type::text);
+    }
+    CHECK(nn::parse_csv("t\n06:00:00-06:00\n")["t"].numbers[0] == 0.5);
+    CHECK(nn::parse_csv("week\n2020-W53\n")["week"].numbers[0] == 18'624); // The 28th of December.
+    CHECK_REFUSED(nn::parse_csv("week\n2021-W51\n2021-W52\n2021-W53\n"), "'2021-W53' is not a date");
+    CHECK(nn::parse_csv("a,b\n0,1.5,2\n1,2.5,4\n").names() == std::vector<std::string>{"rownames", "a", "b"});
+    const auto aligned = nn::read_csv(TESTS "/cases/spaces_tab.dat");
+    CHECK(aligned.names() == std::vector<std::string>{"y", "a", "b", "kind"});
+    CHECK(aligned["kind"].texts[1] == "grey owl");
+}
+
+TEST_CASE("a label with a sign is written as it was, unless a spreadsheet could run it") {
+    CHECK(nn::to_csv(nn::table{}.add_texts("test", {"-ve", "+ve", "+/-", "-A1", "-cmd|x", "+SUM(1)", "=ve"})) ==
+          "test\n-ve\n+ve\n+/-\n'-A1\n'-cmd|x\n'+SUM(1)\n'=ve\n");
+}

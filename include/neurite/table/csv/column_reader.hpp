@@ -90,7 +90,8 @@ public:
                 m_format.dates = trained.dates; // A date is no time of day, so such cells will not be read.
             }
         }
-        m_done = m_column.type == column_type::number && m_mark == '.' && m_survey.all_plain();
+        m_done =
+            m_column.type == column_type::number && m_mark == '.' && m_survey.all_plain() && !is_factor(m_format.unit);
         if (!m_done) {
             m_column.texts.reserve(m_column.type == column_type::text ? m_column.numbers.size() : 0);
             m_column.numbers = std::vector<double>{};
@@ -151,7 +152,7 @@ private:
             return date_in(cell).in(m_format.dates);
         }
         if (const auto value = number_in(cell, m_mark)) {
-            return value;
+            return is_factor(m_format.unit) ? std::nullopt : value;
         }
         const auto amount = quantity_in(cell);
         return amount && amount->unit == m_format.unit ? number_in(amount->number, m_mark) : std::nullopt;

@@ -59,8 +59,9 @@ inline std::optional<double> days_of(int year, int month, int day, double fracti
 inline std::optional<double> monday_of(int year, int week) {
     const std::chrono::sys_days fourth{std::chrono::year{year} / 1 / 4};
     const auto monday = fourth - (std::chrono::weekday{fourth} - std::chrono::Monday) + std::chrono::weeks{week - 1};
-    return week >= 1 && week <= 53 ? std::optional{static_cast<double>(monday.time_since_epoch().count())}
-                                   : std::nullopt;
+    const std::chrono::year_month_day thursday{monday + std::chrono::days{3}}; // A week is of its Thursday's year.
+    return int{thursday.year()} == year ? std::optional{static_cast<double>(monday.time_since_epoch().count())}
+                                        : std::nullopt;
 }
 
 /// As POSIX has it, 69 to 99 are of the 1900s.
@@ -188,7 +189,9 @@ inline date_reading date_in(std::string_view cell) {
         return {};
     }
     if (cell[1] == ':' || cell[2] == ':') {
-        return {.time_of_day = time_in(cell)};
+        // Before a dash, a time with no seconds begins a span such as 06:00-14:00.
+        const bool span = cell.find('-') < cell.find(':', 3);
+        return {.time_of_day = span ? std::nullopt : time_in(cell)};
     }
     const date_parts parts{cell};
     std::optional time{0.0};

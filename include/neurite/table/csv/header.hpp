@@ -126,11 +126,12 @@ inline bool has_row_names(std::span<const csv_record> head) {
     const std::size_t names = head.front().cells.size();
     std::set<std::string_view> seen;
     bool overhangs = false;
+    const std::size_t first_number = head.size() > 1 && head[1].cells[0] == "0" ? 0 : 1;
     for (const csv_record& row : head.subspan(1)) {
         const std::string& name = row.cells[0];
         // A bare number may be the whole part of one with a decimal comma, unless it counts the rows.
         const bool bare =
-            !row.text.starts_with('"') && (names == 1 || (is_number(name) && name != text(seen.size() + 1)));
+            !row.text.starts_with('"') && (names == 1 || (is_number(name) && name != text(first_number + seen.size())));
         if (row.cells.size() != names + 1 || bare || !seen.insert(name).second) {
             return false;
         }

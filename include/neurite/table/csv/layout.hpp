@@ -96,9 +96,11 @@ inline char find_separator(std::string_view all, line_rules rules) {
     rules.separator = best == 0 ? ',' : best;
     // A tab may end a run of spaces. Where it parts named columns, the spaces are inside their cells.
     const auto head = first_records(all, rules);
-    const bool named = best == '\t' && std::ranges::none_of(head.front().cells, [](const std::string& cell) {
-                           return cell.find_first_of("0123456789") == 0;
-                       });
+    const auto is_name = [](const std::string& cell) {
+        return cell.find_first_of("0123456789") != 0 && cell.find("  ") == std::string::npos;
+    };
+    const bool named =
+        best == '\t' && head.front().cells.size() > 1 && std::ranges::all_of(head.front().cells, is_name);
     return (best == 0 || best == '\t') && !named && is_aligned(all, rules) ? ' ' : rules.separator;
 }
 

@@ -98,6 +98,9 @@ inline bool is_number(std::string_view cell) { return number_in(cell, '.') || nu
 
 inline bool is_currency(std::string_view unit) { return is_one_of(unit, {"$", "€", "£", "¥", "₹"}); }
 
+/// Whether a unit may be a factor, so that a number without it is in doubt: 0.5 may be 0.5% or 50%.
+inline bool is_factor(std::string_view unit) { return is_one_of(unit, {"%", "‰", "k", "K", "M", "B", "bn"}); }
+
 /// A cell such as 1498 CC, 5% or -$1,200, taken apart.
 struct quantity {
     std::string number;

@@ -71,35 +71,35 @@ public:
         }
         constexpr std::size_t past_slips = 3;
         const std::size_t others = present() - plain_numbers();
-        const bool grades = others >= past_slips && !distinct.many() && !m_point && !m_comma; // 2, 3, 4, 5more
+        // Grades such as 2, 3, 4, 5more. One word is enough where each of the numbers comes often.
+        const bool often = others == m_words.count && plain_numbers() > past_slips * distinct.seen.size();
+        const bool grades = (others >= past_slips || often) && !distinct.many() && !m_point && !m_comma;
         const bool codes = m_codes.seen.size() >= past_slips || m_units.seen.size() > past_slips;
         const bool mostly_numbers = 2 * (plain_numbers() + m_qualified.count) >= present();
         const bool word_for_none = distinct.many() && m_distinct_words.seen.size() == 1 && !m_with_unit;
         return (mostly_numbers || word_for_none) && !grades && !codes ? column_type::number : column_type::text;
     }
 
-    /// Why a column of text is not one of numbers or dates, if it comes close.
+    /// Why a column of text is not one of numbers or dates, if it comes close. A model may keep this, so it
+    /// quotes no cell.
     [[nodiscard]] std::string obstacle() const {
         const auto most = [&](std::size_t count) { return count > 0 && 2 * count >= present(); };
         if (most(m_partial_dates.count)) {
-            return text("its cells, such as ", cited(m_partial_dates.cell),
-                        ", may be dates, but they lack a full year: write them as 2024-12 or 2024-12-31");
+            return "its cells may be dates, but they lack a full year: write them as 2024-12 or 2024-12-31";
         }
         if (most(dates())) {
-            return text("it holds times, but also ",
-                        cited(first_of({&m_words, &m_whole, &m_point, &m_qualified, &m_partial_dates}).cell));
+            return text("it holds times, but not on line ",
+                        first_of({&m_words, &m_whole, &m_point, &m_qualified, &m_partial_dates}).line);
         }
         if (most(m_with_unit.count) && m_units.seen.size() <= 3) {
             if (m_units.seen.size() > 1 || plain_numbers() > 0) {
                 return text("its numbers are not all in one unit, but in ", listed(m_units.seen),
                             plain_numbers() > 0 ? " and none" : "");
             }
-            return m_words
-                       ? text("it holds numbers with a unit, but also ", cited(m_words.cell), " on line ", m_words.line)
-                       : "";
+            return m_words ? text("it holds numbers with a unit, but not on line ", m_words.line) : "";
         }
         const sighting& word = first_of({&m_words, &m_with_unit});
-        return most(plain_numbers()) && word ? text("it mixes numbers with codes such as ", cited(word.cell)) : "";
+        return most(plain_numbers()) && word ? text("it mixes numbers with codes, as on line ", word.line) : "";
     }
 
     /// Throws unless all cells are of a type. `first_line` and `last_line` are those of the table's rows.

@@ -107,8 +107,10 @@ inline std::optional<double> time_in(std::string_view time) {
         word = cell.word();
     }
     if (const char sign = cell.one_of("+-"); sign != 0) {
+        constexpr double furthest_east = 14 * 3600;
+        const bool to_the_minute = cell.rest.size() <= std::string_view{"hh:mm"}.size();
         const auto offset = scan_clock(cell);
-        if (!offset) {
+        if (!offset || !to_the_minute || *offset > (sign == '+' ? furthest_east : noon)) { // It is no zone's.
             return std::nullopt;
         }
         *seconds += sign == '+' ? -*offset : *offset;

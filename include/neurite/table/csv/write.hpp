@@ -5,6 +5,7 @@
 #include <neurite/table/csv/dates.hpp>
 #include <neurite/table/table.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -12,14 +13,18 @@
 namespace neurite {
 namespace detail {
 
-/// Whether a spreadsheet would run the text. A sign before a number is harmless.
+/// Whether a spreadsheet would run the text. A sign is harmless before a number, a word or more signs, as in -3, -ve
+/// and +/-, which can call no function and name no cell.
 inline bool is_formula(std::string_view words) {
     if (words.size() < 2 || words.find_first_of("=+-@\t\r") != 0) {
         return false;
     }
-    const bool signed_number = (words[0] == '+' || words[0] == '-') && (is_digit(words[1]) || words[1] == '.') &&
-                               words.find_first_not_of("0123456789.,", 1) == std::string_view::npos;
-    return !signed_number;
+    const std::string_view rest = words.substr(1);
+    const auto only = [&](std::string_view allowed) {
+        return rest.find_first_not_of(allowed) == std::string_view::npos;
+    };
+    const bool harmless = only("0123456789.,%") || only("+-/") || std::ranges::all_of(rest, is_letter);
+    return (words[0] != '+' && words[0] != '-') || !harmless;
 }
 
 inline std::string csv_text(std::string_view words) {
