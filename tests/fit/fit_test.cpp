@@ -47,7 +47,7 @@ TEST_CASE("classes get labels and probabilities, from gaps and rare categories t
     table.add_numbers("side", list_of(60, [&](std::size_t k) { return x[k] > 0 ? 7.0 : 3.0; }));
     x[5] = test::nan;
     table.add_numbers("x", x).add_texts("shop", list_of(60, [](std::size_t k) {
-                                            return std::string{k == 0 ? "rare" : std::array{"a", "b"}.at(k % 2)};
+                                            return k < 5 ? nn::detail::text("rare", k) : std::array{"a", "b"}.at(k % 2);
                                         }));
     const auto model = nn::fit(table, "side", {.classify = true});
     const auto rows = nn::parse_csv("x,shop\n-0.7,a\n0.7,new\nNA,b\n");

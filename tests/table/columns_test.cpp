@@ -93,24 +93,25 @@ TEST_CASE("a value that repeats far from all others is a code for missing") {
     CHECK(find_far_values(claims, true).codes.empty());
 }
 
-TEST_CASE("a wild cell costs its row, and a long tail costs none") {
+TEST_CASE("an outlier costs its row, and a long tail costs none") {
     CHECK(decided("overload").rows.size() == 299);
-    CHECK(says(decided("overload"), "9.9e+37 on line 7"));
+    CHECK(says(decided("overload"), "the value on line 7"));
     CHECK_FALSE(decided("overload").inputs[0].accepts(9.9e37));
     CHECK(decided("outlier").rows.size() == 89);
-    CHECK(says(decided("outlier"), "14449.024 on line"));
+    CHECK(says(decided("outlier"), "the value on line"));
+    CHECK_FALSE(says(decided("outlier"), "14449"));
     const doubles days = sixty_and({2'932'896});
     const auto y = test::flat(test::random_rows(days.size(), 1, 1));
     CHECK(says(decided(nn::table{}.add({"day", nn::column_type::date, days}).add_numbers("y", y)),
-               "9999-12-31 on row 60"));
+               "the value on row 60"));
     nn::generator random{1};
-    std::size_t wild = 0;
+    std::size_t outliers = 0;
     for (int round = 0; round < 100; ++round) {
         doubles incomes(200);
         std::ranges::generate(incomes, [&] { return std::exp((1 + (round % 2)) * random.normal()); });
-        wild += nn::detail::find_far_values(incomes, true).wild.size();
+        outliers += nn::detail::find_far_values(incomes, true).outliers.size();
     }
-    CHECK(wild <= 2);
+    CHECK(outliers <= 2);
 }
 
 TEST_CASE("a column is left out for its true cause") {
@@ -127,6 +128,43 @@ TEST_CASE("a column is left out for its true cause") {
                            .add_numbers("x", test::flat(test::random_rows(60, 1, 1)))
                            .add_numbers("y", y)),
                "'log' gives 'y' away"));
+}
+
+TEST_CASE("a copy of a target's labels is left out in any words, and a price that goes with each size is not") {
+    CHECK(inputs_of(decided("recoded_leak")) == strings{"x", "z"});
+    CHECK(inputs_of(nn::detail::dataset_from(test::case_table("recoded_leak"), "alive", {})) == strings{"x", "z"});
+    CHECK(inputs_of(decided("false_code")) == strings{"storage", "x"});
+}
+
+TEST_CASE("unseen categories join a pool only if it has rows enough to learn from") {
+    CHECK_FALSE(decided("typo").inputs[0].pooled);
+    auto columns = test::case_table("typo").columns();
+    for (std::size_t row = 2; row < 6; ++row) {
+        columns[0].texts[row] = nn::detail::text("other", row);
+    }
+    const nn::input_column pooled = decided(nn::table{columns}).inputs[0];
+    CHECK(pooled.pooled);
+    CHECK(pooled.categories == strings{"north", "south", "Écully"});
+}
+
+TEST_CASE("one word among grades is a category of an input, and a slip in a target") {
+    CHECK(decided("one_word").inputs[0].categories == strings{"3", "4", "6", "8", "rotary"});
+    const auto table = test::case_table("one_word");
+    CHECK_REFUSED(nn::detail::dataset_from(table, "cylinders", {}), "'rotary' is not a number");
+    CHECK(nn::detail::dataset_from(table, "cylinders", {.classify = true}).targets.classes.size() == 5);
+}
+
+TEST_CASE("a column's range is rounded outward, and its median is nobody's") {
+    const auto calibrated = [](const doubles& values) {
+        nn::input_column input{"x"};
+        nn::detail::calibrate_numbers(input, values, false);
+        return doubles{input.low, input.typical, input.high};
+    };
+    CHECK(calibrated({20'417, 30'000, 40'000, 41'000, 42'000, 43'002, 47'000, 50'000, 60'000, 987'654}) ==
+          doubles{20'000, 43'251, 990'000});
+    CHECK(calibrated({-0.2961, 0, 0.2961}) == doubles{-0.3, 0, 0.3});
+    CHECK(calibrated({0.3, 0.5, 0.7}) == doubles{0.3, 0.5, 0.7});
+    CHECK(calibrated({7.25, 7.25}) == doubles{7.25, 7.25, 7.25});
 }
 
 TEST_CASE("a gap is an input") {
@@ -150,6 +188,12 @@ TEST_CASE("a target keeps its bounds") {
     CHECK(decided("positive").targets.kinds == kinds{nn::target_kind::non_negative});
     CHECK(decided("binary01").targets.kinds == kinds{nn::target_kind::probability});
     CHECK(decided("noise").targets.kinds == kinds{nn::target_kind::number});
+    CHECK(decided("fraction").targets.kinds == kinds{nn::target_kind::non_negative});
+    CHECK(decided("two_valued").targets.kinds == kinds{nn::target_kind::probability});
+    doubles saturating = sixty_and({});
+    std::ranges::transform(saturating, saturating.begin(), [](double x) { return std::tanh(x / 15); });
+    CHECK(decided(nn::table{}.add_numbers("x", sixty_and({})).add_numbers("y", saturating)).targets.kinds ==
+          kinds{nn::target_kind::fraction});
     CHECK(decided("positive", {.as_numbers = {"count"}}).targets.kinds == kinds{nn::target_kind::number});
 }
 
@@ -177,6 +221,16 @@ TEST_CASE("new rows are read as the training rows were, and each keeps its place
     CHECK(gap.rows == std::vector<std::size_t>{0, 2});
     CHECK(test::has(gap.refused.at(0).second, "line 3, column 'fare': the value is missing"));
     CHECK(read("test_gap", "y", true).rows.size() == 3);
+}
+
+TEST_CASE("a number that has lost its percent sign is refused") {
+    const auto data = decided(nn::parse_csv("share,y\n50%,1\n20%,2\n35%,4\n"));
+    const auto rows = nn::parse_csv("share\n0.5\n40%\n", nn::detail::options_to_read(data.inputs, data.reading, {}));
+    const auto usable = nn::detail::read_usable_rows(data.inputs, rows, true);
+    CHECK(test::flat(usable.samples) == doubles{40});
+    CHECK(test::has(usable.refused.at(0).second, "'0.5' is not a number in '%'"));
+    CHECK(
+        nn::parse_csv("share\n0.5\n", nn::detail::options_to_read(data.inputs, data.reading, {}))["share"].missing(0));
 }
 
 TEST_CASE("a cell that cannot be read is no gap") {

@@ -13,7 +13,7 @@ struct plans {
     explicit plans(const nn::table& table, const nn::fit_options& options = {}) {
         const auto data = nn::detail::dataset_from(table, table.names().back(), options);
         choosing = nn::detail::choosing_folds(data, table, options);
-        other = nn::detail::other_folds(data, table, options, choosing, {});
+        other = nn::detail::other_folds(data, table, options, choosing);
     }
 };
 
@@ -74,6 +74,13 @@ TEST_CASE("a series is judged on later rows, and a guess at one does not choose 
         CHECK(plans{table, {.series = true}}.choosing.cautious);
         CHECK_FALSE(plans{table, {.series = false}}.other);
     }
+}
+
+TEST_CASE("individuals that are each measured over time are held out whole, whatever their column is called") {
+    const auto given = test::case_table("false_series");
+    const nn::table table{{given["Time"], given["Piglet"], given["Feed"], given["weight"]}};
+    CHECK(keeps_apart(plans{table}.other.value(), table["Piglet"]));
+    CHECK(test::has(plans{table, {.series = true}}.choosing.method, "later rows"));
 }
 
 TEST_CASE("with no clock, rows are a series if their inputs do not explain why neighbours are alike") {

@@ -13,13 +13,16 @@
 #include <neurite/graph/head.hpp>
 #include <neurite/table/raw_rows.hpp>
 #include <neurite/table/reading.hpp>
+#include <neurite/table/screening.hpp>
 #include <neurite/table/table.hpp>
+#include <neurite/table/target_bounds.hpp>
 #include <neurite/tensor/tensor.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -31,6 +34,8 @@ struct row_groups {
     /// For each row, its group. They are numbered from 0 as they first appear.
     std::vector<std::size_t> of_row;
     grouping kind = grouping::certain;
+
+    [[nodiscard]] std::size_t count() const { return *std::ranges::max_element(of_row) + 1; }
 };
 
 struct dataset {
@@ -98,28 +103,31 @@ class dataset_maker {
 public:
     /// It refers to the table and the options.
     dataset_maker(const table& all, const name_list& targets, const fit_options& options, dataset_use use)
-        : m_all{all}, m_options{options}, m_wishes{wishes_for(all, targets, options)}, m_use{use} {
+        : m_all{all}, m_options{options}, m_stated{options_by_column(all, targets, options)}, m_use{use} {
         m_made.notes = all.notes();
         m_made.reading.format = all.format();
         read_targets(targets.names);
         choose_rows(targets.names);
-        describe_targets();
     }
 
     dataset make() && {
         const table fewer = m_made.rows.size() == m_all.rows() ? table{} : m_all.take_rows(m_made.rows);
         const table& data = m_made.rows.size() == m_all.rows() ? m_all : fewer;
-        std::vector<input_candidate> candidates = judged_columns(data);
-        const auto wild_rows = screen_values(candidates, data, m_use == dataset_use::coefficients, m_made.notes);
-        choose_inputs(candidates);
+        const other_columns others = evidence_in(data, m_targets);
+        describe_targets(others);
+        std::vector<input_candidate> candidates = judged_columns(data, others);
+        const auto outlier_rows =
+            screen_values(candidates, data, others, m_use == dataset_use::coefficients, m_made.notes);
+        choose_inputs(candidates, others);
         m_made.require_within_limits();
         auto kept = indices(data.rows());
-        std::erase_if(kept, [&](std::size_t row) { return std::ranges::binary_search(wild_rows, row); });
-        const table tamer = wild_rows.empty() ? table{} : data.take_rows(kept);
-        const table& final_rows = wild_rows.empty() ? data : tamer;
+        std::erase_if(kept, [&](std::size_t row) { return std::ranges::binary_search(outlier_rows, row); });
+        const table without_outliers = outlier_rows.empty() ? table{} : data.take_rows(kept);
+        const table& final_rows = outlier_rows.empty() ? data : without_outliers;
         std::ranges::transform(kept, kept.begin(), [&, rows = m_made.rows](std::size_t row) { return rows[row]; });
         m_made.x = raw_rows(m_made.inputs, final_rows);
-        m_made.t = raw_targets(m_made.targets, wild_rows.empty() ? m_targets : m_targets.without_rows(wild_rows));
+        blank_outliers(candidates);
+        m_made.t = raw_targets(m_made.targets, outlier_rows.empty() ? m_targets : m_targets.without_rows(outlier_rows));
         m_made.rows = std::move(kept);
         if (!m_options.weights.empty()) {
             m_made.weights = final_rows[m_options.weights].numbers;
@@ -138,7 +146,24 @@ private:
         return m_options.classify || target.type == column_type::text;
     }
 
+    /// The targets, and then the other columns that the user has not ruled out. They are sorted by name, so that their
+    /// order has no say.
+    [[nodiscard]] other_columns evidence_in(const table& data, const table& targets) const {
+        std::vector<const column*> columns;
+        for (std::size_t k = 0; k < m_stated.size(); ++k) {
+            const column& each = data.columns()[k];
+            if (!m_stated[k].ignored && !m_stated[k].weights) {
+                columns.push_back(m_stated[k].target ? &targets[each.name] : &each);
+            }
+        }
+        std::ranges::sort(columns, {}, [&](const column* each) {
+            return std::pair{!m_stated[m_all.index(each->name)].target, std::string_view{each->name}};
+        });
+        return other_columns{std::move(columns)};
+    }
+
     void read_targets(const std::vector<std::string>& names) {
+        const other_columns others = evidence_in(m_all, m_all);
         for (const std::string& name : names) {
             const std::size_t k = m_all.index(name);
             const column& target = m_all.columns()[k];
@@ -151,12 +176,15 @@ private:
                     fail(m_all.place(row), ", column ", cited(target.name), ": the target must be a finite number");
                 }
             }
+            if (!m_options.classify) {
+                refuse_stray_words(m_all, target);
+            }
             note_missing_targets(target, names.size() == 1, m_made.notes);
             std::vector<double>& codes = m_made.reading.target_codes.emplace_back();
             m_targets.add(
-                is_classes(target) || m_wishes[k].as_numbers
+                is_classes(target) || m_stated[k].as_numbers
                     ? target
-                    : believed_target(m_all, target, m_use == dataset_use::coefficients, codes, m_made.notes));
+                    : screened_target(m_all, target, others, m_use == dataset_use::coefficients, codes, m_made.notes));
             m_made.targets.names.push_back(target.name);
             m_made.reading.format.targets.push_back(k);
         }
@@ -177,35 +205,37 @@ private:
         m_targets = m_targets.take_rows(rows);
     }
 
-    void describe_targets() {
+    void describe_targets(const other_columns& others) {
         for (const column& target : m_targets.columns()) {
             if (is_classes(target)) {
-                m_made.targets.classes = classes_of(target, m_options.match_case, m_made.notes);
+                m_made.targets.classes =
+                    classes_of(target, case_matters(target, m_options.match_case, others), m_made.notes);
                 continue;
             }
             require(!std::ranges::all_of(target.numbers, is_nan), "no row has a value for ", cited(target.name));
-            const bool unbounded = m_wishes[m_all.index(target.name)].as_numbers || m_use == dataset_use::coefficients;
+            const bool unbounded = m_stated[m_all.index(target.name)].as_numbers || m_use == dataset_use::coefficients;
             m_made.targets.kinds.push_back(unbounded ? target_kind::number : bounds_of(target, m_made.notes));
         }
     }
 
-    std::vector<input_candidate> judged_columns(const table& data) {
+    std::vector<input_candidate> judged_columns(const table& data, const other_columns& others) {
         std::vector<input_candidate> candidates;
-        std::vector<column_wishes> wishes;
-        for (std::size_t k = 0; k < m_wishes.size(); ++k) {
-            if (!m_wishes[k].target) {
-                wishes.push_back(m_wishes[k]);
-                apply_wishes(m_wishes[k], candidates.emplace_back(data.columns()[k]));
+        std::vector<column_options> stated;
+        for (std::size_t k = 0; k < m_stated.size(); ++k) {
+            if (!m_stated[k].target) {
+                stated.push_back(m_stated[k]);
+                reconsider_identifier(candidates.emplace_back(data.columns()[k]), m_targets, others);
+                apply_options(m_stated[k], candidates.back());
             }
         }
-        spare_the_only_input(candidates, wishes);
+        spare_the_only_input(candidates, stated);
         for (const column& target : m_targets.columns()) {
-            look_for_leaks(candidates, wishes, target, is_classes(target), m_made.notes);
+            look_for_leaks(candidates, stated, target, is_classes(target), m_made.notes);
         }
         return candidates;
     }
 
-    void choose_inputs(const std::vector<input_candidate>& candidates) {
+    void choose_inputs(const std::vector<input_candidate>& candidates, const other_columns& others) {
         std::string left_out;
         for (const input_candidate& each : candidates) {
             const bool presence = each.verdict.role == column_role::presence;
@@ -213,19 +243,31 @@ private:
                 m_made.notes.push_back(text(cited(each.cells->name), " is left out: ", each.verdict.reason));
                 left_out = each.has.distinct > 1 || left_out.empty() ? m_made.notes.back() : left_out;
             } else {
-                m_made.inputs.push_back(
-                    input_from(each, m_use == dataset_use::fit, m_options.match_case, m_made.notes));
+                m_made.inputs.push_back(input_from(each, m_use == dataset_use::fit,
+                                                   case_matters(*each.cells, m_options.match_case, others),
+                                                   m_made.notes));
             }
         }
         require(!m_made.inputs.empty(), "no column is left as an input",
                 left_out.empty() ? "" : text(" (", left_out, "): correct one, or keep it by name"));
     }
 
+    void blank_outliers(const std::vector<input_candidate>& candidates) {
+        for (const input_candidate& each : candidates) {
+            if (each.outliers_are_gaps && !each.distant.outliers.empty()) {
+                const auto input = std::ranges::find(m_made.inputs, each.cells->name, &input_column::name);
+                for (const std::size_t row : rows_holding(*each.cells, each.distant.outliers)) {
+                    m_made.x(row, input - m_made.inputs.begin()) = not_a_number();
+                }
+            }
+        }
+    }
+
     const table& m_all;
     const fit_options& m_options;
-    std::vector<column_wishes> m_wishes;
+    std::vector<column_options> m_stated;
     dataset_use m_use;
-    /// The targets as they are believed, in the rows that have been chosen so far.
+    /// The targets without their codes and outliers, in the rows that have been chosen so far.
     table m_targets;
     dataset m_made;
 };

@@ -49,17 +49,18 @@ inline void require_suitable(const dataset& data, const fit_request& asked) {
 inline head calibrated_head(const dataset& data, bool only_squares) {
     head targets = data.targets;
     for (std::size_t k = 0; k < targets.kinds.size(); ++k) {
-        if (only_squares && targets.kinds[k] == target_kind::probability) {
-            targets.kinds[k] = target_kind::fraction;
-        }
         std::vector<double> present;
         for (std::size_t row = 0; row < data.rows.size(); ++row) {
             if (const double value = rows_of(data.t)[row][k]; !is_nan(value)) {
                 present.push_back(value);
             }
         }
-        const bool scaled = targets.kinds[k] != target_kind::probability;
-        targets.scales.push_back(scaled ? scaling::standard(present).columns().front() : column_scale{});
+        const auto [low, high] = std::ranges::minmax(present);
+        if (only_squares && targets.kinds[k] == target_kind::probability) {
+            targets.kinds[k] = low == 0 && high == 1 ? target_kind::fraction : target_kind::number;
+        }
+        targets.scales.push_back(targets.kinds[k] == target_kind::probability ? column_scale{low, high - low}
+                                                                              : standard_scale(present));
     }
     return targets;
 }
@@ -140,7 +141,7 @@ private:
     held_out estimate(const trial& chooser, const fold_plan& plan) {
         held_out first = chooser.predictions(rows_of(m_data.t));
         m_record.method = plan.method;
-        const std::optional<fold_plan> other = other_folds(m_data, m_source, m_asked.options, plan, first);
+        const std::optional<fold_plan> other = other_folds(m_data, m_source, m_asked.options, plan);
         if (other && !other->folds.empty()) {
             trial judge{m_asked, m_rows, m_plain, rows_of(m_data.x), *other};
             judge.repeat(chooser, m_limit.part(recipe::time_shares::second_search));

@@ -6,7 +6,6 @@
 #include <neurite/base/random.hpp>
 #include <neurite/base/scalar.hpp>
 #include <neurite/base/text.hpp>
-#include <neurite/fit/assessment.hpp>
 #include <neurite/fit/dataset.hpp>
 #include <neurite/fit/fold.hpp>
 #include <neurite/fit/options.hpp>
@@ -69,7 +68,7 @@ inline fold_plan dealt_folds(const dataset& data, const std::vector<std::size_t>
         if (data.targets.classifies()) {
             classes[groups[row]] = std::max_element(t[row], t[row + 1]) - t[row];
         } else if (data.targets.kinds.front() == target_kind::probability) {
-            classes[groups[row]] = t[row][0] == 1 ? 1 : 0;
+            classes[groups[row]] = t[row][0] == t[0][0] ? 1 : 0;
         }
     }
     auto order = indices(count);
@@ -100,12 +99,10 @@ inline fold_plan shuffled_folds(const dataset& data, seed start) {
     return plan;
 }
 
-/// @pre The dataset has groups.
-inline fold_plan group_folds(const dataset& data, seed start) {
-    fold_plan plan = dealt_folds(data, data.groups->of_row, 2, start);
-    require(!plan.folds.empty(), "the groups, ", cited(data.groups->column),
-            ", must be two or more for one to be held out");
-    plan.method += text(" that holds out whole groups: for rows of a new ", cited(data.groups->column));
+inline fold_plan group_folds(const dataset& data, const row_groups& groups, seed start) {
+    fold_plan plan = dealt_folds(data, groups.of_row, 2, start);
+    require(!plan.folds.empty(), "the groups, ", cited(groups.column), ", must be two or more for one to be held out");
+    plan.method += text(" that holds out whole groups: for rows of a new ", cited(groups.column));
     plan.cautious = true;
     return plan;
 }
@@ -132,14 +129,18 @@ inline fold_plan later_folds(const time_order& order) {
 
 /// Folds that only estimate the error, for new rows that may be less like the training rows than shuffled ones are.
 inline std::optional<fold_plan> cautious_folds(const dataset& data, const table& source, const fit_options& options) {
+    if (const auto individuals = options.find_groups ? individuals_over_time(data, source) : std::nullopt;
+        individuals && options.series != true) {
+        return group_folds(data, *individuals, options.seed);
+    }
     if (const auto order =
             options.series == false ? std::nullopt : find_time_order(data, source, options.series == true)) {
         if (fold_plan plan = later_folds(*order); !plan.folds.empty()) {
             return plan;
         }
     }
-    const bool grouped = data.groups && count_of_groups(data.groups->of_row) > 1;
-    return grouped ? std::optional{group_folds(data, options.seed)} : std::nullopt;
+    const bool grouped = data.groups && data.groups->count() > 1;
+    return grouped ? std::optional{group_folds(data, *data.groups, options.seed)} : std::nullopt;
 }
 
 /// The folds that choose and train the model. A guess at an order in time has no say here, so a wrong one costs
@@ -153,7 +154,7 @@ inline fold_plan choosing_folds(const dataset& data, const table& source, const 
         }
     }
     if (data.groups && data.groups->kind == grouping::certain) {
-        return group_folds(data, options.seed);
+        return group_folds(data, *data.groups, options.seed);
     }
     fold_plan plan = shuffled_folds(data, options.seed);
     if (cautious_folds(data, source, options)) {
@@ -165,12 +166,13 @@ inline fold_plan choosing_folds(const dataset& data, const table& source, const 
 /// Other folds, which only estimate the error of what the first chose. Their errors are listed first, unless the first
 /// folds were cautious themselves.
 inline std::optional<fold_plan> other_folds(const dataset& data, const table& source, const fit_options& options,
-                                            const fold_plan& first, const held_out& /*predictions*/) {
+                                            const fold_plan& first) {
     if (!first.cautious) {
         return cautious_folds(data, source, options);
     }
     if (options.series == true) {
-        const auto by_group = options.groups.empty() ? std::nullopt : std::optional{group_folds(data, options.seed)};
+        const auto by_group =
+            options.groups.empty() ? std::nullopt : std::optional{group_folds(data, *data.groups, options.seed)};
         return by_group && by_group->method != first.method ? by_group : std::nullopt;
     }
     if (!options.groups.empty()) {

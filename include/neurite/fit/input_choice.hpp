@@ -20,7 +20,7 @@
 namespace neurite::detail {
 
 /// What the user has said of a column.
-struct column_wishes {
+struct column_options {
     bool target = false;
     bool ignored = false;
     bool kept = false;
@@ -29,66 +29,79 @@ struct column_wishes {
     bool weights = false;
 };
 
-inline std::vector<column_wishes> wishes_for(const table& data, const name_list& targets, const fit_options& options) {
+inline std::vector<column_options> options_by_column(const table& data, const name_list& targets,
+                                                     const fit_options& options) {
     require(!targets.names.empty(), "name at least one target");
-    std::vector<column_wishes> all(data.columns().size());
+    std::vector<column_options> all(data.columns().size());
     const auto refuse_twice = [&](std::size_t k) {
         fail("column ", cited(data.columns()[k].name),
              " is named more than once among the targets, the weights and the columns to ignore and to keep");
     };
-    const auto mark = [&](const std::vector<std::string>& names, bool column_wishes::* wish) {
+    const auto mark = [&](const std::vector<std::string>& names, bool column_options::* said) {
         for (const std::string& name : names) {
             const std::size_t k = data.index(name);
-            if (wish == &column_wishes::target && all[k].target) {
+            if (said == &column_options::target && all[k].target) {
                 refuse_twice(k);
             }
-            all[k].*wish = true;
+            all[k].*said = true;
         }
     };
     const auto if_any = [](const std::string& name) {
         return name.empty() ? std::vector<std::string>{} : std::vector{name};
     };
-    mark(targets.names, &column_wishes::target);
-    mark(options.ignore, &column_wishes::ignored);
-    mark(options.keep, &column_wishes::kept);
-    mark(options.as_numbers, &column_wishes::as_numbers);
-    mark(if_any(options.groups), &column_wishes::groups);
-    mark(if_any(options.weights), &column_wishes::weights);
+    mark(targets.names, &column_options::target);
+    mark(options.ignore, &column_options::ignored);
+    mark(options.keep, &column_options::kept);
+    mark(options.as_numbers, &column_options::as_numbers);
+    mark(if_any(options.groups), &column_options::groups);
+    mark(if_any(options.weights), &column_options::weights);
     for (std::size_t k = 0; k < all.size(); ++k) {
-        const column_wishes& wish = all[k];
+        const column_options& said = all[k];
         const column& each = data.columns()[k];
-        if ((wish.target && (wish.ignored || wish.kept || wish.weights)) || (wish.ignored && wish.kept)) {
+        if ((said.target && (said.ignored || said.kept || said.weights)) || (said.ignored && said.kept)) {
             refuse_twice(k);
         }
-        require(!wish.target || !wish.groups, "the target ", cited(each.name), " cannot name the groups");
-        require(!wish.as_numbers || each.type != column_type::text, "column ", cited(each.name),
+        require(!said.target || !said.groups, "the target ", cited(each.name), " cannot name the groups");
+        require(!said.as_numbers || each.type != column_type::text, "column ", cited(each.name),
                 " holds text, so it cannot be taken as numbers", each.source.obstacle.empty() ? "" : ": ",
                 each.source.obstacle);
     }
     return all;
 }
 
-inline void apply_wishes(const column_wishes& wish, input_candidate& to) {
+inline void apply_options(const column_options& said, input_candidate& to) {
     const column_name name{to.cells->name};
-    if (wish.as_numbers && to.has.present > 0 && !wish.ignored) {
+    if (said.as_numbers && to.has.present > 0 && !said.ignored) {
         to.verdict = {};
         to.as_numbers = true;
-    } else if (wish.kept) {
+    } else if (said.kept) {
         to.keep();
-    } else if (wish.groups || wish.weights) {
-        to.verdict = {column_role::unused, wish.groups ? "it names the groups" : "it holds the weights"};
-    } else if (wish.ignored) { // Rows of one patient belong together, whether or not the model is told the patient.
+    } else if (said.groups || said.weights) {
+        to.verdict = {column_role::unused, said.groups ? "it names the groups" : "it holds the weights"};
+    } else if (said.ignored) { // Rows of one patient belong together, whether or not the model is told the patient.
         to.verdict = {column_role::unused, "it is ignored, as asked",
                       name.identifies() || name.names_individuals() ? to.verdict.groups : grouping::none};
     }
 }
 
+/// Evidence from values outranks evidence from a name, unless the name is that of individuals.
+inline void reconsider_identifier(input_candidate& each, const table& targets, const other_columns& others) {
+    const column& cells = *each.cells;
+    const column_name name{cells.name};
+    const auto measured_by = [&](const column& target) { return measures_something(cells, target, others); };
+    if (cells.type == column_type::number && each.verdict.role != column_role::quantity && name.identifies() &&
+        !name.names_individuals() && !counts_rows(cells, each.has) &&
+        std::ranges::any_of(targets.columns(), measured_by)) {
+        each.verdict = {column_role::quantity, "it is named like an identifier, but the target rises or falls with it"};
+    }
+}
+
 /// A column that is all there is to go on is used, unless no value of its text comes twice.
-inline void spare_the_only_input(std::vector<input_candidate>& all, const std::vector<column_wishes>& wishes) {
+inline void spare_the_only_input(std::vector<input_candidate>& all, const std::vector<column_options>& stated) {
     std::vector<input_candidate*> offered;
     std::vector<input_candidate*> varied;
     for (std::size_t k = 0; k < all.size(); ++k) {
-        if (!wishes[k].ignored && !wishes[k].groups && !wishes[k].weights) {
+        if (!stated[k].ignored && !stated[k].groups && !stated[k].weights) {
             offered.push_back(&all[k]);
             if (all[k].has.distinct > 1 || all[k].verdict.role != column_role::unused) {
                 varied.push_back(&all[k]);
@@ -103,8 +116,8 @@ inline void spare_the_only_input(std::vector<input_candidate>& all, const std::v
     }
 }
 
-/// Leaves out a copy of a target, and warns of an input that comes close to one.
-inline void look_for_leaks(std::vector<input_candidate>& all, const std::vector<column_wishes>& wishes,
+/// Leaves out a copy of a target, even in other words or codes, and warns of an input that comes close to one.
+inline void look_for_leaks(std::vector<input_candidate>& all, const std::vector<column_options>& stated,
                            const column& target, bool classes, std::vector<std::string>& notes) {
     const auto used = [](const input_candidate& each) { return each.verdict.role != column_role::unused; };
     auto by_target = indices(classes ? 0 : target.size());
@@ -113,33 +126,38 @@ inline void look_for_leaks(std::vector<input_candidate>& all, const std::vector<
     if (std::ranges::count_if(all, used) < 2) { // A calibration has one input, and that tracks its target.
         return;
     }
+    // Numbers such as 0 and 1, or 1 to 5, label the rows. A price that goes with each size is a fact to be learned.
+    const auto values = distinct_values(target.numbers);
+    const bool two_valued = values.size() == 2;
+    const bool labels =
+        classes || two_valued || values.back().value - values.front().value + 1 == static_cast<double>(values.size());
     for (std::size_t k = 0; k < all.size(); ++k) {
         const column& input = *all[k].cells;
-        if (!used(all[k]) || wishes[k].kept || wishes[k].as_numbers) {
+        if (!used(all[k]) || stated[k].kept || stated[k].as_numbers) {
             continue;
         }
-        if (is_copy(input, target)) {
+        const bool paired = (classes || input.type == column_type::text || two_valued) && pairs_with(input, target);
+        if (is_copy(input, target) || (paired && labels)) {
             all[k].verdict = {column_role::unused, text("it is a copy of the target ", cited(target.name))};
-        } else if (classes ? pairs_with(input, target)
-                           : input.type == column_type::number && tracks(input, target, by_target)) {
+        } else if (paired || (!classes && input.type == column_type::number && tracks(input, target, by_target))) {
             notes.push_back(text(cited(input.name), " gives ", cited(target.name),
                                  " away almost exactly: ignore it if it is a copy, or is not known when predicting"));
         }
     }
 }
 
-/// Finds each quantity's codes and wild cells, and returns the rows to leave out for the latter. If those are more than
+/// Finds each quantity's codes and outliers, and returns the rows to leave out for the latter. If those are more than
 /// can be spared, the cells become gaps instead.
-inline std::vector<std::size_t> screen_values(std::vector<input_candidate>& all, const table& data, bool keep_wild,
-                                              std::vector<std::string>& notes) {
-    std::vector<std::size_t> rows;
+inline row_list screen_values(std::vector<input_candidate>& all, const table& data, const other_columns& others,
+                              bool keep_outliers, std::vector<std::string>& notes) {
+    row_list rows;
     for (input_candidate& each : all) {
         if (each.verdict.role == column_role::quantity && !each.as_numbers) {
-            each.distant = find_far_values(each.cells->numbers, false);
-            if (keep_wild) {
-                each.distant.wild.clear();
+            each.distant = unexplained_values(*each.cells, false, others);
+            if (keep_outliers) {
+                each.distant.outliers.clear();
             }
-            const auto own = rows_holding(*each.cells, each.distant.wild);
+            const row_list own = rows_holding(*each.cells, each.distant.outliers);
             rows.insert(rows.end(), own.begin(), own.end());
         }
     }
@@ -149,12 +167,9 @@ inline std::vector<std::size_t> screen_values(std::vector<input_candidate>& all,
     for (input_candidate& each : all) {
         note_far_values(data, *each.cells, each.distant, spared ? "its row is left out" : "it is taken as missing",
                         notes);
-        if (!spared) {
-            each.distant.codes.insert(each.distant.codes.end(), each.distant.wild.begin(), each.distant.wild.end());
-            each.distant.wild.clear();
-        }
+        each.outliers_are_gaps = !spared;
     }
-    return spared ? rows : std::vector<std::size_t>{};
+    return spared ? rows : row_list{};
 }
 
 /// The column that groups the rows most surely, and then most coarsely, if any does.

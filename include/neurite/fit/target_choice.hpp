@@ -1,16 +1,15 @@
 #pragma once
 
-// What the targets are, and which of their cells to believe.
+// What the targets are, and which of their cells are trained on.
 
 #include <neurite/base/error.hpp>
 #include <neurite/base/scalar.hpp>
 #include <neurite/base/text.hpp>
 #include <neurite/fit/options.hpp>
-#include <neurite/graph/head.hpp>
 #include <neurite/table/categories.hpp>
 #include <neurite/table/column_choice.hpp>
-#include <neurite/table/column_profile.hpp>
-#include <neurite/table/far_values.hpp>
+#include <neurite/table/csv/numbers.hpp>
+#include <neurite/table/screening.hpp>
 #include <neurite/table/table.hpp>
 
 #include <algorithm>
@@ -41,44 +40,31 @@ inline std::vector<std::string> classes_of(const column& target, std::optional<b
     return labels;
 }
 
-/// The bounds that a target's values show, if there are enough of them for that to be no chance.
-inline target_kind bounds_of(const column& target, std::vector<std::string>& notes) {
-    constexpr std::size_t fewest_rows = 10;
-    constexpr double near_one = 0.95;
-    const auto values = distinct_values(target.numbers);
-    const auto rows =
-        static_cast<std::size_t>(std::ranges::count_if(target.numbers, [](double y) { return !is_nan(y); }));
-    if (values.size() == 2 && values.front().value == 0 && values.back().value == 1) {
-        notes.push_back(text(cited(target.name), " is 0 or 1, so the prediction is the probability of a 1"));
-        return target_kind::probability;
+/// A target of numbers with NaN for its codes and, unless they are to be kept, for its outliers. It gives the codes
+/// too.
+inline column screened_target(const table& data, const column& target, const other_columns& others, bool keep_outliers,
+                              std::vector<double>& codes, std::vector<std::string>& notes) {
+    far_values far = unexplained_values(target, true, others);
+    if (keep_outliers) {
+        far.outliers.clear();
     }
-    if (rows < fewest_rows || values.front().value < 0) {
-        return target_kind::number;
-    }
-    const bool fraction = values.size() > 1 && values.back().value <= 1 && values.back().value >= near_one;
-    notes.push_back(text(cited(target.name), fraction ? " lies between 0 and 1, and so does its prediction"
-                                                      : " is never negative, and nor is its prediction"));
-    return fraction ? target_kind::fraction : target_kind::non_negative;
+    note_far_values(data, target, far, "it is not trained on", notes);
+    codes = far.codes;
+    column screened = target;
+    std::ranges::replace_if(screened.numbers, [&](double y) { return far.holds(y); }, not_a_number());
+    screened.source.spelling_of.clear();
+    return screened;
 }
 
-/// A target of numbers with NaN for its codes and, unless they are to be kept, for its wild cells. It gives the codes
-/// too.
-inline column believed_target(const table& data, const column& target, bool keep_wild, std::vector<double>& codes,
-                              std::vector<std::string>& notes) {
-    far_values distant = find_far_values(target.numbers, true);
-    if (keep_wild) {
-        distant.wild.clear();
+/// A word or two among grades make an input a column of categories, but in a target they are more likely slips.
+inline void refuse_stray_words(const table& data, const column& target) {
+    constexpr std::size_t most_slips = 2;
+    row_list words = indices(target.source.obstacle.empty() ? 0 : target.size());
+    std::erase_if(words, [&](std::size_t row) { return target.missing(row) || is_number(target.texts[row]); });
+    if (!words.empty() && words.size() <= most_slips && 2 * words.size() < target.size()) {
+        fail(data.place(words[0]), ", column ", cited(target.name), ": ", cited(target.texts[words[0]]),
+             " is not a number: correct the cell, or state that it means missing or that the target holds classes");
     }
-    note_far_values(data, target, distant, "it is not trained on", notes);
-    codes = distant.codes;
-    column believed = target;
-    for (const auto* const values : {&distant.codes, &distant.wild}) {
-        for (const std::size_t row : rows_holding(target, *values)) {
-            believed.numbers[row] = not_a_number();
-        }
-    }
-    believed.source.spelling_of.clear();
-    return believed;
 }
 
 /// Says how many of a target's cells the file left without a value, and what they read.

@@ -16,6 +16,7 @@
 #include <cstddef>
 #include <limits>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -91,6 +92,44 @@ inline bool targets_follow(const time_order& order, const rows_view<double>& t) 
         mean += neighbour_correlation(centred(std::move(values))) / static_cast<double>(t.columns);
     }
     return mean > alike;
+}
+
+/// Whether a clock counts from the start of each individual's record, as an age or the time since a dose does: it is no
+/// part of a calendar, and begins near 0.
+inline bool tells_elapsed_time(const clock_columns& clock) {
+    const auto times = distinct_values(clock.front()->numbers);
+    const bool calendar = clock.size() > 1 || column_name{clock.front()->name}.calendar_part() == 0U;
+    return clock.front()->type == column_type::number && !calendar && times.size() > 1 &&
+           2 * times.front().value <= times.back().value;
+}
+
+/// The coarsest column that numbers or names individuals, each of which is measured once at each of several times.
+inline std::optional<row_groups> individuals_over_time(const dataset& data, const table& source) {
+    std::optional<row_groups> coarsest;
+    for (const clock_columns& clock : possible_clocks(source, data.targets.names)) {
+        const time_order order = tells_elapsed_time(clock) ? order_by(clock, data.rows) : time_order{};
+        if (order.ranks.empty() || !time_steps{order.ranks}.runs() || time_steps{order.ranks}.sorted()) {
+            continue;
+        }
+        const table rows = source.take_rows(data.rows);
+        for (const column& each : rows.columns()) {
+            const column_profile has{each};
+            if (!has.numbered && each.type != column_type::text) {
+                continue;
+            }
+            row_groups groups = groups_in(each, grouping::possible, {});
+            std::set<std::pair<std::size_t, std::size_t>> measured;
+            for (std::size_t row = 0; row < order.ranks.size(); ++row) {
+                measured.emplace(groups.of_row[row], order.ranks[row]);
+            }
+            if (measured.size() == order.ranks.size() && has.distinct >= fewest_groups && !has.has_gaps() &&
+                !has.rows_each_below(rows_for_a_category) && std::ranges::count(data.targets.names, each.name) == 0 &&
+                (!coarsest || groups.count() < coarsest->count())) {
+                coarsest = std::move(groups);
+            }
+        }
+    }
+    return coarsest;
 }
 
 /// Rows are a series if they run in the order of a clock, or their targets follow one. With no clock, they are one if

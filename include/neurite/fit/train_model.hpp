@@ -9,6 +9,7 @@
 #include <neurite/fit/labelled_rows.hpp>
 #include <neurite/fit/model.hpp>
 #include <neurite/graph/passes.hpp>
+#include <neurite/table/calibration.hpp>
 #include <neurite/train/train.hpp>
 
 #include <algorithm>
@@ -135,8 +136,7 @@ inline model_data after_more_rows(const any_model& fitted, graph_definition func
     for (std::size_t k = 0; k < x.size(); ++k) {
         input_column& column = function.columns[k % x.columns];
         if (!column.is_missing(x.data[k])) {
-            column.low = std::min<double>(column.low, x.data[k]);
-            column.high = std::max<double>(column.high, x.data[k]);
+            widen_range(column, x.data[k]);
         }
     }
     fit_record record{

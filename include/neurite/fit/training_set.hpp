@@ -5,6 +5,7 @@
 #include <neurite/fit/head_loss.hpp>
 #include <neurite/graph/encoding.hpp>
 #include <neurite/graph/head.hpp>
+#include <neurite/table/other_columns.hpp>
 #include <neurite/tensor/tensor.hpp>
 
 #include <algorithm>
@@ -14,13 +15,6 @@
 #include <vector>
 
 namespace neurite::detail {
-
-/// At most so many of some rows' numbers, in random order.
-inline std::vector<std::size_t> sample_of(std::vector<std::size_t> rows, std::size_t most, generator& random) {
-    random.shuffle(rows);
-    rows.resize(std::min<std::size_t>(rows.size(), most));
-    return rows;
-}
 
 /// Encoded rows in a network's scalar. There are no weights if all rows count alike.
 template <machine_float T>

@@ -2,8 +2,10 @@
 
 // Learns the figures of an encoding from the rows that a network will train on.
 
+#include <neurite/base/scalar.hpp>
 #include <neurite/data/scaling.hpp>
 #include <neurite/graph/encoding.hpp>
+#include <neurite/table/column_profile.hpp>
 #include <neurite/tensor/tensor.hpp>
 
 #include <algorithm>
@@ -39,15 +41,42 @@ inline void calibrate_categories(input_column& input, const std::vector<double>&
     input.typical = static_cast<double>(std::ranges::max_element(input.shares) - input.shares.begin());
 }
 
+/// Moves the end of a range away from its typical value, by at most a twentieth of the way between them, to a round
+/// number.
+inline double rounded_outward(double end, double typical) {
+    const double step = std::pow(10.0, std::floor(std::log10(std::abs(end - typical) / 20)));
+    const auto outward = [&](double steps) { return end > typical ? std::ceil(steps) : std::floor(steps); };
+    const double per_unit = std::round(1 / step); // Dividing by it gives 0.3 as it is read, and not 3 × 0.1.
+    const double round = step < 1 ? outward(end * per_unit) / per_unit : outward(end / step) * step;
+    return is_finite(round) && (round > end) == (end > typical) ? round : end;
+}
+
+/// The median, as the mean of the few values in the middle. It is whole if they all are.
+inline double typical_of(std::vector<double> values) {
+    std::ranges::sort(values);
+    const std::size_t each_side = values.size() < 10 ? 0 : 1 + (values.size() / 100);
+    const std::size_t first = ((values.size() - 1) / 2) - each_side;
+    double mean = values[first];
+    for (std::size_t k = first + 1; k < values.size() - first; ++k) {
+        mean = std::lerp(mean, values[k], 1 / static_cast<double>(k + 1 - first));
+    }
+    return std::ranges::all_of(values, is_whole) ? std::round(mean) : mean;
+}
+
+/// Widens a column's range to hold a value, without holding the measurement of its most extreme individual.
+inline void widen_range(input_column& input, double x) {
+    input.low = x < input.low ? rounded_outward(x, input.typical) : input.low;
+    input.high = x > input.high ? rounded_outward(x, input.typical) : input.high;
+}
+
 /// A skewed column may be transformed by asinh, which acts like a logarithm that starts at the column's other end.
 inline void calibrate_numbers(input_column& input, std::vector<double> values, bool transform_skewed) {
     constexpr double skewed = 2; // That of the exponential distribution.
     constexpr double rounding = 1e-9;
-    const auto middle = values.begin() + static_cast<std::ptrdiff_t>(values.size() / 2);
-    std::ranges::nth_element(values, middle);
-    input.typical = *middle;
-    input.low = *std::ranges::min_element(values);
-    input.high = *std::ranges::max_element(values);
+    const double typical = typical_of(values);
+    input.low = input.high = input.typical = input.is_missing(typical) ? median_of(values) : typical;
+    widen_range(input, std::ranges::min(values));
+    widen_range(input, std::ranges::max(values));
     input.scale = standard_scale(values);
     input.bend = 0;
     const double skew = skew_of(values, input.scale);

@@ -8,14 +8,15 @@
 #include <neurite/table/categories.hpp>
 #include <neurite/table/column_profile.hpp>
 #include <neurite/table/column_role.hpp>
-#include <neurite/table/csv/dates.hpp>
 #include <neurite/table/date_cycles.hpp>
 #include <neurite/table/far_values.hpp>
+#include <neurite/table/screening.hpp>
 #include <neurite/table/table.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <functional>
+#include <numeric>
 #include <optional>
 #include <string>
 #include <utility>
@@ -31,7 +32,10 @@ struct input_candidate {
     const column* cells;
     column_profile has;
     column_verdict verdict;
+    /// Its codes and outliers.
     far_values distant{};
+    /// Whether its outliers become gaps, and their rows are kept.
+    bool outliers_are_gaps = false;
     /// Whether the user said to take its numbers as they are.
     bool as_numbers = false;
 
@@ -49,47 +53,6 @@ struct input_candidate {
     }
 };
 
-inline std::string value_text(const column& of, double x) {
-    return of.type == column_type::date ? date_text(x) : column::plain_text(x);
-}
-
-inline std::string listed_values(const column& of, const std::vector<double>& numbers) {
-    std::string out;
-    for (const double x : numbers) {
-        out += text(out.empty() ? "" : ", ", value_text(of, x));
-    }
-    return out;
-}
-
-/// The rows in which a column has one of some values.
-inline std::vector<std::size_t> rows_holding(const column& from, const std::vector<double>& values) {
-    std::vector<std::size_t> rows;
-    for (std::size_t row = 0; row < from.numbers.size() && !values.empty(); ++row) {
-        if (std::ranges::count(values, from.numbers[row]) > 0) {
-            rows.push_back(row);
-        }
-    }
-    return rows;
-}
-
-/// A note for a column's codes, and one for its wild cells, which ends in `remedy`.
-inline void note_far_values(const table& data, const column& from, const far_values& distant, const char* remedy,
-                            std::vector<std::string>& notes) {
-    if (!distant.codes.empty()) {
-        notes.push_back(text("In ", cited(from.name), ", ", listed_values(from, distant.codes),
-                             " is taken as a code for missing, since it is in ",
-                             rows_holding(from, distant.codes).size(), " rows and far from all other values"));
-    }
-    std::string cells;
-    for (const std::size_t row : rows_holding(from, distant.wild)) {
-        cells += text(cells.empty() ? "" : ", ", value_text(from, from.numbers[row]), " on ", data.place(row));
-    }
-    if (!cells.empty()) {
-        notes.push_back(text("In ", cited(from.name), ", ", cells,
-                             " is too far from all other values to be believed, so ", remedy));
-    }
-}
-
 inline void note_letter_case(const std::string& name, const category_list& found, std::vector<std::string>& notes) {
     if (const std::string merges = found.merges(); !merges.empty()) {
         notes.push_back(text("In ", cited(name), ", letter case is ignored: ", merges));
@@ -105,22 +68,26 @@ inline std::string missing_words_of(const column& from) {
                : text(" (cells that read ", listed(from.source.missing_words), " count as missing)");
 }
 
-/// Pools the categories that too few rows have. A column of groups always has a pool, for the groups to come.
+/// Pools the categories that too few rows have, if together they have enough to learn from: unseen categories will join
+/// the pool. A column of groups always has one, for the groups to come.
 inline void choose_categories(input_column& input, const input_candidate& from, std::optional<bool> match_case,
                               std::vector<std::string>& notes) {
     category_list found{*from.cells, match_case};
-    note_letter_case(input.name, found, notes);
     std::vector<std::size_t> counts(found.all.size());
     std::ranges::transform(found.all, counts.begin(), &category::count);
     std::ranges::sort(counts, std::greater{});
     // One row in fifty is enough for an input, but never one row alone, and five always are.
-    std::size_t least = std::clamp<std::size_t>(from.has.rows / 50, 2, 5);
-    least = counts.front() < least ? 0 : least;
+    constexpr std::size_t enough = 5;
+    std::size_t least = std::clamp<std::size_t>(from.has.rows / 50, 2, enough);
+    const std::size_t rare_rows =
+        std::accumulate(std::ranges::upper_bound(counts, least, std::greater{}), counts.end(), std::size_t{0});
+    least = counts.front() < least || (rare_rows < enough && from.verdict.groups == grouping::none) ? 0 : least;
     least = counts.size() > max_categories ? std::max<std::size_t>(least, counts[max_categories - 1]) : least;
+    std::erase_if(found.all, [&](const category& each) { return each.count < least; });
+    found.all.resize(std::min<std::size_t>(found.all.size(), max_categories));
+    note_letter_case(input.name, found, notes);
     for (category& each : found.all) {
-        if (each.count >= least && input.categories.size() < max_categories) {
-            input.categories.push_back(std::move(each.label));
-        }
+        input.categories.push_back(std::move(each.label));
     }
     const std::size_t rare = counts.size() - input.categories.size();
     input.type = column_type::text;
@@ -137,12 +104,13 @@ inline input_column input_from(const input_candidate& from, bool extra_inputs, s
     const column& cells = *from.cells;
     input_column input{cells.name, cells.type};
     input.missing_codes = from.distant.codes;
-    for (const double x : from.distant.wild) { // One that is like a code may well come again.
+    for (const double x : from.distant.outliers) { // One that is like a code may well come again.
         if (looks_like_code(x)) {
             input.missing_codes.push_back(x);
         }
     }
-    const std::size_t gaps = from.has.rows - from.has.present + rows_holding(cells, from.distant.codes).size();
+    const std::size_t gaps = from.has.rows - from.has.present + rows_holding(cells, from.distant.codes).size() +
+                             (from.outliers_are_gaps ? from.distant.outliers.size() : 0);
     input.optional = gaps > 0;
     input.indicator = gaps > 0 && extra_inputs;
     if (from.verdict.role == column_role::presence) {
@@ -158,8 +126,7 @@ inline input_column input_from(const input_candidate& from, bool extra_inputs, s
         choose_categories(input, from, match_case, notes);
     } else if (cells.type == column_type::date) {
         std::vector<double> days = extra_inputs && !from.as_numbers ? cells.numbers : std::vector<double>{};
-        std::erase_if(
-            days, [&](double day) { return input.is_missing(day) || std::ranges::count(from.distant.wild, day) > 0; });
+        std::erase_if(days, [&](double day) { return input.is_missing(day) || from.distant.holds(day); });
         const date_cycles cycles{days};
         input.cycles = cycles.periods;
         notes.push_back(text(cited(cells.name), " holds dates or times, which give ", cycles.meaning));

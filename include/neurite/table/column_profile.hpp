@@ -31,6 +31,31 @@ inline std::vector<value_count> distinct_values(std::vector<double> values) {
     return distinct;
 }
 
+/// The upper of two middle values, or 0 if there are none. @pre None is NaN.
+inline double median_of(std::vector<double> values) {
+    const auto middle = values.begin() + static_cast<std::ptrdiff_t>(values.size() / 2);
+    std::nth_element(values.begin(), middle, values.end());
+    return values.empty() ? 0 : *middle;
+}
+
+/// Pearson's correlation, by Welford's updates.
+struct correlation {
+    double count = 0;
+    double mean_x = 0, mean_y = 0;
+    double xx = 0, xy = 0, yy = 0;
+
+    void add(double x, double y) {
+        const double dx = x - mean_x;
+        const double dy = y - mean_y;
+        mean_x += dx / ++count;
+        mean_y += dy / count;
+        xx += dx * (x - mean_x);
+        xy += dx * (y - mean_y);
+        yy += dy * (y - mean_y);
+    }
+    [[nodiscard]] double value() const { return xx > 0 && yy > 0 ? xy / (std::sqrt(xx) * std::sqrt(yy)) : 0; }
+};
+
 inline bool is_whole(double x) { return x == std::floor(x); }
 
 /// Whether the values that are present never fall, or never rise.

@@ -106,8 +106,7 @@ inline column_verdict judge_text(const column& candidate, const column_profile& 
     if (has.distinct < fewest_groups || !has.rows_each_below(2)) {
         const bool small_groups =
             has.distinct >= crowd && has.rows_each_below(rows_for_a_category + 2) && obstacle.empty();
-        return {column_role::categories, has.distinct >= crowd ? obstacle : "",
-                small_groups ? grouping::possible : grouping::none};
+        return {column_role::categories, obstacle, small_groups ? grouping::possible : grouping::none};
     }
     const std::string reason = obstacle.empty() ? text("it has ", has.distinct, " values in ", has.present,
                                                        " rows, as an identifier or free text does")

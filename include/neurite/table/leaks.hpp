@@ -4,6 +4,7 @@
 
 #include <neurite/base/scalar.hpp>
 #include <neurite/table/column.hpp>
+#include <neurite/table/column_profile.hpp>
 
 #include <cmath>
 #include <cstddef>
@@ -50,35 +51,20 @@ inline bool pairs_with(const column& input, const column& target) {
 /// copy in other units does. `by_target` are the rows that have a target, in its order.
 inline bool tracks(const column& input, const column& target, const std::vector<std::size_t>& by_target) {
     constexpr double nearly_one = 0.999;
-    double count = 0;
-    double mean_x = 0;
-    double mean_y = 0;
-    double xx = 0;
-    double xy = 0;
-    double yy = 0;
+    correlation both;
     std::size_t rises = 0;
     std::size_t falls = 0;
-    double before = not_a_number();
-    for (const std::size_t row : by_target) { // Welford's updates.
-        const double x = input.numbers[row];
-        const double y = target.numbers[row];
-        if (is_nan(x)) {
-            continue;
+    double before = 0;
+    for (const std::size_t row : by_target) {
+        if (const double x = input.numbers[row]; !is_nan(x)) {
+            rises += both.count > 0 && x > before ? 1 : 0;
+            falls += both.count > 0 && x < before ? 1 : 0;
+            before = x;
+            both.add(x, target.numbers[row]);
         }
-        rises += count > 0 && x > before ? 1 : 0;
-        falls += count > 0 && x < before ? 1 : 0;
-        before = x;
-        ++count;
-        const double dx = x - mean_x;
-        const double dy = y - mean_y;
-        mean_x += dx / count;
-        mean_y += dy / count;
-        xx += dx * (x - mean_x);
-        xy += dx * (y - mean_y);
-        yy += dy * (y - mean_y);
     }
-    return rises + falls >= rows_to_show_a_leak && yy > 0 &&
-           (rises == 0 || falls == 0 || std::abs(xy) > nearly_one * std::sqrt(xx) * std::sqrt(yy));
+    return rises + falls >= rows_to_show_a_leak && both.yy > 0 &&
+           (rises == 0 || falls == 0 || std::abs(both.value()) > nearly_one);
 }
 
 } // namespace neurite::detail
