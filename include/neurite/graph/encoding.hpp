@@ -19,6 +19,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
 namespace neurite {
@@ -67,6 +68,9 @@ struct input_column {
     /// Whether a number is clamped to [low, high] before it is transformed, so that no trend goes on beyond the
     /// training rows. Its cycles take it as it is.
     bool clamped = false;
+    /// Whether every number in training was whole, as counts and dates with no times are. An export is measured on
+    /// such.
+    bool whole = false;
 
     /// A scaled number is clamped to this size, beyond which a float's sums would overflow.
     static constexpr double largest_input = detail::encoder::number::largest;
@@ -180,6 +184,9 @@ struct input_column {
             visit("cycles", self.cycles);
             if (!detail::reads_format_before(visit, 3)) {
                 visit("clamped", self.clamped);
+                visit("whole", self.whole);
+            } else if constexpr (!std::is_const_v<std::remove_reference_t<decltype(self)>>) {
+                self.whole = self.has_whole_statistics();
             }
         }
     }
@@ -195,6 +202,14 @@ struct input_column {
         require(optional || !indicator, column, " has a gap indicator, but may not be missing");
         require(std::set(categories.begin(), categories.end()).size() == categories.size(), column,
                 " has a category twice");
+    }
+
+private:
+    /// What stands for `whole` in a file before version 3. A short range may have whole ends by chance.
+    [[nodiscard]] bool has_whole_statistics() const {
+        constexpr double shortest_range = 64;
+        const auto is_whole = [](double x) { return x == std::floor(x); };
+        return high - low >= shortest_range && is_whole(low) && is_whole(high) && is_whole(2 * typical);
     }
 };
 
