@@ -38,7 +38,16 @@ using curve = nn::network<T, nn::input<1>, nn::dense<5, act::tanh>, nn::dense<1>
 template <nn::scalar T>
 using any_shallow = nn::network<T, nn::input<nn::dynamic>, nn::dense<nn::dynamic, act::tanh>, nn::dense<nn::dynamic>>;
 
-inline doctest::Approx near(double value, double tolerance = 1e-9) { return doctest::Approx(value).epsilon(tolerance); }
+/// Within a share `tolerance` of a value, however small that is, or within `tolerance` of zero.
+inline doctest::Approx near(double value, double tolerance = 1e-9) {
+    return doctest::Approx(value).epsilon(tolerance).scale(value == 0 ? 1 : 0);
+}
+
+/// Within a distance of a value, for one that is known to so many decimals.
+inline doctest::Approx within(double value, double distance) {
+    constexpr double large = 1e30; // Approx allows epsilon times the sum of its scale and the value.
+    return doctest::Approx(value).epsilon(distance / large).scale(large);
+}
 
 template <nn::tensor E>
 std::vector<double> flat(const E& e) {

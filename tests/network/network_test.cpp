@@ -44,7 +44,7 @@ TEST_CASE("the initialisers keep to their ranges") {
     CHECK(flat(any_t{shape, nn::init::zeros{}}) == std::vector<double>(142));
 
     const any_t uniform{shape, nn::init::uniform{}};
-    CHECK(largest(uniform.parameters()) == test::near(0.49, 0.007));
+    CHECK(largest(uniform.parameters()) == test::within(0.49, 0.01));
 
     const any_t glorot{shape, nn::init::glorot{}};
     CHECK(largest(glorot.weights<0>()) <= 0.5);

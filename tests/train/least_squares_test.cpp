@@ -47,7 +47,7 @@ TEST_CASE("the stable rates are the reference's, and the first is where LMS turn
     CHECK(2 / bounds.by_eigenvalue == test::near(37.135983, 1e-7));
     CHECK(bounds.by_trace == test::near(0.036528, 1e-6));
     CHECK(bounds.row_by_row == test::near(2.0 / 117));
-    CHECK(0.9999 * bounds.by_eigenvalue / 8 == test::near(0.00673134, 1e-8)); // MATLAB's maxlinlr
+    CHECK(0.9999 * bounds.by_eigenvalue / 8 == test::within(0.00673134, 5e-9)); // MATLAB's maxlinlr
     CHECK(nn::stable_rates(down({1, 3}), nn::no_bias{}).by_eigenvalue == test::near(0.4));
     const auto ends = [&](double share) {
         test::plane net;

@@ -39,8 +39,8 @@ TEST_CASE("dropout's expected loss and gradient are those of ridge regression on
         const auto report =
             nn::train(net, zeros, zeros, trainer, {.epochs = 1, .seed = start, .validation = {zeros, zeros}});
         CHECK(report.history[1] / (h * h * gain) == test::near(1, 0.01));
-        CHECK((1 - net.data()[n]) / (0.1 * h * gain * (1 - (h * h)) / n) == test::near(1, 0.01));
-        CHECK(((1.0 / n) - net.data()[2 * n]) / (0.1 * h * h * gain) == test::near(1, 0.01));
+        CHECK((1 - net.data()[n]) / (0.1 * h * gain * (1 - (h * h)) / n) == test::near(1, 0.02));
+        CHECK(((1.0 / n) - net.data()[2 * n]) / (0.1 * h * h * gain) == test::near(1, 0.02));
         return test::flat(net);
     };
     CHECK(step(1) == step(1));
