@@ -3,23 +3,23 @@ project(neurite VERSION 0.3.0 DESCRIPTION "Statically typed classical neural net
 
 include(GNUInstallDirs)
 include(.cmake/neurite-dependencies.cmake)
-if(neurite_missing)
-  message(FATAL_ERROR "${neurite_missing}")
-endif()
+
+add_library(neurite_core INTERFACE)
+add_library(neurite::core ALIAS neurite_core)
+set_target_properties(neurite_core PROPERTIES EXPORT_NAME core)
+target_compile_features(neurite_core INTERFACE cxx_std_20)
+target_compile_options(neurite_core INTERFACE $<$<COMPILE_LANG_AND_ID:CXX,MSVC>:/utf-8>)
+target_include_directories(neurite_core INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                                  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
 add_library(neurite INTERFACE)
 add_library(neurite::neurite ALIAS neurite)
-target_compile_features(neurite INTERFACE cxx_std_20)
-target_include_directories(neurite INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
-                                             $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_libraries(neurite INTERFACE neurite::dependencies)
+target_link_libraries(neurite INTERFACE neurite_core neurite::dependencies)
 include(.cmake/neurite-extras.cmake)
 include(.cmake/neurite-compiled.cmake)
 
 option(NEURITE_INSTALL "Make neurite's install rules" ${PROJECT_IS_TOP_LEVEL})
-if(NEURITE_INSTALL)
-  include(.cmake/package.cmake)
-endif()
+include(.cmake/package.cmake)
 
 set(NEURITE_BUILD "" CACHE STRING "Which of tests, examples and benchmarks to build, as a list")
 if(NEURITE_BUILD)

@@ -9,8 +9,9 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conver
                     -Wundef)
 
 macro(neurite_require package debian conda)
-  neurite_need(${package}::${package} ${package} ${debian} ${conda})
-  if(neurite_missing)
-    message(FATAL_ERROR "${neurite_missing}")
+  neurite_find(neurite_tools_lack ${package}::${package} ${package} ${debian} ${conda})
+  if(neurite_tools_lack)
+    neurite_advise(advice "${neurite_tools_lack}")
+    message(FATAL_ERROR "${advice}")
   endif()
 endmacro()

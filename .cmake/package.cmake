@@ -1,22 +1,35 @@
-# The install rules, and the archive that CPack makes of them.
+# The package that find_package reads: in the build tree, installed, and in the archive that CPack makes.
 
 include(CMakePackageConfigHelpers)
-set(config_dir ${CMAKE_INSTALL_DATADIR}/cmake/neurite)
-configure_package_config_file(.cmake/neurite-config.cmake.in neurite-config.cmake INSTALL_DESTINATION ${config_dir}
-                              PATH_VARS CMAKE_INSTALL_INCLUDEDIR)
-# A program that follows one release's manual keeps working with the next.
-write_basic_package_version_file(neurite-config-version.cmake COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
+set(scripts neurite-compiled.cmake neurite-dependencies.cmake neurite-extras.cmake)
+# Before version 1, a minor release may change what the manual shows.
+write_basic_package_version_file(neurite-config-version.cmake COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
 
-install(DIRECTORY include/neurite TYPE INCLUDE)
-install(TARGETS neurite EXPORT neurite-targets)
-install(EXPORT neurite-targets NAMESPACE neurite:: DESTINATION ${config_dir})
-install(FILES .cmake/neurite-compiled.cmake .cmake/neurite-dependencies.cmake .cmake/neurite-extras.cmake
-              ${PROJECT_BINARY_DIR}/neurite-config.cmake ${PROJECT_BINARY_DIR}/neurite-config-version.cmake
-        DESTINATION ${config_dir})
-install(FILES LICENSE TYPE DOC)
+# With this, a project that holds neurite can also export targets of its own that link it.
+export(TARGETS neurite_core neurite NAMESPACE neurite:: FILE neurite-targets.cmake)
+set(neurite_headers ${PROJECT_SOURCE_DIR}/include)
+configure_package_config_file(.cmake/neurite-config.cmake.in neurite-config.cmake INSTALL_DESTINATION .
+                              INSTALL_PREFIX ${PROJECT_BINARY_DIR} PATH_VARS neurite_headers)
+foreach(script IN LISTS scripts)
+  configure_file(.cmake/${script} ${script} COPYONLY)
+endforeach()
 
-if(PROJECT_IS_TOP_LEVEL)
-  set(CPACK_GENERATOR TGZ)
-  set(CPACK_PACKAGE_FILE_NAME neurite-${PROJECT_VERSION})
-  include(CPack)
+if(NEURITE_INSTALL)
+  set(config_dir ${CMAKE_INSTALL_DATADIR}/cmake/neurite)
+  set(neurite_headers ${CMAKE_INSTALL_INCLUDEDIR})
+  configure_package_config_file(.cmake/neurite-config.cmake.in to_install/neurite-config.cmake
+                                INSTALL_DESTINATION ${config_dir} PATH_VARS neurite_headers)
+  list(TRANSFORM scripts PREPEND .cmake/)
+  install(DIRECTORY include/neurite TYPE INCLUDE)
+  install(TARGETS neurite_core neurite EXPORT neurite-targets)
+  install(EXPORT neurite-targets NAMESPACE neurite:: DESTINATION ${config_dir})
+  install(FILES ${scripts} ${PROJECT_BINARY_DIR}/to_install/neurite-config.cmake
+                ${PROJECT_BINARY_DIR}/neurite-config-version.cmake DESTINATION ${config_dir})
+  install(FILES LICENSE TYPE DOC)
+
+  if(PROJECT_IS_TOP_LEVEL)
+    set(CPACK_GENERATOR TGZ)
+    set(CPACK_PACKAGE_FILE_NAME neurite-${PROJECT_VERSION})
+    include(CPack)
+  endif()
 endif()
