@@ -2,16 +2,18 @@
 
 // What needs Unicode's tables, which utf8proc has.
 
+#if __has_include(<utf8proc.h>)
 #include <utf8proc.h>
+#else
+#include "neurite: this header needs utf8proc, so install libutf8proc-dev (on conda-forge, libutf8proc)"
+#endif
 
 #include <cstddef>
 #include <cstdint>
-#include <cstdlib>
 #include <cstring>
-#include <memory>
-#include <new>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace neurite::detail {
 
@@ -21,16 +23,21 @@ inline const utf8proc_uint8_t* unsigned_bytes(std::string_view words) {
 
 /// Text in normal form C, mapped as `options` ask. Bytes that are not UTF-8 come back as they are.
 inline std::string normal_form(std::string_view words, unsigned options) {
-    utf8proc_uint8_t* mapped = nullptr;
-    const utf8proc_ssize_t size =
-        utf8proc_map(unsigned_bytes(words), static_cast<utf8proc_ssize_t>(words.size()), &mapped,
-                     static_cast<utf8proc_option_t>(options | UTF8PROC_STABLE | UTF8PROC_COMPOSE));
-    const std::unique_ptr<void, void (*)(void*)> owner{mapped, [](void* memory) { std::free(memory); }};
-    if (size == UTF8PROC_ERROR_NOMEM) {
-        throw std::bad_alloc{};
+    const auto how = static_cast<utf8proc_option_t>(options | UTF8PROC_STABLE | UTF8PROC_COMPOSE);
+    // The room is ours, since on Windows what utf8proc_map allocates may come from another runtime's heap.
+    std::vector<utf8proc_int32_t> points(words.size() + 1);
+    const auto decompose = [&] {
+        return utf8proc_decompose(unsigned_bytes(words), static_cast<utf8proc_ssize_t>(words.size()), points.data(),
+                                  static_cast<utf8proc_ssize_t>(points.size() - 1), how);
+    };
+    utf8proc_ssize_t size = decompose();
+    if (size >= static_cast<utf8proc_ssize_t>(points.size())) {
+        points.resize(static_cast<std::size_t>(size) + 1);
+        size = decompose();
     }
+    size = size < 0 ? size : utf8proc_reencode(points.data(), size, how);
     return size < 0 ? std::string{words}
-                    : std::string{reinterpret_cast<const char*>(mapped), static_cast<std::size_t>(size)};
+                    : std::string{reinterpret_cast<const char*>(points.data()), static_cast<std::size_t>(size)};
 }
 
 /// Text for comparing, in which composed and decomposed accents are equal.

@@ -5,12 +5,17 @@
 #include <neurite/tensor/blas.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <limits>
 #include <mutex>
 
 // Of xtensor-blas only the declarations of the routines, since its wrappers take a second to parse.
+#if __has_include(<xflens/cxxblas/drivers/cblas.h>)
 #include <xflens/cxxblas/drivers/cblas.h>
+#else
+#include "neurite: this header needs xtensor-blas, so install libxtensor-blas-dev (on conda-forge, xtensor-blas)"
+#endif
 #include <xflens/cxxlapack/netlib/netlib.h>
 
 namespace neurite::blas {
@@ -93,6 +98,12 @@ void with_workspace(const char* name, Routine routine) {
     detail::require(info == 0, name, " did not converge");
 }
 
+/// LAPACK's manual asks for 3 n levels + 11 n integers, where n is the shorter side and the levels of its tree of
+/// subproblems are at most the bits of n. The one in old Accelerate does not answer a query for them.
+constexpr std::size_t integers_for_dgelsd(std::size_t n) {
+    return std::max<std::size_t>(1, (3 * n * static_cast<std::size_t>(std::bit_width(n))) + (11 * n));
+}
+
 } // namespace impl
 
 NEURITE_API one_thread::one_thread() {
@@ -166,13 +177,10 @@ NEURITE_API void minimum_norm(double* a, std::size_t rows, std::size_t n, double
     const impl::integer sides = impl::index(columns);
     const impl::integer step = std::max<impl::integer>(height, width);
     detail::buffer<double> singular{std::min<std::size_t>(rows, n)};
-    detail::buffer<impl::integer> integers{1};
+    detail::buffer<impl::integer> integers{impl::integers_for_dgelsd(singular.size())};
     impl::integer rank = 0;
     const char* const name = "the singular value decomposition";
     impl::with_workspace(name, [&](double* work, impl::integer* room, impl::integer* info) {
-        if (*room > 0) { // The first call has left there how many it needs.
-            integers = detail::buffer<impl::integer>{static_cast<std::size_t>(integers[0])};
-        }
         cxxlapack::LAPACK_IMPL(dgelsd)(&height, &width, &sides, a, &height, b, &step, singular.data(), &cut, &rank,
                                        work, room, integers.data(), info);
     });

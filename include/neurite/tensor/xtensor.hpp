@@ -2,6 +2,11 @@
 
 // The parts of xtensor that neurite uses, and the printing of its results. Its headers moved into folders in 0.26.
 
+#if !__has_include(<xtensor/containers/xtensor.hpp>) && !__has_include(<xtensor/xtensor.hpp>)
+// An inclusion that fails ends the build, where #error would go on to a page of others.
+#include "neurite: this header needs xtensor, so install libxtensor-dev (on conda-forge, xtensor) or use core.hpp"
+#endif
+
 #pragma push_macro("min")
 #pragma push_macro("max")
 #undef min

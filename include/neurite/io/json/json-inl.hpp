@@ -24,8 +24,16 @@
 #pragma push_macro("max")
 #undef min
 #undef max
+#if __has_include(<fast_float/fast_float.h>)
 #include <fast_float/fast_float.h>
+#else
+#include "neurite: this header needs fast_float, so install libfast-float-dev (on conda-forge, fast_float)"
+#endif
+#if __has_include(<nlohmann/json.hpp>)
 #include <nlohmann/json.hpp>
+#else
+#include "neurite: this header needs nlohmann/json, so install nlohmann-json3-dev (on conda-forge, nlohmann_json)"
+#endif
 #pragma pop_macro("max")
 #pragma pop_macro("min")
 

@@ -15,7 +15,11 @@
 #pragma push_macro("max")
 #undef min
 #undef max
+#if __has_include(<fast_float/fast_float.h>)
 #include <fast_float/fast_float.h>
+#else
+#include "neurite: this header needs fast_float, so install libfast-float-dev (on conda-forge, fast_float)"
+#endif
 #pragma pop_macro("max")
 #pragma pop_macro("min")
 

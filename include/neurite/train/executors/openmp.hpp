@@ -34,10 +34,11 @@ struct openmp {
             serial::run(workers, chunks, compute, collect);
             return;
         }
+        const auto end = static_cast<std::ptrdiff_t>(chunks); // OpenMP 2, which MSVC has, needs a signed index.
 #pragma omp parallel for ordered schedule(static, 1) num_threads(static_cast<int>(workers))
-        for (std::size_t chunk = 0; chunk < chunks; ++chunk) {
+        for (std::ptrdiff_t chunk = 0; chunk < end; ++chunk) {
             const auto worker = static_cast<std::size_t>(omp_get_thread_num());
-            compute(worker, chunk);
+            compute(worker, static_cast<std::size_t>(chunk));
 #pragma omp ordered
             collect(worker);
         }
