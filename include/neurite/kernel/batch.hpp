@@ -17,6 +17,16 @@ namespace neurite::simd::inline NEURITE_TARGET {
 template <machine_float T, std::size_t Bytes, class Set>
 struct batch;
 
+/// Naming `value` stops the build, once, where a formula takes a vector for one number: `Wanted` is double for a call
+/// of <cmath>, and bool for a branch.
+template <class Wanted>
+struct taken_for_one_number {
+    static constexpr bool value = sizeof(Wanted) == 0;
+    static_assert(value,
+                  "neurite: a formula is given many numbers at once, so write it with the functions of nn::math, "
+                  "nn::math::select in place of a branch, and nn::math::each_lane for any other function");
+};
+
 #if defined(NEURITE_X86) || defined(NEURITE_NEON)
 
 // A function that is not inlined, such as a user's activation at -O0, is compiled for the flags alone. It and a kernel
@@ -37,6 +47,11 @@ struct alignas(Bytes) batch_mask {
         requires(Bytes > compiled_set::bytes)
         : data{other.data} {}
     batch_mask& operator=(const batch_mask&) = default;
+
+    template <std::same_as<bool> Wanted>
+    explicit operator Wanted() const {
+        return taken_for_one_number<Wanted>::value;
+    }
 
     NEURITE_INLINE friend batch_mask operator!(const batch_mask& a) { return batch_mask{~a.data}; }
     NEURITE_INLINE friend batch_mask operator&&(const batch_mask& a, const batch_mask& b) {
@@ -76,6 +91,11 @@ struct alignas(Bytes) batch {
         : data{other.data} {}
     batch& operator=(const batch&) = default;
 
+    template <std::same_as<double> Wanted>
+    operator Wanted() const { // NOLINT(google-explicit-constructor): so that std::sin(x) comes here
+        return taken_for_one_number<Wanted>::value;
+    }
+
     [[nodiscard]] NEURITE_INLINE T get(std::size_t lane) const { return data[lane]; }
 
     NEURITE_INLINE friend batch operator-(const batch& a) { return batch{-a.data}; }
@@ -109,6 +129,32 @@ struct alignas(Bytes) batch {
 };
 
 // NOLINTEND(cppcoreguidelines-special-member-functions)
+
+// With a plain number on either side. Without these, `2 * x` could as well be a product of two doubles.
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define NEURITE_WITH_NUMBER(OP)                                                                                        \
+    template <class T, std::size_t Bytes, class Set, class Number>                                                     \
+        requires std::is_arithmetic_v<Number>                                                                          \
+    NEURITE_INLINE auto operator OP(const batch<T, Bytes, Set>& a, Number b) {                                         \
+        return a OP batch<T, Bytes, Set>(static_cast<T>(b));                                                           \
+    }                                                                                                                  \
+    template <class T, std::size_t Bytes, class Set, class Number>                                                     \
+        requires std::is_arithmetic_v<Number>                                                                          \
+    NEURITE_INLINE auto operator OP(Number a, const batch<T, Bytes, Set>& b) {                                         \
+        return batch<T, Bytes, Set>(static_cast<T>(a)) OP b;                                                           \
+    }
+// NOLINTEND(bugprone-macro-parentheses)
+NEURITE_WITH_NUMBER(+)
+NEURITE_WITH_NUMBER(-)
+NEURITE_WITH_NUMBER(*)
+NEURITE_WITH_NUMBER(/)
+NEURITE_WITH_NUMBER(<)
+NEURITE_WITH_NUMBER(>)
+NEURITE_WITH_NUMBER(<=)
+NEURITE_WITH_NUMBER(>=)
+NEURITE_WITH_NUMBER(==)
+NEURITE_WITH_NUMBER(!=)
+#undef NEURITE_WITH_NUMBER
 
 #endif
 

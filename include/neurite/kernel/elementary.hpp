@@ -6,6 +6,7 @@
 #include <neurite/kernel/simd.hpp>
 
 #include <concepts>
+#include <cstddef>
 #include <utility>
 
 namespace neurite::math::inline NEURITE_TARGET {
@@ -61,6 +62,22 @@ NEURITE_INLINE constexpr V abs(V x) {
         return V{reinterpret_cast<typename V::words>(x.data) & all_but_sign};
     } else {
         return select<V>(x < splat<V>(0), -x, x);
+    }
+}
+
+/// A function of one number, such as `[](auto v) { return std::sin(v); }`, applied to each lane in turn. It is slower
+/// than the other functions here, which take all lanes at once.
+template <pack V, class F>
+NEURITE_INLINE constexpr V each_lane(V x, F f) {
+    if constexpr (simd_vector<V>) {
+        for (std::size_t lane = 0; lane < simd::lanes<V>; ++lane) {
+            x.data[lane] = static_cast<simd::element<V>>(f(x.get(lane)));
+        }
+        return x;
+    } else if constexpr (data_parallel<V>) {
+        return V([&](auto lane) { return static_cast<typename V::value_type>(f(x[lane])); });
+    } else {
+        return static_cast<V>(f(x));
     }
 }
 

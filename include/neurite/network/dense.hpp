@@ -5,6 +5,7 @@
 #include <neurite/kernel/dense_tile.hpp>
 #include <neurite/kernel/simd.hpp>
 #include <neurite/network/activations.hpp>
+#include <neurite/network/layer.hpp>
 
 #include <concepts>
 #include <cstddef>
@@ -21,11 +22,11 @@ template <class B>
 concept bias_choice = std::same_as<B, with_bias> || std::same_as<B, no_bias>;
 
 /// Units that each compute f(w · x + b).
-template <std::size_t Units, activation Activation = act::linear, bias_choice Bias = with_bias>
+template <std::size_t Units, activation_argument Activation = act::linear, bias_choice Bias = with_bias>
 struct dense {
     static_assert(Units > 0, "neurite: give the layer at least one unit, or nn::dynamic");
 
-    using activation = Activation;
+    using activation = typename detail::checked_activation<Activation>::type;
     static constexpr std::size_t units = Units;
     static constexpr bool biased = std::same_as<Bias, with_bias>;
     static constexpr std::size_t weights_per_unit(std::size_t inputs) { return inputs; }
@@ -40,9 +41,17 @@ struct dense {
     using sample_kernel = kernel::dense_sample<V, In, Out, biased>;
 };
 
+namespace detail {
+
+template <class L>
+inline constexpr bool is_dense = false;
+template <std::size_t Units, class Activation, class Bias>
+inline constexpr bool is_dense<dense<Units, Activation, Bias>> = true;
+
+} // namespace detail
+
 /// Any `dense` layer.
 template <class L>
-concept dense_layer = std::same_as<L, dense<L::units, typename L::activation>> ||
-                      std::same_as<L, dense<L::units, typename L::activation, no_bias>>;
+concept dense_layer = detail::is_dense<L>;
 
 } // namespace neurite

@@ -10,8 +10,34 @@
 
 #include <concepts>
 #include <cstddef>
+#include <type_traits>
 
 namespace neurite {
+
+/// What a layer takes as its activation. Any class is let in, so that one that is not written for every pack stops the
+/// build at one sentence, and not deep in a kernel.
+template <class A>
+concept activation_argument = activation<A> || std::is_class_v<A>;
+
+namespace detail {
+
+template <class A, class V>
+concept takes_pack = requires(V x) {
+    { A::value(x) } -> std::same_as<V>;
+} && (!requires(double x) { A::slope(x, x); } || requires(V x) {
+    { A::slope(x, x) } -> std::same_as<V>;
+});
+
+/// A, or the build stops.
+template <activation_argument A>
+struct checked_activation {
+    static constexpr bool valid = takes_pack<A, float> && takes_pack<A, double>;
+    static_assert(valid, "neurite: write an activation for any pack, as template <nn::pack V> static V value(V x), "
+                         "and likewise any static V slope(V x, V y)");
+    using type = std::conditional_t<valid, A, act::linear>;
+};
+
+} // namespace detail
 
 /// The width of a sample. It comes first in a network's list.
 template <std::size_t Width>

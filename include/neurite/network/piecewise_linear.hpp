@@ -38,12 +38,12 @@ constexpr std::array<char, Size> with_number(const char (&text)[Size], std::size
 
 /// Units that each compute f(b + Σᵢ gᵢ(xᵢ)). Each gᵢ is straight on each of `Pieces` equal parts of [-1, 1], and level
 /// beyond them. Weight `i * Pieces + k` of a unit is how much gᵢ rises over part k.
-template <std::size_t Units, activation Activation = act::linear, std::size_t Pieces = 16>
+template <std::size_t Units, activation_argument Activation = act::linear, std::size_t Pieces = 16>
 struct piecewise_linear {
     static_assert(Units > 0, "neurite: give the layer at least one unit, or nn::dynamic");
     static_assert(Pieces > 0 && Pieces <= 256, "neurite: give a piecewise-linear layer from 1 to 256 pieces");
 
-    using activation = Activation;
+    using activation = typename detail::checked_activation<Activation>::type;
     static constexpr std::size_t units = Units;
     static constexpr bool biased = true;
     /// One for each part of each input.
