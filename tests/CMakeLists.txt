@@ -57,6 +57,17 @@ function(add_header_only_program name)
   add_test(NAME ${name} COMMAND ${name})
 endfunction()
 
+# Files on the standard library alone, and one with xtensor that shares their networks.
+add_library(core_alone OBJECT core/core_test.cpp train/allocations.cpp)
+target_link_libraries(core_alone PRIVATE neurite::core doctest::doctest)
+target_compile_definitions(core_alone PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+add_header_only_program(core core/with_xtensor_test.cpp $<TARGET_OBJECTS:core_alone>)
+
+add_executable(no_exceptions builds/learner_firmware.cpp)
+target_link_libraries(no_exceptions PRIVATE neurite::core)
+target_compile_options(no_exceptions PRIVATE -fno-exceptions -fno-rtti)
+add_test(NAME no_exceptions COMMAND no_exceptions)
+
 add_header_only_program(macros builds/macros_test.cpp base/random_test.cpp)
 target_compile_options(macros PRIVATE -O0)
 add_header_only_program(fast_math builds/fast_math_test.cpp)

@@ -1,30 +1,11 @@
 #pragma once
 
-// Networks, trainers, scaling and metrics.
+// All of core.hpp, with results as xtensor's tensors, and what needs LAPACK: Levenberg-Marquardt and least squares.
 
 // IWYU pragma: begin_exports
-#include <neurite/data/classes.hpp>
-#include <neurite/data/delay_line.hpp>
-#include <neurite/data/metrics.hpp>
-#include <neurite/data/products.hpp>
-#include <neurite/data/scaling.hpp>
-#include <neurite/data/split.hpp>
-#include <neurite/network/losses.hpp>
-#include <neurite/network/network.hpp>
-#include <neurite/network/rbf.hpp>
-#include <neurite/train/gradient_check.hpp>
-#include <neurite/train/learner.hpp>
+#include <neurite/core.hpp>
+#include <neurite/tensor/tensor.hpp>
 #include <neurite/train/least_squares.hpp>
-#include <neurite/train/minimise.hpp>
-#include <neurite/train/progress_bar.hpp>
 #include <neurite/train/stable_rates.hpp>
-#include <neurite/train/train.hpp>
-#include <neurite/train/trainers/adam.hpp>
-#include <neurite/train/trainers/backprop.hpp>
-#include <neurite/train/trainers/lbfgs.hpp>
 #include <neurite/train/trainers/levenberg_marquardt.hpp>
-#include <neurite/train/trainers/lms.hpp>
-#include <neurite/train/trainers/perceptron_rule.hpp>
-#include <neurite/train/trainers/rprop.hpp>
-#include <neurite/train/trainers/scaled_conjugate_gradient.hpp>
 // IWYU pragma: end_exports

@@ -1,6 +1,7 @@
 // Built with no -march. EXPECTED_ISA names the instruction set that it should find itself on.
 
 #include <neurite/network/network.hpp>
+#include <neurite/tensor/tensor.hpp>
 #include <neurite/train/learner.hpp>
 #include <neurite/train/objective.hpp>
 #include <neurite/train/trainers/backprop.hpp>

@@ -2,6 +2,7 @@
 // network that the other made, and the program prints their losses exactly.
 
 #include <neurite/network/network.hpp>
+#include <neurite/tensor/tensor.hpp>
 #include <neurite/train/learner.hpp>
 #include <neurite/train/train.hpp>
 #include <neurite/train/trainers/adam.hpp>

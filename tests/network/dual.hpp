@@ -22,4 +22,11 @@ struct dual {
     friend dual tanh(dual x) { return dual{std::tanh(x.value), x.slope / std::pow(std::cosh(x.value), 2)}; }
 };
 
+/// One that gives up its slope to any function that takes a double.
+struct convertible_dual : dual {
+    using dual::dual;
+    convertible_dual(dual x) : dual{x} {}     // NOLINT(google-explicit-constructor): for the results of arithmetic
+    operator double() const { return value; } // NOLINT(google-explicit-constructor): that is what is tested
+};
+
 } // namespace test

@@ -115,6 +115,31 @@ TEST_CASE("a learner follows data that turn huge and stay so") {
     }
     CHECK(refused == 16);
     CHECK(net({0, 0})[0] == test::near(1e12));
-    const auto elsewhere = std::move(online);
-    CHECK_REFUSED(online.update({0, 0}, 1), "moved from"); // NOLINT(bugprone-use-after-move)
+}
+
+TEST_CASE("a learner that refers to a network cannot be parted from it") {
+    struct filter {
+        test::plane net;
+        nn::learner<test::plane, nn::lms<>> online{net, {}};
+    };
+    static_assert(!std::is_copy_constructible_v<filter> && !std::is_move_constructible_v<filter>);
+    static_assert(!std::is_copy_assignable_v<filter> && !std::is_move_assignable_v<filter>);
+    filter made;
+    CHECK(&made.online.net() == &made.net);
+}
+
+TEST_CASE("a learner that owns its network is a plain value") {
+    nn::learner first{test::plane{nn::init::zeros{}}, nn::backprop{.rate = 0.25, .momentum = 0.5}};
+    first.update({1, 2}, 4);
+    nn::owning_learner<test::plane, nn::backprop<>> second = first;
+    second.update({0, 0}, 1); // There is no error, so only the momentum that was copied moves the weights.
+    CHECK(flat(first.net()) == std::vector<double>{1, 2, 1});
+    CHECK(flat(second.net()) == std::vector<double>{1.5, 3, 1.5});
+    first = second;
+    CHECK(first.updates() == 2);
+
+    nn::learner on_heap{test::any_shallow<double>{nn::widths{1, 2, 1}}, nn::backprop{}};
+    auto elsewhere = std::move(on_heap);
+    CHECK(elsewhere.update({1}, 1).size() == 1);
+    CHECK_REFUSED(on_heap.update({1}, 1), "moved from"); // NOLINT(bugprone-use-after-move)
 }

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <concepts>
 #include <cstddef>
 #include <memory>
 #include <new>
 #include <span>
+#include <type_traits>
 #include <utility>
 
 namespace neurite::detail {
@@ -74,5 +76,16 @@ private:
     T* m_data = nullptr;
     std::size_t m_size = 0;
 };
+
+/// A `buffer` that lies inside its owner, and so needs no heap. It is given its size only to be made as one is.
+template <std::semiregular T, std::size_t Size>
+struct alignas(Size * sizeof(T) >= alignment ? alignment : alignof(T)) alignas(T) inline_buffer : std::array<T, Size> {
+    explicit inline_buffer(std::size_t /*size*/) : std::array<T, Size>{} {}
+};
+
+/// `Size` elements inside their owner, or any number on the heap if that is std::dynamic_extent.
+template <std::semiregular T, std::size_t Size>
+using storage = std::conditional_t<Size == std::dynamic_extent, buffer<T>,
+                                   inline_buffer<T, Size == std::dynamic_extent ? 0 : Size>>;
 
 } // namespace neurite::detail

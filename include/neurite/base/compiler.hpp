@@ -30,6 +30,13 @@
 // NEURITE_INLINE marks a part of a kernel, NEURITE_KERNEL a whole one, and NEURITE_FLAT one that may itself be inlined.
 #define NEURITE_INLINE NEURITE_TAGGED NEURITE_LAMBDA inline
 
+// NEURITE_COLD marks code that runs once for a call that takes far longer. It is compiled for size, which is quicker.
+#ifdef __GNUC__
+#define NEURITE_COLD __attribute__((cold, noinline))
+#else
+#define NEURITE_COLD
+#endif
+
 // GCC drops these, with a warning, from a loop whose condition calls a function: take the bound in a variable.
 #define NEURITE_UNROLL NEURITE_UNROLL_BY(16)
 #define NEURITE_ROLLED NEURITE_UNROLL_BY(1)

@@ -56,18 +56,24 @@ double total(const Executor& executor, double number) {
 
 /// Runs `f` in every process. If it throws in any, this throws in all, so that none is left waiting for the others.
 template <executor Executor, std::invocable F>
-void together(const Executor& executor, F f) {
-    std::exception_ptr failure;
-    try {
-        f();
-    } catch (...) {
-        failure = std::current_exception();
+void together([[maybe_unused]] const Executor& executor, F f) {
+#ifdef NEURITE_EXCEPTIONS
+    if constexpr (!std::same_as<Executor, serial>) {
+        std::exception_ptr failure;
+        try {
+            f();
+        } catch (...) {
+            failure = std::current_exception();
+        }
+        const double failures = total(executor, failure ? 1 : 0);
+        if (failure) {
+            std::rethrow_exception(failure);
+        }
+        require(failures == 0, "another process met an error, so training has ended in all of them");
+        return;
     }
-    const double failures = total(executor, failure ? 1 : 0);
-    if (failure) {
-        std::rethrow_exception(failure);
-    }
-    require(failures == 0, "another process met an error, so training has ended in all of them");
+#endif
+    f();
 }
 
 /// Cuts tiles into runs that are summed apart. The cut depends on their number alone, so threads change no bit.

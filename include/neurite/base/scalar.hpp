@@ -16,7 +16,8 @@ namespace neurite {
 /// A number that a network can compute in: float, double, long double, or a type of your own such as a dual number.
 /// Training also needs an explicit conversion to double.
 template <class T>
-concept scalar = std::semiregular<T> && !std::integral<T> && std::constructible_from<T, double> && requires(T a, T b) {
+concept scalar = requires(T a, T b) {
+    requires std::floating_point<T> || (std::semiregular<T> && !std::integral<T> && std::constructible_from<T, double>);
     { a + b } -> std::convertible_to<T>;
     { a - b } -> std::convertible_to<T>;
     { (a * b) } -> std::convertible_to<T>;
@@ -43,6 +44,25 @@ template <scalar T>
 using wide = std::conditional_t<std::same_as<T, float>, double, T>;
 
 namespace detail {
+
+/// A number of a class that may hold more than a value, as a dual number does. A half float is too small to.
+template <class E>
+concept rich_number = std::is_class_v<E> && sizeof(E) >= sizeof(float) && requires(const E& a) {
+    { (a * a) } -> std::convertible_to<E>;
+};
+
+/// One that would lose what it carries as a T.
+template <class E, class T>
+concept richer_than = rich_number<E> && std::floating_point<T>;
+
+/// Any number in a braced list. An overload on it is worse than one on T for built-in numbers, and ties with that where
+/// a `rich_number` among them would otherwise be converted in silence.
+template <class T>
+struct either_number {
+    template <class E>
+        requires(std::floating_point<T> && (std::is_arithmetic_v<E> || rich_number<E>))
+    either_number(const E&); // NOLINT(google-explicit-constructor): for a braced list
+};
 
 /// Tests the exponent bits through a volatile, since -ffast-math folds std::isfinite to true.
 template <class T>
@@ -95,15 +115,15 @@ std::size_t first_non_finite(const T* values, std::size_t size) {
 
 } // namespace NEURITE_TARGET
 
-inline void require_positive(double value, std::string_view name) {
+[[gnu::noinline]] inline void require_positive(double value, std::string_view name) {
     require(is_finite(value) && value > 0, name, " must be positive and finite, but it is ", value);
 }
 
-inline void require_non_negative(double value, std::string_view name) {
+[[gnu::noinline]] inline void require_non_negative(double value, std::string_view name) {
     require(is_finite(value) && value >= 0, name, " must be finite and not negative, but it is ", value);
 }
 
-inline void require_fraction(double value, std::string_view name) {
+[[gnu::noinline]] inline void require_fraction(double value, std::string_view name) {
     require(is_finite(value) && value >= 0 && value < 1, name, " must be at least 0 and below 1, but it is ", value);
 }
 

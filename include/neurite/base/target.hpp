@@ -80,13 +80,22 @@
 #define NEURITE_TARGET_DISPATCH
 #endif
 
+// Without exceptions a failure ends the program or is returned, so such files keep their functions apart too.
+#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
+#define NEURITE_EXCEPTIONS
+#define NEURITE_TARGET_FAILURE
+#else
+#define NEURITE_TARGET_FAILURE _no_exceptions
+#endif
+
 // Each takes two steps, so that its arguments are expanded first.
-#define NEURITE_JOIN_AS_GIVEN(a, b, c) for_##a##b##c
-#define NEURITE_JOIN(a, b, c) NEURITE_JOIN_AS_GIVEN(a, b, c)
+#define NEURITE_JOIN_AS_GIVEN(a, b, c, d) for_##a##b##c##d
+#define NEURITE_JOIN(a, b, c, d) NEURITE_JOIN_AS_GIVEN(a, b, c, d)
 #define NEURITE_QUOTE_AS_GIVEN(name) #name
 #define NEURITE_QUOTE(name) NEURITE_QUOTE_AS_GIVEN(name)
 
-#define NEURITE_TARGET NEURITE_JOIN(NEURITE_TARGET_VECTORS, NEURITE_TARGET_FMA, NEURITE_TARGET_DISPATCH)
+#define NEURITE_TARGET                                                                                                 \
+    NEURITE_JOIN(NEURITE_TARGET_VECTORS, NEURITE_TARGET_FMA, NEURITE_TARGET_DISPATCH, NEURITE_TARGET_FAILURE)
 
 // For classes and their members. GCC 12 ignores it on a function template that is no member.
 #ifdef __GNUC__

@@ -5,7 +5,7 @@
 #include <neurite/base/fields.hpp>
 #include <neurite/classic/codebook.hpp>
 #include <neurite/classic/spread.hpp>
-#include <neurite/data/classes.hpp>
+#include <neurite/data/labels.hpp>
 #include <neurite/kernel/vector.hpp>
 
 #include <algorithm>

@@ -4,7 +4,7 @@
 #include <neurite/classic/codebook.hpp>
 #include <neurite/classic/epochs.hpp>
 #include <neurite/classic/k_means.hpp>
-#include <neurite/data/classes.hpp>
+#include <neurite/data/labels.hpp>
 #include <neurite/data/split.hpp>
 
 #include <algorithm>

@@ -4,7 +4,9 @@
 
 #include <neurite/base/error.hpp>
 #include <neurite/base/extent.hpp>
-#include <neurite/tensor/tensor.hpp>
+#include <neurite/tensor/plain.hpp>
+#include <neurite/tensor/rows.hpp>
+#include <neurite/tensor/sample.hpp>
 
 #include <algorithm>
 #include <array>
@@ -78,24 +80,25 @@ void push_row(delay_line<T>& line, const T* row, std::size_t channels) {
 } // namespace detail
 
 /// What `lagged` gives.
-template <scalar T>
+template <scalar T, detail::result_family Results = NEURITE_RESULTS(T)>
 struct lagged_rows {
-    matrix<T> inputs;
-    matrix<T> targets;
+    typename Results::template matrix<T> inputs;
+    typename Results::template matrix<T> targets;
 };
 
 /// A row for each time: the last `taps` values of a series, and as its target the value `ahead` steps after the newest.
 /// A series with a column for each of several channels gives all of them at each tap.
 /// @throws error if the series is too short for one row.
-template <rows_argument E>
-lagged_rows<detail::real_of<E>> lagged(const E& series, std::size_t taps, std::size_t ahead = 1) {
+template <rows_argument E, detail::result_family Results = NEURITE_RESULTS(E)>
+lagged_rows<detail::real_of<E>, Results> lagged(const E& series, std::size_t taps, std::size_t ahead = 1) {
     using T = detail::real_of<E>;
     const detail::rows<T> s{series, "the series"};
     detail::require(taps > 0 && ahead > 0, "the taps and the steps ahead must each be at least 1");
     detail::require(taps < s.count && ahead <= s.count - taps, "a series of ", s.count, " values is too short for ",
                     taps, " taps and ", ahead, " steps ahead");
     const std::size_t count = s.count - taps - ahead + 1;
-    lagged_rows<T> made{detail::make_matrix<T>(count, taps * s.columns), detail::make_matrix<T>(count, s.columns)};
+    lagged_rows<T, Results> made{Results::template make_matrix<T>(count, taps * s.columns),
+                                 Results::template make_matrix<T>(count, s.columns)};
     for (std::size_t row = 0; row < count; ++row) {
         for (std::size_t tap = 0; tap < taps; ++tap) {
             std::copy_n(s[row + taps - 1 - tap], s.columns, &made.inputs(row, tap * s.columns));
@@ -116,8 +119,8 @@ concept predictor = requires(const P& f, std::span<const double> x) {
 /// The next `steps` rows of a series, from a predictor of one step that was trained on `lagged` rows. Each prediction
 /// is fed back as the newest value.
 /// @throws error if the series does not fit the predictor, is too short, or ends in a number that is not finite.
-template <predictor P, rows_argument E>
-matrix<double> forecast(const P& next, const E& series, std::size_t steps) {
+template <predictor P, rows_argument E, detail::result_family Results = NEURITE_RESULTS(E)>
+auto forecast(const P& next, const E& series, std::size_t steps) {
     const detail::rows<double> s{series, "the series"};
     detail::require(s.columns == next.outputs() && next.inputs() % s.columns == 0, "a series of ", s.columns,
                     " columns cannot be forecast with ", next.inputs(), " inputs and ", next.outputs(), " outputs");
@@ -128,7 +131,7 @@ matrix<double> forecast(const P& next, const E& series, std::size_t steps) {
     for (std::size_t row = s.count - taps; row < s.count; ++row) {
         detail::push_row(line, s[row], s.columns);
     }
-    auto ahead = detail::make_matrix<double>(steps, s.columns);
+    auto ahead = Results::template make_matrix<double>(steps, s.columns);
     for (std::size_t step = 0; step < steps; ++step) {
         std::copy_n(next(line).data(), s.columns, &ahead(step, 0));
         detail::push_row(line, &ahead(step, 0), s.columns);

@@ -5,8 +5,9 @@
 
 #include <neurite/base/error.hpp>
 #include <neurite/base/scalar.hpp>
+#include <neurite/tensor/plain.hpp>
 #include <neurite/tensor/row_weights.hpp>
-#include <neurite/tensor/tensor.hpp>
+#include <neurite/tensor/rows.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -42,10 +43,10 @@ public:
         });
     }
 
-    template <class Count>
-    [[nodiscard]] matrix<Count> confusion(std::optional<double> threshold) const {
+    template <class Count, result_family Results>
+    [[nodiscard]] auto confusion(std::optional<double> threshold) const {
         const std::size_t classes = std::max<std::size_t>(m_y.columns, 2);
-        auto counts = make_matrix<Count>(classes, classes);
+        auto counts = Results::template make_matrix<Count>(classes, classes);
         std::fill_n(counts.data(), counts.size(), Count{0});
         classify(threshold, [&](std::size_t truth, std::size_t given, double weight) {
             counts.data()[(truth * classes) + given] += static_cast<Count>(weight);
@@ -121,8 +122,8 @@ private:
         }
     }
 
-    rows<double> m_y;
-    rows<double> m_t;
+    rows<double, values_alone> m_y;
+    rows<double, values_alone> m_t;
     const row_weights& m_weights;
     double m_total;
 };
@@ -148,16 +149,16 @@ double r_squared(const Y& outputs, const T& targets, const row_weights& weights 
 /// its greatest one. One column has targets of 0 and 1, or -1 and 1, and its outputs are cut at `threshold`, by default
 /// midway. Logits are cut at 0.
 /// @throws error if the shapes differ, a number is not finite, or a row of targets does not mark exactly one class.
-template <rows_argument Y, rows_argument T>
-matrix<std::size_t> confusion_matrix(const Y& outputs, const T& targets, std::optional<double> threshold = {}) {
-    return detail::comparison{outputs, targets, {}}.template confusion<std::size_t>(threshold);
+template <rows_argument Y, rows_argument T, detail::result_family Results = NEURITE_RESULTS(Y)>
+auto confusion_matrix(const Y& outputs, const T& targets, std::optional<double> threshold = {}) {
+    return detail::comparison{outputs, targets, {}}.template confusion<std::size_t, Results>(threshold);
 }
 
 /// The same, with the sum of the rows' weights in place of their number.
-template <rows_argument Y, rows_argument T, std::convertible_to<row_weights> W>
-matrix<double> confusion_matrix(const Y& outputs, const T& targets, const W& weights,
-                                std::optional<double> threshold = {}) {
-    return detail::comparison{outputs, targets, weights}.template confusion<double>(threshold);
+template <rows_argument Y, rows_argument T, std::convertible_to<row_weights> W,
+          detail::result_family Results = NEURITE_RESULTS(Y)>
+auto confusion_matrix(const Y& outputs, const T& targets, const W& weights, std::optional<double> threshold = {}) {
+    return detail::comparison{outputs, targets, weights}.template confusion<double, Results>(threshold);
 }
 
 /// The share of rows that were given their true class, judged as in `confusion_matrix`.

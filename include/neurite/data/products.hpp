@@ -1,7 +1,8 @@
 #pragma once
 
 #include <neurite/base/error.hpp>
-#include <neurite/tensor/tensor.hpp>
+#include <neurite/tensor/plain.hpp>
+#include <neurite/tensor/rows.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -21,8 +22,8 @@ struct product_terms {
 
 /// The inputs and then their products, by degree and in lexical order: x₁, x₂, x₃, x₁x₂, x₁x₃, x₂x₃.
 /// @throws error if the degree is 0, or there would be more than `max_columns`.
-template <rows_argument E>
-matrix<detail::real_of<E>> with_products(const E& inputs, product_terms terms = {}) {
+template <rows_argument E, detail::result_family Results = NEURITE_RESULTS(E)>
+auto with_products(const E& inputs, product_terms terms = {}) {
     const detail::rows<detail::real_of<E>> x{inputs, "the inputs"};
     detail::require(terms.degree > 0, "the degree must be at least 1");
     struct term { // An earlier column times an input.
@@ -45,7 +46,7 @@ matrix<detail::real_of<E>> with_products(const E& inputs, product_terms terms = 
                             product_terms::max_columns, " columns: lower the degree");
         }
     }
-    auto out = detail::make_matrix<detail::real_of<E>>(x.count, all.size());
+    auto out = Results::template make_matrix<detail::real_of<E>>(x.count, all.size());
     for (std::size_t row = 0; row < x.count; ++row) {
         for (std::size_t k = 0; k < all.size(); ++k) {
             out(row, k) = k < x.columns ? x[row][k] : out(row, all[k].column) * x[row][all[k].input];

@@ -2,7 +2,9 @@
 
 #include <neurite/base/error.hpp>
 #include <neurite/base/scalar.hpp>
-#include <neurite/tensor/tensor.hpp>
+#include <neurite/tensor/plain.hpp>
+#include <neurite/tensor/rows.hpp>
+#include <neurite/tensor/sample.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -109,27 +111,27 @@ public:
 
     /// Scaled rows, from raw ones.
     /// @throws error unless they have its columns.
-    template <rows_argument E>
-    [[nodiscard]] matrix<detail::real_of<E>> apply(const E& data) const {
-        return map(data, &column_scale::apply);
+    template <rows_argument E, detail::result_family Results = NEURITE_RESULTS(E)>
+    [[nodiscard]] auto apply(const E& data) const {
+        return map<Results>(data, direction::apply);
     }
 
     /// Raw rows, from scaled ones.
-    template <rows_argument E>
-    [[nodiscard]] matrix<detail::real_of<E>> invert(const E& data) const {
-        return map(data, &column_scale::invert);
+    template <rows_argument E, detail::result_family Results = NEURITE_RESULTS(E)>
+    [[nodiscard]] auto invert(const E& data) const {
+        return map<Results>(data, direction::invert);
     }
 
     /// Scales one sample where it lies, with no allocation.
     template <sample S>
     void apply_in_place(S& x) const {
-        map_in_place(x, &column_scale::apply);
+        map_in_place(x, direction::apply);
     }
 
     /// The reverse.
     template <sample S>
     void invert_in_place(S& y) const {
-        map_in_place(y, &column_scale::invert);
+        map_in_place(y, direction::invert);
     }
 
     /// @private
@@ -147,11 +149,11 @@ public:
     friend bool operator==(const scaling&, const scaling&) = default;
 
 private:
-    using direction = double (column_scale::*)(double) const;
+    enum class direction : unsigned char { apply, invert };
 
     template <rows_argument E, class Choose>
     static scaling learn(const E& data, Choose choose) {
-        const detail::rows<double> x{data, "the data"};
+        const detail::rows<double, detail::values_alone> x{data, "the data"};
         x.require_usable("the data");
         scaling learned;
         for (std::size_t column = 0; column < x.columns; ++column) {
@@ -168,9 +170,9 @@ private:
         return learned;
     }
 
-    template <rows_argument E>
-    [[nodiscard]] matrix<detail::real_of<E>> map(const E& data, direction way) const {
-        auto out = detail::to_matrix<detail::real_of<E>>(data, "the data");
+    template <detail::result_family Results, rows_argument E>
+    [[nodiscard]] auto map(const E& data, direction way) const {
+        auto out = detail::copy_of_rows<Results, detail::real_of<E>>(data, "the data");
         const std::size_t width = m_columns.size();
         detail::require(out.shape()[1] == width, "this scaling has ", width, " columns, but the data have ",
                         out.shape()[1]);
@@ -188,7 +190,16 @@ private:
         detail::require(std::size(x) == m_columns.size(), "this scaling has ", m_columns.size(),
                         " columns, but the sample has ", std::size(x), " values");
         for (std::size_t k = 0; k < m_columns.size(); ++k) {
-            x[k] = static_cast<T>((m_columns[k].*way)(static_cast<double>(x[k])));
+            const column_scale& column = m_columns[k];
+            if constexpr (detail::rich_number<T>) { // In its own type, which keeps a derivative.
+                const T gain(way == direction::apply ? (column.spread == 0 ? 0 : column.span / column.spread)
+                                                     : column.spread / column.span);
+                x[k] = way == direction::apply ? T(column.base) + ((x[k] - T(column.origin)) * gain)
+                                               : T(column.origin) + ((x[k] - T(column.base)) * gain);
+            } else {
+                const auto value = static_cast<double>(x[k]);
+                x[k] = static_cast<T>(way == direction::apply ? column.apply(value) : column.invert(value));
+            }
         }
     }
 

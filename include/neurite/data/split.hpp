@@ -3,7 +3,8 @@
 #include <neurite/base/error.hpp>
 #include <neurite/base/random.hpp>
 #include <neurite/base/scalar.hpp>
-#include <neurite/tensor/tensor.hpp>
+#include <neurite/tensor/plain.hpp>
+#include <neurite/tensor/rows.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -14,27 +15,28 @@
 namespace neurite {
 
 /// Rows to train on, and rows held out.
-template <scalar T>
+template <scalar T, detail::result_family Results = NEURITE_RESULTS(T)>
 struct data_split {
-    matrix<T> inputs;
-    matrix<T> targets;
-    matrix<T> held_inputs;
-    matrix<T> held_targets;
+    typename Results::template matrix<T> inputs;
+    typename Results::template matrix<T> targets;
+    typename Results::template matrix<T> held_inputs;
+    typename Results::template matrix<T> held_targets;
 };
 
 namespace detail {
 
-template <scalar T>
-matrix<T> take_rows(const rows_view<T>& from, std::span<const std::size_t> which) {
-    auto taken = make_matrix<T>(which.size(), from.columns);
+template <scalar T, result_family Results = NEURITE_RESULTS(T)>
+auto take_rows(const rows_view<T>& from, std::span<const std::size_t> which) {
+    auto taken = Results::template make_matrix<T>(which.size(), from.columns);
     for (std::size_t k = 0; k < which.size(); ++k) {
         std::copy_n(from[which[k]], from.columns, taken.data() + (k * from.columns));
     }
     return taken;
 }
 
-template <rows_argument X, rows_argument Y, scalar T = std::common_type_t<real_of<X>, real_of<Y>>>
-data_split<T> split_rows(const X& inputs, const Y& targets, double fraction, std::optional<seed> shuffle) {
+template <result_family Results, rows_argument X, rows_argument Y,
+          scalar T = std::common_type_t<real_of<X>, real_of<Y>>>
+data_split<T, Results> split_rows(const X& inputs, const Y& targets, double fraction, std::optional<seed> shuffle) {
     const rows<T> x{inputs, "the inputs"};
     const rows<T> t{targets, "the targets"};
     require_same_rows(x.count, t.count);
@@ -47,23 +49,24 @@ data_split<T> split_rows(const X& inputs, const Y& targets, double fraction, std
     }
     const auto first = std::span{order}.first(x.count - held);
     const auto last = std::span{order}.last(held);
-    return {take_rows(x, first), take_rows(t, first), take_rows(x, last), take_rows(t, last)};
+    return {take_rows<T, Results>(x, first), take_rows<T, Results>(t, first), take_rows<T, Results>(x, last),
+            take_rows<T, Results>(t, last)};
 }
 
 } // namespace detail
 
 /// Holds out a random fraction of the rows.
 /// @throws error if the inputs and the targets differ in their rows, or a part would be empty.
-template <rows_argument X, rows_argument Y>
+template <rows_argument X, rows_argument Y, detail::result_family Results = NEURITE_RESULTS(X)>
 auto split(const X& inputs, const Y& targets, double fraction, seed start = {}) {
-    return detail::split_rows(inputs, targets, fraction, start);
+    return detail::split_rows<Results>(inputs, targets, fraction, start);
 }
 
 /// Holds out the last rows, as a series in time needs.
 /// @throws error as `split` does.
-template <rows_argument X, rows_argument Y>
+template <rows_argument X, rows_argument Y, detail::result_family Results = NEURITE_RESULTS(X)>
 auto split_in_order(const X& inputs, const Y& targets, double fraction) {
-    return detail::split_rows(inputs, targets, fraction, std::nullopt);
+    return detail::split_rows<Results>(inputs, targets, fraction, std::nullopt);
 }
 
 } // namespace neurite

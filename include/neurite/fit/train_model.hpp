@@ -117,8 +117,9 @@ report train_in_raw_units(Net& net, const any_model& fitted, const matrix<double
         return encoded;
     };
     if (limits.validation.given) {
-        limits.validation.inputs = encoded_inputs(limits.validation.inputs);
-        limits.validation.targets = encoded_targets(limits.validation.targets);
+        const validation_rows& raw = limits.validation;
+        limits.validation = {encoded_inputs(to_matrix<double>(raw.inputs, "the validation inputs")),
+                             encoded_targets(to_matrix<double>(raw.targets, "the validation targets")), raw.weights};
     }
     if constexpr (can_train<Trainer, Net, head_loss>) {
         return train(net, encoded_inputs(x), encoded_targets(t), trainer, limits, head_loss{&targets}, executor);

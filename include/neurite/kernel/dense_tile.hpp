@@ -80,6 +80,8 @@ struct dense_tile {
 private:
     /// A layer of many inputs takes them so many at a time, whose part of the tile then stays in the first cache.
     static constexpr std::size_t inputs_in_cache = 64;
+    /// With fewer, a transposition of the deltas does not pay.
+    static constexpr std::size_t least_inputs_across = 16;
 
     NEURITE_INLINE void forward_kernel(const T* w, const T* x, T* z) const {
         const T* const biases = w + (inputs * units);
@@ -118,7 +120,9 @@ private:
     }
 
     NEURITE_INLINE void accumulate_kernel(const T* x, const T* dz, T* sums, T* spare) const {
-        if (units_across()) {
+        if constexpr (!detail::may_reach<Inputs, least_inputs_across>) { // Then the other way is not even compiled.
+            add_lane_products<V>(x, inputs, dz, units, sums);
+        } else if (units_across()) {
             const auto stride = padded_units();
             tile_to_rows<V>(dz, units, stride, spare);
             multiply<V>(
@@ -141,7 +145,7 @@ private:
 
     /// A wide layer sums its weights' gradient with units across the lanes, which costs a transposition of dz. A narrow
     /// one would waste lanes so, and keeps a pack of sums for each weight instead.
-    [[nodiscard]] constexpr bool units_across() const { return inputs >= 16 && 2 * units > lanes<V>; }
+    [[nodiscard]] constexpr bool units_across() const { return inputs >= least_inputs_across && 2 * units > lanes<V>; }
     [[nodiscard]] constexpr auto padded_units() const { return detail::round_up<lanes<V>>(units); }
     [[nodiscard]] constexpr std::size_t weight_sums() const {
         return inputs * (units_across() ? padded_units() : units * lanes<V>);

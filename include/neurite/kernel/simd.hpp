@@ -22,7 +22,7 @@ concept simd_vector = std::same_as<V, simd::batch<typename V::value_type, sizeof
 
 /// A number, or a SIMD vector of them. Policies are written once, for any pack.
 template <class V>
-concept pack = simd_vector<V> || number_like<V>;
+concept pack = requires { requires simd_vector<V> || number_like<V>; }; // As one atom, it is quick to compile.
 
 namespace simd::inline NEURITE_TARGET {
 namespace detail {

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <array>
+#include <concepts>
 #include <cstddef>
 #include <cstring>
 #include <ranges>
@@ -123,9 +124,16 @@ void scale(Out& out, wide<scalar_of<A>> alpha, const A& a) {
     combine(out, alpha, a, wide<scalar_of<A>>(0.0), a);
 }
 
+/// out = a, where the two lie apart.
 template <vector Out, vector A>
 void copy(Out& out, const A& a) {
-    std::copy(a.begin(), a.end(), out.begin());
+    if constexpr (std::floating_point<scalar_of<A>> && std::same_as<scalar_of<A>, scalar_of<Out>>) {
+        if (a.size() > 0) { // std::copy would bring memmove too into a microcontroller's flash.
+            std::memcpy(out.data(), a.data(), a.size() * sizeof(scalar_of<A>));
+        }
+    } else {
+        std::copy(a.begin(), a.end(), out.begin());
+    }
 }
 
 template <vector Out>

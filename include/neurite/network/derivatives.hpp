@@ -6,16 +6,17 @@
 #include <neurite/base/extent.hpp>
 #include <neurite/kernel/simd.hpp>
 #include <neurite/network/sample_pass.hpp>
-#include <neurite/tensor/tensor.hpp>
+#include <neurite/tensor/plain.hpp>
+#include <neurite/tensor/sample.hpp>
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
-#include <type_traits>
 
 namespace neurite {
 
 /// The gradient of one number by a network's inputs and by its parameters, each a one-dimensional tensor.
-template <tensor ByInputs, tensor ByParameters>
+template <sample ByInputs, sample ByParameters>
 struct gradients {
     ByInputs inputs;
     ByParameters parameters; ///< in the order of `network::parameters()`
@@ -26,11 +27,17 @@ namespace detail {
 /// The most bytes that a network's parameters, or a derivative, take inside their own object.
 inline constexpr std::size_t inline_bytes = 16384;
 
-/// A tensor of these extents, which needs no allocation where they are static and small.
-template <scalar T, std::size_t... Extents>
-using small_tensor =
-    std::conditional_t<((Extents <= inline_bytes) && ...) && (Extents * ...) <= inline_bytes / sizeof(T),
-                       fixed_tensor<T, Extents...>, xt::xtensor<T, sizeof...(Extents), xt::layout_type::row_major>>;
+/// The first of a result's extents if they are all static and small, so that it needs no allocation, and else
+/// `dynamic`.
+template <scalar T, std::size_t Extent, std::size_t Other = 1>
+inline constexpr std::size_t if_small =
+    Extent <= inline_bytes && Other <= inline_bytes && Extent * Other <= inline_bytes / sizeof(T) ? Extent : dynamic;
+
+/// Room for a Jacobian.
+template <result_family Results, scalar T, std::size_t Rows, std::size_t Columns>
+auto make_jacobian(std::size_t rows, std::size_t columns) {
+    return Results::template make_matrix<T, if_small<T, Rows, Columns>, if_small<T, Columns, Rows>>(rows, columns);
+}
 
 /// Stands for a derivative that is not asked for.
 struct unwanted {};
@@ -75,10 +82,13 @@ void jacobians(const Architecture& shape, const T* w, const S& x, ByInputs by_in
     });
 }
 
-/// Sets the gradients of v · outputs.
-template <class Architecture, scalar T, sample S, sample Vector>
-void vector_jacobian_products(const Architecture& shape, const T* w, const S& x, const Vector& v, T* by_inputs,
-                              T* by_parameters) {
+/// The `gradients` of v · outputs, for a network of `Size` parameters.
+template <result_family Results, std::size_t Size, class Architecture, scalar T, sample S, sample Vector>
+auto vector_jacobian_products(const Architecture& shape, const T* w, const S& x, const Vector& v) {
+    constexpr std::size_t inputs = if_small<T, Architecture::declared[0]>;
+    constexpr std::size_t size = if_small<T, Size>;
+    gradients<typename Results::template vector<T, inputs>, typename Results::template vector<T, size>> by{
+        Results::template make_vector<T, inputs>(shape.inputs()), Results::template make_vector<T, size>(shape.size())};
     with_sample_pass<true>(shape, [&](auto pass) {
         const T* const at = read_sample(x, shape.inputs(), pass.input(), "a sample");
         const T* const start = read_sample(v, shape.outputs(), pass.output_gradient(), "the vector");
@@ -87,8 +97,9 @@ void vector_jacobian_products(const Architecture& shape, const T* w, const S& x,
                 std::copy_n(start, std::size_t{shape.outputs()}, dy);
             }
         };
-        pull_back(pass, shape, w, at, 1, given, by_inputs, by_parameters);
+        pull_back(pass, shape, w, at, 1, given, by.inputs.data(), by.parameters.data());
     });
+    return by;
 }
 
 } // namespace NEURITE_TARGET

@@ -91,6 +91,9 @@ public:
     [[nodiscard]] NEURITE_INLINE constexpr auto operator()(const T (&x)[N]) const {
         return (*this)(std::span<const T, N>{x});
     }
+    /// A list that mixes the two kinds is ambiguous.
+    template <std::size_t N>
+    void operator()(const detail::either_number<T> (&x)[N]) const = delete;
 
 private:
     template <number_like U>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <neurite/base/compiler.hpp>
 #include <neurite/base/error.hpp>
 #include <neurite/base/random.hpp>
 #include <neurite/base/scalar.hpp>
@@ -63,17 +64,23 @@ struct glorot {
 /// have the length 0.7 units^(1 / inputs), and its bias is uniform within that. The output layer is Glorot's.
 struct nguyen_widrow {
     /// Of each hidden unit's weights.
-    static double length(std::size_t inputs, std::size_t units) {
+    NEURITE_INLINE static double length(std::size_t inputs, std::size_t units) {
         return 0.7 * std::pow(static_cast<double>(units), 1 / static_cast<double>(inputs));
     }
 
+    /// Inlined, static widths give their length at compile time, and a microcontroller needs no `pow`.
     template <scalar T>
-    void operator()(blank_layer<T> layer, generator& random) const {
-        if (!layer.hidden) {
+    NEURITE_INLINE void operator()(blank_layer<T> layer, generator& random) const {
+        if (layer.hidden) {
+            spread(layer, random, length(layer.inputs, layer.units));
+        } else {
             glorot{}(layer, random);
-            return;
         }
-        const double reach = length(layer.inputs, layer.units);
+    }
+
+private:
+    template <scalar T>
+    NEURITE_TAGGED static void spread(blank_layer<T> layer, generator& random, double reach) {
         for (std::size_t j = 0; j < layer.units; ++j) {
             generator again = random; // The same draws, once to measure and once to keep.
             double squares = 0;

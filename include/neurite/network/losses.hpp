@@ -6,7 +6,7 @@
 #include <neurite/kernel/math.hpp>
 #include <neurite/kernel/values.hpp>
 #include <neurite/network/activations.hpp>
-#include <neurite/tensor/tensor.hpp>
+#include <neurite/tensor/rows.hpp>
 
 #include <cmath>
 #include <concepts>
@@ -224,15 +224,23 @@ void require_settings([[maybe_unused]] const Loss& loss) {
     }
 }
 
-/// Throws unless a loss can take these rows of targets.
+/// Whether a loss can take these rows of targets. Where there are exceptions, it throws if not.
 template <loss_function Loss, scalar T>
-void require_targets(const Loss& loss, const rows_view<T>& targets) {
+[[nodiscard]] bool targets_pass([[maybe_unused]] const Loss& loss, [[maybe_unused]] const rows_view<T>& targets) {
     if constexpr (requires { Loss::expects; }) {
         for (std::size_t row = 0; row < targets.count; ++row) {
-            require(loss.accepts(values<T>{targets[row], targets.columns}), "the targets must be ", Loss::expects,
-                    ", but row ", row, " (counting from 0) is not");
+            if (!passes(loss.accepts(values<T>{targets[row], targets.columns}), "the targets must be ", Loss::expects,
+                        ", but row ", row, " (counting from 0) is not")) {
+                return false;
+            }
         }
     }
+    return true;
+}
+
+template <loss_function Loss, scalar T>
+void require_targets(const Loss& loss, const rows_view<T>& targets) {
+    require(targets_pass(loss, targets), "the targets do not suit the loss");
 }
 
 template <class Loss>

@@ -17,8 +17,10 @@
 #include <neurite/network/predict.hpp>
 #include <neurite/network/sample_pass.hpp>
 #include <neurite/network/skip.hpp>
-#include <neurite/tensor/tensor.hpp>
-#include <neurite/tensor/view.hpp>
+#include <neurite/tensor/plain.hpp>
+#include <neurite/tensor/plain_view.hpp>
+#include <neurite/tensor/rows.hpp>
+#include <neurite/tensor/sample.hpp>
 
 #include <algorithm>
 #include <array>
@@ -55,9 +57,14 @@ public:
     /// The widths that the type gives, each a number or `dynamic`.
     static constexpr std::size_t static_inputs = architecture::declared[0];
     static constexpr std::size_t static_outputs = architecture::declared[depth];
-    /// What one sample gives: a one-dimensional tensor, with no allocation if its width is static.
-    using output_type =
-        std::conditional_t<static_outputs == dynamic, xt::xtensor<T, 1>, detail::fixed_tensor<T, static_outputs>>;
+    /// The number of parameters, or `dynamic`.
+    static constexpr std::size_t static_size = architecture::is_static ? architecture{}.size() : dynamic;
+    /// Whether the parameters lie inside the object, and not on the heap.
+    static constexpr bool is_inline =
+        architecture::is_static && static_size + detail::padding <= detail::inline_bytes / sizeof(T);
+    /// What one sample gives, with no allocation if its width is static. Like every result, it is an xtensor container
+    /// where <neurite/neurite.hpp> is included, and otherwise a std::array, a std::vector or a `plain_matrix`.
+    using output_type = typename NEURITE_RESULTS(network)::template vector<T, static_outputs>;
 
     /// Ready to train, from a fixed seed.
     NEURITE_TAGGED network() : network{default_initialiser{}} {}
@@ -101,17 +108,44 @@ public:
     NEURITE_TAGGED explicit network(unloaded /*tag*/)
         : network{neurite::widths<depth + 1>{least_widths()}, init::zeros{}} {}
 
-    /// The number of values in a sample.
-    [[nodiscard]] std::size_t inputs() const { return m_shape.inputs(); }
-    /// The number of values in a result.
-    [[nodiscard]] std::size_t outputs() const { return m_shape.outputs(); }
+    /// The number of values in a sample. Where the type gives it, this is static and constexpr.
+    [[nodiscard]] static constexpr std::size_t inputs()
+        requires(static_inputs != dynamic)
+    {
+        return static_inputs;
+    }
+    [[nodiscard]] std::size_t inputs() const
+        requires(static_inputs == dynamic)
+    {
+        return m_shape.inputs();
+    }
+    /// The number of values in a result, likewise.
+    [[nodiscard]] static constexpr std::size_t outputs()
+        requires(static_outputs != dynamic)
+    {
+        return static_outputs;
+    }
+    [[nodiscard]] std::size_t outputs() const
+        requires(static_outputs == dynamic)
+    {
+        return m_shape.outputs();
+    }
     /// The width of every level, the inputs first.
     [[nodiscard]] neurite::widths<depth + 1> widths() const { return m_shape.widths(); }
     /// @private
     [[nodiscard]] const architecture& shape() const { return m_shape; }
 
-    /// The number of parameters.
-    [[nodiscard]] std::size_t size() const { return m_shape.size(); }
+    /// The number of parameters. With static widths this is static and constexpr.
+    [[nodiscard]] static constexpr std::size_t size()
+        requires(architecture::is_static)
+    {
+        return static_size;
+    }
+    [[nodiscard]] std::size_t size() const
+        requires(!architecture::is_static)
+    {
+        return m_shape.size();
+    }
     /// The parameters, unpadded: for each layer its weights, input by input, and then its biases.
     /// @throws error if the network has been moved from, as does every member that reads the parameters.
     [[nodiscard]] T* data() {
@@ -124,8 +158,14 @@ public:
     }
 
     /// All parameters as one view, in the order of `data()`.
-    [[nodiscard]] auto parameters() & { return detail::view_of(data(), size()); }
-    [[nodiscard]] auto parameters() const& { return detail::view_of(data(), size()); }
+    template <class Dependent = T, detail::result_family Results = NEURITE_RESULTS(Dependent)>
+    [[nodiscard]] auto parameters() & {
+        return Results::view(data(), size());
+    }
+    template <class Dependent = T, detail::result_family Results = NEURITE_RESULTS(Dependent)>
+    [[nodiscard]] auto parameters() const& {
+        return Results::view(data(), size());
+    }
     void parameters() && = delete;
 
     /// Layer I's parameters, as plain spans.
@@ -141,41 +181,47 @@ public:
     void layer_parameters() && = delete;
 
     /// A view of layer I's weights, units × inputs.
-    template <std::size_t I>
+    template <std::size_t I, detail::result_family Results = NEURITE_RESULTS(detail::fixed<I>)>
     [[nodiscard]] auto weights() & {
-        return weights_in<I>(data());
+        return weights_in<I, Results>(data());
     }
-    template <std::size_t I>
+    template <std::size_t I, detail::result_family Results = NEURITE_RESULTS(detail::fixed<I>)>
     [[nodiscard]] auto weights() const& {
-        return weights_in<I>(data());
+        return weights_in<I, Results>(data());
     }
     template <std::size_t I>
     void weights() && = delete;
 
     /// A view of layer I's biases.
-    template <std::size_t I>
+    template <std::size_t I, detail::result_family Results = NEURITE_RESULTS(detail::fixed<I>)>
     [[nodiscard]] auto biases() & {
-        return biases_in<I>(data());
+        return biases_in<I, Results>(data());
     }
-    template <std::size_t I>
+    template <std::size_t I, detail::result_family Results = NEURITE_RESULTS(detail::fixed<I>)>
     [[nodiscard]] auto biases() const& {
-        return biases_in<I>(data());
+        return biases_in<I, Results>(data());
     }
     template <std::size_t I>
     void biases() && = delete;
 
-    /// The outputs for one sample.
+    /// The outputs for one sample. Built-in numbers are converted to T. With static widths, numbers of another type,
+    /// such as dual numbers, are computed in that type as by `frozen`, and give a std::array of it.
     /// @throws error unless x has one value for each input.
-    template <sample S>
-    [[nodiscard]] NEURITE_INLINE output_type operator()(const S& x) const {
-        auto y = detail::make_tensor<output_type>(outputs());
-        detail::predict_sample(m_shape, data(), x, y.data());
-        return y;
+    template <sample S, detail::result_family Results = NEURITE_RESULTS(S)>
+    [[nodiscard]] NEURITE_INLINE auto operator()(const S& x) const {
+        return outputs_in<Results>(x);
     }
+    template <std::size_t N, detail::result_family Results = NEURITE_RESULTS(T[N])>
+    [[nodiscard]] NEURITE_INLINE auto operator()(const T (&x)[N]) const {
+        return outputs_in<Results>(x);
+    }
+    template <detail::richer_than<T> U, std::size_t N>
+    [[nodiscard]] auto operator()(const U (&x)[N]) const {
+        return outputs_in<detail::plain_results>(x);
+    }
+    /// A list that mixes the two kinds is ambiguous.
     template <std::size_t N>
-    [[nodiscard]] NEURITE_INLINE output_type operator()(const T (&x)[N]) const {
-        return (*this)(std::span<const T, N>{x});
-    }
+    void operator()(const detail::either_number<T> (&x)[N]) const = delete;
 
     /// Writes the outputs for one sample to y. With dynamic widths this saves the allocation of a result.
     /// @throws error unless x has one value for each input, and y room for exactly the outputs.
@@ -192,76 +238,73 @@ public:
 
     /// The outputs for each row.
     /// @throws error unless the rows have one column for each input.
-    template <rows_argument E, executor Executor = serial>
-    [[nodiscard]] NEURITE_TAGGED matrix<T> predict(const E& samples, const Executor& executor = {}) const {
+    template <rows_argument E, executor Executor = serial, detail::result_family Results = NEURITE_RESULTS(E)>
+    [[nodiscard]] NEURITE_TAGGED auto predict(const E& samples, const Executor& executor = {}) const {
         const detail::rows<T> x{samples, "the inputs"};
         x.require_columns(inputs(), "the inputs");
-        auto y = detail::make_matrix<T>(x.count, outputs());
+        auto y = Results::template make_matrix<T>(x.count, outputs());
         detail::predict_rows(m_shape, data(), x, y.data(), executor);
         return y;
     }
 
+    /// The same into your own array of T, row by row: a span, a vector, a vector of arrays or a row-major matrix. It
+    /// allocates only where one sample would.
+    /// @throws error also unless there is room for exactly the outputs, apart from the inputs.
+    template <rows_argument E, detail::writable_rows Room>
+    NEURITE_TAGGED void predict(const E& samples, Room&& room) const {
+        detail::predict_into(m_shape, data(), samples, room);
+    }
+
     /// The derivative of each output (a row) by each input (a column), at one sample.
     /// @throws error unless x has one value for each input.
-    template <sample S>
+    template <sample S, detail::result_family Results = NEURITE_RESULTS(S)>
     [[nodiscard]] NEURITE_TAGGED auto jacobian(const S& x) const {
         require_derivative<S>();
-        auto slopes = detail::make_tensor<detail::small_tensor<T, static_outputs, static_inputs>>(outputs(), inputs());
+        auto slopes = detail::make_jacobian<Results, T, static_outputs, static_inputs>(outputs(), inputs());
         detail::jacobians(m_shape, data(), x, slopes.data(), detail::unwanted{});
         return slopes;
     }
-    template <std::size_t N>
+    template <std::size_t N, detail::result_family Results = NEURITE_RESULTS(T[N])>
     [[nodiscard]] NEURITE_TAGGED auto jacobian(const T (&x)[N]) const {
-        return jacobian(std::span<const T, N>{x});
+        return jacobian<std::span<const T, N>, Results>(std::span<const T, N>{x});
     }
 
     /// The derivative of each output (a row) by each parameter (a column, in the order of `parameters()`), at one
     /// sample.
     /// @throws error unless x has one value for each input.
-    template <sample S>
+    template <sample S, detail::result_family Results = NEURITE_RESULTS(S)>
     [[nodiscard]] NEURITE_TAGGED auto parameter_jacobian(const S& x) const {
         require_derivative<S>();
-        auto slopes = detail::make_tensor<detail::small_tensor<T, static_outputs, static_size>>(outputs(), size());
+        auto slopes = detail::make_jacobian<Results, T, static_outputs, static_size>(outputs(), size());
         detail::jacobians(m_shape, data(), x, detail::unwanted{}, slopes.data());
         return slopes;
     }
-    template <std::size_t N>
+    template <std::size_t N, detail::result_family Results = NEURITE_RESULTS(T[N])>
     [[nodiscard]] NEURITE_TAGGED auto parameter_jacobian(const T (&x)[N]) const {
-        return parameter_jacobian(std::span<const T, N>{x});
+        return parameter_jacobian<std::span<const T, N>, Results>(std::span<const T, N>{x});
     }
 
     /// vᵀ J for both Jacobians at x, in one pass forward and one back: the `gradients` of v · outputs.
     /// @throws error unless x has one value for each input, and v one for each output.
-    template <sample S, sample Vector>
+    template <sample S, sample Vector, detail::result_family Results = NEURITE_RESULTS(S)>
     [[nodiscard]] NEURITE_TAGGED auto vector_jacobian_product(const S& x, const Vector& v) const {
-        require_derivative<S>();
-        static_cast<void>(detail::fits<Vector, static_outputs>::value);
-        using by_inputs = detail::small_tensor<T, static_inputs>;
-        using by_parameters = detail::small_tensor<T, static_size>;
-        gradients<by_inputs, by_parameters> by{detail::make_tensor<by_inputs>(inputs()),
-                                               detail::make_tensor<by_parameters>(size())};
-        detail::vector_jacobian_products(m_shape, data(), x, v, by.inputs.data(), by.parameters.data());
-        return by;
+        return product_in<Results>(x, v);
     }
-    template <std::size_t N, sample Vector>
+    template <std::size_t N, sample Vector, detail::result_family Results = NEURITE_RESULTS(Vector)>
     [[nodiscard]] NEURITE_TAGGED auto vector_jacobian_product(const T (&x)[N], const Vector& v) const {
-        return vector_jacobian_product(std::span<const T, N>{x}, v);
+        return product_in<Results>(x, v);
     }
-    template <sample S, std::size_t M>
+    template <sample S, std::size_t M, detail::result_family Results = NEURITE_RESULTS(S)>
     [[nodiscard]] NEURITE_TAGGED auto vector_jacobian_product(const S& x, const T (&v)[M]) const {
-        return vector_jacobian_product(x, std::span<const T, M>{v});
+        return product_in<Results>(x, v);
     }
-    template <std::size_t N, std::size_t M>
+    template <std::size_t N, std::size_t M, detail::result_family Results = NEURITE_RESULTS(T[N])>
     [[nodiscard]] NEURITE_TAGGED auto vector_jacobian_product(const T (&x)[N], const T (&v)[M]) const {
-        return vector_jacobian_product(std::span<const T, N>{x}, std::span<const T, M>{v});
+        return product_in<Results>(x, v);
     }
 
 private:
     using default_initialiser = init::nguyen_widrow;
-
-    static constexpr std::size_t static_size = architecture::is_static ? architecture{}.size() : dynamic;
-    static constexpr bool is_inline =
-        architecture::is_static && static_size + detail::padding <= detail::inline_bytes / sizeof(T);
 
     NEURITE_INLINE void require_parameters() const {
         if constexpr (!is_inline) {
@@ -274,6 +317,25 @@ private:
     static constexpr void require_derivative() {
         static_cast<void>(detail::fits<S, static_inputs>::value);
         detail::require_gradient<architecture>();
+    }
+
+    template <class Results, sample S>
+    NEURITE_INLINE auto outputs_in(const S& x) const {
+        if constexpr (architecture::is_static && detail::richer_than<detail::sample_element<S>, T> &&
+                      scalar<detail::sample_element<S>>) {
+            return detail::predict_in_own_type<architecture>(data(), x);
+        } else {
+            auto y = Results::template make_vector<T, static_outputs>(outputs());
+            detail::predict_sample(m_shape, data(), x, y.data());
+            return y;
+        }
+    }
+
+    template <class Results, sample S, sample Vector>
+    NEURITE_TAGGED auto product_in(const S& x, const Vector& v) const {
+        require_derivative<S>();
+        static_cast<void>(detail::fits<Vector, static_outputs>::value);
+        return detail::vector_jacobian_products<Results, static_size>(m_shape, data(), x, v);
     }
 
     template <initialiser Initialiser>
@@ -314,7 +376,8 @@ private:
         generator random{start};
         detail::for_each_index<depth>([&](auto i) {
             const layer_blocks<T> blocks = layer_parameters<i>();
-            const blank_layer<T> blank{blocks.weights, blocks.biases, widths()[i], widths()[i + 1], i + 1 < depth};
+            const blank_layer<T> blank{blocks.weights, blocks.biases, m_shape.template width<i>(),
+                                       m_shape.template width<i + 1>(), i + 1 < depth};
             using L = typename architecture::template layer_at<i>;
             if constexpr (std::same_as<Initialiser, default_initialiser> &&
                           requires { L::initialise(blank, random); }) {
@@ -340,20 +403,19 @@ private:
         return {all, all.first(weights), all.subspan(weights)};
     }
 
-    template <std::size_t I, class Element>
+    template <std::size_t I, class Results, class Element>
     auto weights_in(Element* all) const {
         constexpr std::size_t i = layer_index<I>;
         const std::size_t units = widths()[i + 1];
-        return detail::view_of(all + m_shape.template offset<i>(), units, m_shape.template weight_count<i>() / units);
+        return Results::view(all + m_shape.template offset<i>(), units, m_shape.template weight_count<i>() / units);
     }
 
-    template <std::size_t I, class Element>
+    template <std::size_t I, class Results, class Element>
     auto biases_in(Element* all) const {
         constexpr std::size_t i = layer_index<I>;
         static_assert(architecture::template layer_at<i>::biased,
                       "neurite: this layer has no biases, so drop nn::no_bias from it or do not ask for them");
-        return detail::view_of(all + m_shape.template offset<i>() + m_shape.template weight_count<i>(),
-                               widths()[i + 1]);
+        return Results::view(all + m_shape.template offset<i>() + m_shape.template weight_count<i>(), widths()[i + 1]);
     }
 
     alignas(is_inline ? detail::alignment : alignof(detail::buffer<T>)) std::conditional_t<

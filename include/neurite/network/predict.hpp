@@ -3,18 +3,30 @@
 #include <neurite/base/compiler.hpp>
 #include <neurite/base/executor.hpp>
 #include <neurite/kernel/tile.hpp>
+#include <neurite/network/plain_pass.hpp>
 #include <neurite/network/sample_pass.hpp>
 #include <neurite/network/shallow_pass.hpp>
 #include <neurite/network/tile_pass.hpp>
-#include <neurite/tensor/tensor.hpp>
+#include <neurite/tensor/rows.hpp>
+#include <neurite/tensor/sample.hpp>
 
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <functional>
+#include <span>
 #include <type_traits>
 #include <vector>
 
-namespace neurite::detail::inline NEURITE_TARGET {
+namespace neurite::detail {
+
+/// Rows in an array that may be written to.
+template <class Room>
+concept writable_rows = rows_like<std::remove_cvref_t<Room>> && requires(Room& room) {
+    requires !std::is_const_v<std::remove_pointer_t<decltype(std::data(room))>>;
+};
+
+inline namespace NEURITE_TARGET {
 
 /// Apart from `predict_sample`, so that one kernel serves every type of sample.
 template <class Pass, scalar T>
@@ -48,6 +60,14 @@ NEURITE_FLAT NEURITE_INLINE void predict_sample(const Architecture& shape, const
     });
 }
 
+/// The outputs for one sample, computed in the type of its own numbers.
+template <class Architecture, scalar T, sample S>
+auto predict_in_own_type(const T* w, const S& x) {
+    static_cast<void>(fits<S, Architecture::declared[0]>::value);
+    std::array<sample_element<S>, Architecture::declared[0]> spare{};
+    return plain_pass<Architecture>(w, read_sample(x, spare.size(), spare.data(), "a sample"));
+}
+
 /// Writes a row of outputs for each row of x.
 template <class Architecture, scalar T, executor Executor>
 void predict_rows(const Architecture& shape, const T* w, const rows_view<T>& x, T* y, const Executor& executor) {
@@ -69,4 +89,95 @@ void predict_rows(const Architecture& shape, const T* w, const rows_view<T>& x, 
     executor.run(workers, chunks.count(), compute, [](std::size_t /*worker*/) {});
 }
 
-} // namespace neurite::detail::inline NEURITE_TARGET
+/// The stack that `predict_into` lends to a tile pass: what static widths need, up to a limit.
+template <class Architecture>
+inline constexpr std::size_t tile_stack = [] {
+    constexpr std::size_t most = most_static_stack / sizeof(typename Architecture::value_type);
+    if constexpr (Architecture::is_static) {
+        return tile_pass<Architecture>::forward_size(Architecture{}) <= most
+                   ? tile_pass<Architecture>::forward_size(Architecture{})
+                   : 0;
+    } else {
+        return most;
+    }
+}();
+
+/// Predicts rows of any kind, a tile at a time in the memory given.
+template <class Architecture, scalar T, rows_argument E>
+void predict_by_tiles(const Architecture& shape, const T* w, const E& samples, std::size_t count, T* y, T* memory) {
+    constexpr std::size_t rows = kernel::tile_rows;
+    const std::array<std::size_t, 2> size{count, shape.inputs()};
+    tile_pass<Architecture, std::span<T>> pass{shape, memory};
+    const auto finish = [&](std::size_t first, const T* tile) {
+        pass.template forward<false>(w, tile);
+        pass.write_outputs(y + (first * shape.outputs()), count - first);
+    };
+    if (const T* const x = own_rows<T>(samples, size)) {
+        for (std::size_t row = 0; row < count; row += rows) {
+            finish(row, pass.read_inputs(x + (row * shape.inputs()), count - row));
+        }
+        return;
+    }
+    T* const tile = pass.inputs();
+    std::fill_n(tile, shape.inputs() * rows, T(0.0));
+    for_each_element(samples, size, [&, row = std::size_t{0}, column = std::size_t{0}](const auto& value) mutable {
+        tile[(column * rows) + (row % rows)] = converted<T>(value);
+        if (++column == shape.inputs()) {
+            column = 0;
+            if (++row % rows == 0 || row == count) {
+                finish((row - 1) / rows * rows, tile);
+            }
+        }
+    });
+}
+
+/// The same a sample at a time, for a network whose tiles the stack cannot hold.
+template <class Architecture, scalar T, rows_argument E>
+void predict_by_samples(const Architecture& shape, const T* w, const E& samples, std::size_t count, T* y) {
+    with_sample_pass<false>(shape, [&](auto memory) {
+        for_each_element(samples, {count, shape.inputs()}, [&, column = std::size_t{0}](const auto& value) mutable {
+            memory.input()[column] = converted<T>(value);
+            if (++column == shape.inputs()) {
+                column = 0;
+                forward_sample(memory, w, static_cast<const T*>(memory.input()));
+                y = std::copy_n(memory.output(), std::size_t{shape.outputs()}, y);
+            }
+        });
+    });
+}
+
+/// Writes a row of outputs for each of some rows, with no memory but the stack.
+template <class Architecture, scalar T, rows_argument E, writable_rows Room>
+void predict_into(const Architecture& shape, const T* w, const E& samples, Room& room) {
+    static_assert(std::same_as<element_of<std::remove_const_t<Room>>, T>,
+                  "neurite: give room for the outputs in the network's own scalar");
+    const auto [count, columns] = shape_of(samples, "the inputs");
+    rows_view<T>{nullptr, count, count == 0 ? shape.inputs() : columns}.require_columns(shape.inputs(), "the inputs");
+    const auto given = shape_of(room, "the outputs");
+    const std::size_t size = count * shape.outputs();
+    require(given[0] * given[1] == size && (given[1] <= 1 || given[1] == shape.outputs()),
+            "the room for the outputs must be ", count, " × ", std::size_t{shape.outputs()}, " values, but it is ",
+            given[0], " × ", given[1]);
+    if (count == 0) {
+        return;
+    }
+    T* const y = const_cast<T*>(own_rows<T>(room, given)); // `writable_rows` says that it is not const.
+    require(y != nullptr, "the room for the outputs must be one array, row by row");
+    const T* const x = own_rows<T>(samples, {count, columns});
+    require(x == nullptr || !(std::less{}(x, static_cast<const T*>(y + size)) &&
+                              std::less{}(static_cast<const T*>(y), x + (count * columns))),
+            "the room for the outputs must lie apart from the inputs");
+    if constexpr (tile_stack<Architecture> > 0) {
+        if (tile_pass<Architecture>::forward_size(shape) <= tile_stack<Architecture>) {
+            alignas(alignment) std::array<T, tile_stack<Architecture>> memory;
+            predict_by_tiles(shape, w, samples, count, y, memory.data());
+            return;
+        }
+    }
+    if constexpr (tile_stack<Architecture> == 0 || !Architecture::is_static) {
+        predict_by_samples(shape, w, samples, count, y);
+    }
+}
+
+} // namespace NEURITE_TARGET
+} // namespace neurite::detail

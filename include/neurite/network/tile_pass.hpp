@@ -13,6 +13,7 @@
 #include <array>
 #include <concepts>
 #include <cstddef>
+#include <span>
 #include <type_traits>
 
 namespace neurite::detail {
@@ -46,13 +47,26 @@ void activate(simd::element<V>* z, std::size_t size, simd::element<V>* slopes) {
 
 /// One tile of samples, forward and back through the layers while it is in the cache. Each thread has its own. It keeps
 /// to the instruction set that the process used when it was made, since the running sums are laid out by lanes.
-template <class Architecture>
+/// `Memory` is a buffer of its own, or a span that it is lent.
+template <class Architecture, class Memory = buffer<typename Architecture::value_type>>
 class tile_pass {
     using T = typename Architecture::value_type;
     static constexpr std::size_t depth = Architecture::depth;
     static constexpr std::size_t rows = kernel::tile_rows;
 
 public:
+    /// The elements that going forward needs.
+    static constexpr std::size_t forward_size(const Architecture& shape) {
+        return (shape.template units_below<depth + 1>() * rows) +
+               kernel::padded_tile(std::max<std::size_t>(shape.inputs(), shape.outputs()));
+    }
+
+    /// To go forward only, in `forward_size` elements that it is lent.
+    tile_pass(const Architecture& shape, T* memory)
+        : m_shape{shape}, m_memory{memory, forward_size(shape)},
+          m_input{(shape.template units_below<depth + 1>() - shape.inputs()) * rows},
+          m_spare{shape.template units_below<depth + 1>() * rows} {}
+
     tile_pass(const Architecture& shape, pass_kind kind) : m_shape{shape} {
         const bool backward = kind != pass_kind::forward;
         const std::size_t plane = (shape.template units_below<depth + 1>() - shape.inputs()) * rows;
@@ -86,6 +100,8 @@ public:
         });
     }
 
+    /// The tile that `read_inputs` fills.
+    [[nodiscard]] T* inputs() { return memory(m_input); }
     [[nodiscard]] const T* output() { return at<depth>(0); }
 
     /// Where the gradient by the outputs goes before a backward pass.
@@ -219,7 +235,7 @@ private:
 
     Architecture m_shape;
     simd::level m_level = simd::current_level();
-    buffer<T> m_memory;
+    Memory m_memory;
     // Where each part starts in the memory. The outputs are at 0. Only a network with skips has the carried and the
     // ones.
     std::size_t m_slopes = 0;

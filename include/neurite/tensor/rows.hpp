@@ -5,7 +5,7 @@
 #include <neurite/base/buffer.hpp>
 #include <neurite/base/error.hpp>
 #include <neurite/base/scalar.hpp>
-#include <neurite/tensor/containers.hpp>
+#include <neurite/tensor/sources.hpp>
 
 #include <algorithm>
 #include <array>
@@ -48,38 +48,16 @@ struct rows_view {
     }
 };
 
-template <scalar T>
-rows_view<T> rows_of(const matrix<T>& all) {
-    return {all.data(), all.shape()[0], all.shape()[1]};
-}
-
-/// Text is a range of char, and no row of numbers.
-template <class T>
-concept row_element = (std::is_arithmetic_v<T> && !std::same_as<T, char>) || scalar<T>;
-
 template <class E>
 concept plain_rows = std::derived_from<E, rows_view<typename E::value_type>>;
-
-/// What Eigen's dense matrices, arrays and expressions have in common.
-template <class E>
-concept eigen_like = row_element<typename E::Scalar> && requires(const E& e) { e.eval()(e.rows(), e.cols()); };
-
-template <class E>
-concept sized_list = std::ranges::forward_range<const E> && std::ranges::sized_range<const E>;
-
-template <class E>
-concept list_of_numbers = sized_list<E> && row_element<std::ranges::range_value_t<const E>>;
-
-template <class E>
-concept list_of_rows = sized_list<E> && list_of_numbers<std::ranges::range_value_t<const E>>;
 
 } // namespace detail
 
 /// Rows of numbers, a row for each sample: an xtensor expression, an Eigen matrix or expression, a vector of vectors or
 /// of arrays, or the like. A plain vector, or a tensor of one dimension, is one column.
 template <class E>
-concept rows_like = tensor<E> || detail::plain_rows<E> || detail::eigen_like<E> || detail::list_of_rows<E> ||
-                    detail::list_of_numbers<E>;
+concept rows_like = tensor<E> || detail::plain_rows<E> || detail::plain_table<E> || detail::eigen_like<E> ||
+                    detail::list_of_rows<E> || detail::list_of_numbers<E>;
 
 /// What a function takes as rows. Any object is let in, so that one that is not `rows_like` stops the build at one
 /// sentence, and not at a list of the overloads that did not match.
@@ -90,7 +68,7 @@ namespace detail {
 
 template <rows_argument E>
 auto element_identity() {
-    if constexpr (tensor<E> || plain_rows<E>) {
+    if constexpr (tensor<E> || plain_rows<E> || plain_table<E>) {
         return std::type_identity<typename E::value_type>{};
     } else if constexpr (eigen_like<E>) {
         return std::type_identity<typename E::Scalar>{};
@@ -123,6 +101,8 @@ std::array<std::size_t, 2> shape_of([[maybe_unused]] const E& e, [[maybe_unused]
         std::copy_n(e.shape().begin(), rank, shape.begin());
     } else if constexpr (plain_rows<E>) {
         shape = {e.count, e.columns};
+    } else if constexpr (plain_table<E>) {
+        shape = e.shape();
     } else if constexpr (eigen_like<E>) {
         shape = {static_cast<std::size_t>(e.rows()), static_cast<std::size_t>(e.cols())};
     } else if constexpr (list_of_rows<E>) {
@@ -142,8 +122,14 @@ std::array<std::size_t, 2> shape_of([[maybe_unused]] const E& e, [[maybe_unused]
 /// Something that keeps its elements in an array of T.
 template <class E, class T>
 concept holds = requires(const E& e) {
-    { e.data() } -> std::convertible_to<const T*>;
+    { std::data(e) } -> std::convertible_to<const T*>;
 };
+
+/// Arrays of T that lie end to end, as in a vector of std::array.
+template <class E, class T, class Row = std::ranges::range_value_t<const E>>
+concept holds_arrays =
+    std::ranges::contiguous_range<const E> &&
+    (std::same_as<Row, std::array<T, sizeof(Row) / sizeof(T)>> || std::same_as<Row, T[sizeof(Row) / sizeof(T)]>);
 
 /// The array that some rows lie in, if it holds them row by row as T.
 template <scalar T, rows_argument E>
@@ -162,51 +148,67 @@ const T* own_rows([[maybe_unused]] const E& e, std::array<std::size_t, 2> shape)
         if constexpr (requires { e.rowStride(); } && holds<E, T>) {
             return steps(0, e.rowStride()) && steps(1, e.colStride()) ? e.data() : nullptr;
         }
+    } else if constexpr (list_of_rows<E>) {
+        if constexpr (holds_arrays<E, T>) {
+            return shape[0] > 0 ? std::data(*std::data(e)) : nullptr;
+        }
     } else if constexpr (list_of_numbers<E> && std::ranges::contiguous_range<const E> && holds<E, T>) {
-        return e.data();
+        return is_plain_view<E> && shape[1] > 1 ? nullptr : std::data(e); // A view lies column by column.
     }
     return nullptr;
 }
 
-/// Copies rows of this shape, reading each element once.
-template <scalar T, rows_argument E>
-void copy_rows(const E& e, std::array<std::size_t, 2> shape, T* to) {
-    [[maybe_unused]] const auto convert = [](const auto& value) { return static_cast<T>(value); };
-    if (const T* const own = own_rows<T>(e, shape)) {
-        std::copy_n(own, shape[0] * shape[1], to);
-    } else if constexpr (tensor<E>) {
-        std::array<std::size_t, 2> at{};
-        const std::size_t* const first = at.data();
-        const std::size_t* const last = first + e.dimension();
-        for (at[0] = 0; at[0] < shape[0]; ++at[0]) {
-            for (at[1] = 0; at[1] < shape[1]; ++at[1]) {
-                *to++ = convert(e.element(first, last));
+/// Calls `f(element)` for each element of rows of this shape, once and row by row.
+template <rows_argument E, class F>
+void for_each_element([[maybe_unused]] const E& e, [[maybe_unused]] std::array<std::size_t, 2> shape,
+                      [[maybe_unused]] F f) {
+    [[maybe_unused]] const auto by_index = [&](auto element) {
+        for (std::size_t row = 0; row < shape[0]; ++row) {
+            for (std::size_t column = 0; column < shape[1]; ++column) {
+                f(element(row, column));
             }
         }
+    };
+    if constexpr (tensor<E>) {
+        by_index([&](std::size_t row, std::size_t column) -> element_of<E> {
+            const std::array at{row, column};
+            return e.element(at.data(), at.data() + e.dimension());
+        });
     } else if constexpr (plain_rows<E>) {
-        std::transform(e.data, e.data + e.size(), to, convert);
+        by_index([&](std::size_t row, std::size_t column) { return e[row][column]; });
+    } else if constexpr (plain_table<E>) {
+        by_index([&](std::size_t row, std::size_t column) { return e(row, column); });
     } else if constexpr (eigen_like<E>) {
+        using index = decltype(e.rows());
         const auto& evaluated = e.eval(); // A lazy product would be computed whole for each element.
-        for (decltype(e.rows()) row = 0; row < e.rows(); ++row) {
-            for (decltype(e.cols()) column = 0; column < e.cols(); ++column) {
-                *to++ = convert(evaluated(row, column));
-            }
-        }
+        by_index([&](std::size_t row, std::size_t column) {
+            return evaluated(static_cast<index>(row), static_cast<index>(column));
+        });
     } else if constexpr (list_of_rows<E>) {
         for (const auto& row : e) {
-            for (const auto& value : row) {
-                *to++ = convert(value);
+            for (const element_of<E>& value : row) {
+                f(value);
             }
         }
     } else if constexpr (list_of_numbers<E>) {
-        for (const auto& value : e) {
-            *to++ = convert(value);
+        for (const element_of<E>& value : e) {
+            f(value);
         }
     }
 }
 
+/// Copies rows of this shape. `Intent` is as for `converted`.
+template <scalar T, class Intent = void, rows_argument E>
+void copy_rows(const E& e, std::array<std::size_t, 2> shape, T* to) {
+    if (const T* const own = own_rows<T>(e, shape)) {
+        std::copy_n(own, shape[0] * shape[1], to);
+    } else {
+        for_each_element(e, shape, [&](const auto& value) { *to++ = converted<T, Intent>(value); });
+    }
+}
+
 /// Rows as T: their own array where that is already right, and otherwise a copy.
-template <scalar T>
+template <scalar T, class Intent = void>
 class rows : public rows_view<T> {
 public:
     template <rows_argument E>
@@ -217,7 +219,7 @@ public:
         this->data = own_rows<T>(e, shape);
         if (this->data == nullptr) {
             m_copy = buffer<T>{this->size(), uninitialised{}};
-            copy_rows(e, shape, m_copy.data());
+            copy_rows<T, Intent>(e, shape, m_copy.data());
             this->data = m_copy.data();
         }
     }
@@ -233,24 +235,12 @@ private:
 };
 
 /// An owning copy of some rows.
-template <scalar T, rows_argument E>
-matrix<T> to_matrix(const E& e, std::string_view name) {
+template <result_family Results, scalar T, class Intent = void, rows_argument E>
+auto copy_of_rows(const E& e, std::string_view name) {
     const auto shape = shape_of(e, name);
-    auto copy = make_matrix<T>(shape[0], shape[1]);
-    copy_rows(e, shape, copy.data());
+    auto copy = Results::template make_matrix<T>(shape[0], shape[1]);
+    copy_rows<T, Intent>(e, shape, copy.data());
     return copy;
-}
-
-/// A copy with a row for each column.
-template <scalar T>
-matrix<T> transposed(const rows_view<T>& from) {
-    auto turned = make_matrix<T>(from.columns, from.count);
-    for (std::size_t row = 0; row < from.count; ++row) {
-        for (std::size_t column = 0; column < from.columns; ++column) {
-            turned.data()[(column * from.count) + row] = from[row][column];
-        }
-    }
-    return turned;
 }
 
 inline void require_same_rows(std::size_t inputs, std::size_t targets) {

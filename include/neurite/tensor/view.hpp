@@ -1,7 +1,7 @@
 #pragma once
 
-#include <neurite/base/error.hpp>
-#include <neurite/tensor/tensor.hpp>
+#include <neurite/tensor/containers.hpp>
+#include <neurite/tensor/plain_view.hpp>
 #include <neurite/tensor/xtensor.hpp>
 
 #include <algorithm>
@@ -33,15 +33,7 @@ public:
 
     template <tensor E>
     parameter_view& operator=(const E& source) {
-        const detail::rows<T> given{source, "the parameters"};
-        const std::size_t count = this->shape()[0];
-        const std::size_t columns = this->size() / count;
-        detail::require(given.count == count && given.columns == columns, "these parameters are ", count, " × ",
-                        columns, ", but ", given.count, " × ", given.columns, " were assigned");
-        const detail::buffer<T> copy{std::span{given.data, given.size()}}; // The source may refer to this view.
-        for (std::size_t k = 0; k < copy.size(); ++k) {
-            this->data()[(k % columns * count) + (k / columns)] = copy[k];
-        }
+        detail::assign_by_columns(this->data(), this->shape()[0], this->size() / this->shape()[0], source);
         return *this;
     }
 

@@ -9,6 +9,7 @@
 #include <neurite/kernel/vector.hpp>
 #include <neurite/network/tile_pass.hpp>
 #include <neurite/tensor/blas.hpp>
+#include <neurite/tensor/tensor.hpp>
 #include <neurite/train/objective.hpp>
 #include <neurite/train/trainer.hpp>
 

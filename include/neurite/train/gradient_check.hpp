@@ -4,7 +4,7 @@
 #include <neurite/base/scalar.hpp>
 #include <neurite/network/losses.hpp>
 #include <neurite/network/network.hpp>
-#include <neurite/tensor/tensor.hpp>
+#include <neurite/tensor/rows.hpp>
 #include <neurite/train/objective.hpp>
 #include <neurite/train/trainer.hpp>
 

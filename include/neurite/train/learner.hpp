@@ -4,7 +4,8 @@
 #include <neurite/base/error.hpp>
 #include <neurite/network/losses.hpp>
 #include <neurite/network/network.hpp>
-#include <neurite/tensor/tensor.hpp>
+#include <neurite/tensor/rows.hpp>
+#include <neurite/tensor/sample.hpp>
 #include <neurite/train/rule.hpp>
 #include <neurite/train/train.hpp>
 
@@ -25,41 +26,79 @@ namespace neurite {
 template <class S, class T>
 concept sample_target = sample<S> || std::convertible_to<S, T>;
 
-/// Trains a network from a stream, a sample at a time. It refers to the network, and allocates only when it is made.
-template <any_network Net, online_trainer Trainer, loss_function Loss = squared_error>
+/// Whether a `learner` trains a network that lies elsewhere, or one inside itself.
+enum class ownership : unsigned char { refers, owns };
+
+namespace detail {
+
+/// A network that lies elsewhere. A copy of its holder would go on training the original's, and a move would leave it
+/// behind, so there is neither.
+template <any_network Net>
+class network_reference {
+public:
+    explicit network_reference(Net& net) : m_net{&net} {}
+    network_reference(const network_reference&) = delete;
+    network_reference(network_reference&&) = delete;
+    network_reference& operator=(const network_reference&) = delete;
+    network_reference& operator=(network_reference&&) = delete;
+    ~network_reference() = default;
+
+    operator Net&() const { return *m_net; } // NOLINT(google-explicit-constructor): it stands for the network
+
+private:
+    Net* m_net;
+};
+
+} // namespace detail
+
+/// Trains a network from a stream, a sample at a time. Made from an rvalue it owns the network, and is a plain value.
+/// Otherwise it refers to the network, and cannot be copied or moved. It allocates only when it is made, and not at all
+/// if the network's own parameters need no heap.
+template <any_network Net, online_trainer Trainer, loss_function Loss = squared_error,
+          ownership Holding = ownership::refers>
 class NEURITE_TAGGED learner {
     using T = typename Net::value_type;
+    static constexpr bool owns = Holding == ownership::owns;
 
 public:
     /// @throws error if a setting is out of its range or applies only to batches, or a weight is not finite.
-    learner(Net& net, Trainer trainer, Loss loss = {})
-        : m_net{&net}, m_trainer{std::move(trainer)}, m_plan{detail::checked_plan(m_trainer, true)},
-          m_rule{m_trainer.template rule<T>(), net.size()}, m_rule_before{m_rule}, m_row{net.shape(), std::move(loss)},
-          m_input{net.inputs()}, m_target{net.outputs()}, m_output{net.outputs()}, m_weights_before{net.size()} {
+    learner(std::conditional_t<owns, Net, Net&> given, Trainer trainer, Loss loss = {})
+        : m_net{std::forward<decltype(given)>(given)}, m_trainer{std::move(trainer)},
+          m_plan{detail::checked_plan(m_trainer, true)}, m_rule{m_trainer.template rule<T>(), net().size()},
+          m_rule_before{m_rule}, m_row{net().shape(), std::move(loss)}, m_input{net().inputs()},
+          m_target{net().outputs()}, m_output{net().outputs()}, m_weights_before{net().size()} {
         detail::require_trainable<Trainer, Net, Loss>();
         detail::require(m_plan.batch == 1, "a learner steps after every sample, so its batch must be 1");
         detail::require(m_plan.dropout == 0 && !m_plan.running_loss,
                         "dropout and running_loss apply to nn::train, not to a learner");
         detail::require_settings(m_row.loss());
-        detail::require_finite_weights(net);
+        detail::require_finite_weights(net());
     }
 
     /// Learns from one sample, and returns the outputs that the network gave for it beforehand. They last until the
     /// next update.
     /// @throws error, and learns nothing, if the sample is not finite or its step would overflow or swamp the weights.
+    /// Without exceptions, it returns an empty span instead.
     template <sample X, sample_target<T> Y>
     std::span<const T> update(const X& x, const Y& target) {
         if constexpr (!sample<Y>) {
-            return update(x, std::array{static_cast<T>(target)});
+            return update(x, std::array{detail::converted<T>(target)});
         } else {
             static_cast<void>(detail::fits<X, Net::static_inputs>::value &&
                               detail::fits<Y, Net::static_outputs>::value);
             const auto& shape = m_row.shape();
-            detail::require(m_output.size() > 0, "this learner has been moved from");
+            if constexpr (!Net::is_inline) {
+                detail::require(m_output.size() > 0, "this learner has been moved from");
+            }
             if constexpr (!Net::architecture::is_static) {
-                detail::require(m_net->widths() == shape.widths(),
+                detail::require(net().widths() == shape.widths(),
                                 "the network's widths have changed under its learner");
             }
+#ifndef NEURITE_EXCEPTIONS
+            if (std::size(x) != shape.inputs() || std::size(target) != shape.outputs()) {
+                return {};
+            }
+#endif
             return learn(detail::read_sample(x, shape.inputs(), m_input.data(), "a sample"),
                          detail::read_sample(target, shape.outputs(), m_target.data(), "a target"));
         }
@@ -80,7 +119,15 @@ public:
     /// How many samples it has learned from.
     [[nodiscard]] std::size_t updates() const { return m_seen.updates; }
 
+    /// The network that it trains.
+    [[nodiscard]] Net& net() { return m_net; }
+    [[nodiscard]] const Net& net() const { return m_net; }
+
 private:
+    /// A static length where the network needs no heap, and else `dynamic`.
+    template <std::size_t Length>
+    static constexpr std::size_t if_inline = Net::is_inline ? Length : dynamic;
+
     /// What the rate of the next step depends on.
     struct history {
         std::size_t updates = 0;
@@ -100,34 +147,47 @@ private:
     std::span<const T> learn(const T* x, const T* t) {
         const T power = m_row.power(x);
         bool checked = false;
-        m_row.learn(m_net->data(), x, t, [&](T* w, T loss, values<T> y, results<T> /*dy*/) {
-            const bool large = is_large(power, loss);
-            if (large && !detail::is_finite(size_of(power, loss))) [[unlikely]] {
+        const auto accept = [&](T loss) {
+            checked = is_large(power, loss);
+            if (checked && !detail::is_finite(size_of(power, loss))) [[unlikely]] {
                 refuse(x, t);
+                return false;
             }
-            const detail::rows_view<T> targets{t, 1, y.size()};
-            detail::require_targets(m_row.loss(), targets);
-            if constexpr (requires { Trainer::template require_targets<Net>(targets); }) {
-                Trainer::template require_targets<Net>(targets);
-            }
+            return targets_pass({t, 1, net().outputs()});
+        };
+        const auto decide = [&](T* w, T loss, values<T> y, results<T> /*dy*/) {
             for (std::size_t k = 0; k < y.size(); ++k) {
                 m_output[k] = y[k];
             }
-            if (large) [[unlikely]] {
-                checked = true;
+            if (checked) [[unlikely]] {
                 remember(static_cast<double>(loss));
             }
             ++m_seen.updates;
             const double chosen = m_plan.rate ? *m_plan.rate : safe_rate(power);
             const auto rate = static_cast<T>(m_trainer.schedule(chosen, m_seen.updates));
             return m_rule.begin(w, m_plan.normalised ? detail::normalise(rate, power) : rate);
-        });
-        if (checked) [[unlikely]] {
-            check_step(x, t);
-        } else {
+        };
+        if (!m_row.learn_if(net().data(), x, t, accept, decide)) [[unlikely]] {
+            return {};
+        }
+        if (!checked) [[likely]] {
             m_swamping_in_a_row = 0;
+        } else if (!keep_step(x, t)) {
+            return {};
         }
         return m_output;
+    }
+
+    [[nodiscard]] bool targets_pass(const detail::rows_view<T>& targets) const {
+        if (!detail::targets_pass(m_row.loss(), targets)) {
+            return false;
+        }
+        if constexpr (requires { Trainer::template targets_pass<Net>(targets); }) {
+            return Trainer::template targets_pass<Net>(targets);
+        } else if constexpr (requires { Trainer::template require_targets<Net>(targets); }) {
+            Trainer::template require_targets<Net>(targets);
+        }
+        return true;
     }
 
     static double size_of(T power, T loss) {
@@ -163,15 +223,15 @@ private:
     }
 
     [[gnu::noinline]] void remember(double loss) {
-        std::copy_n(m_net->data(), m_net->size(), m_weights_before.data());
+        kernel::copy(m_weights_before, std::span{net().data(), net().size()});
         m_rule_before.copy_from(m_rule);
         m_seen_before = m_seen;
         m_loss_before = loss;
     }
 
-    /// Undoes the step since `remember`, and throws, unless it left the learner able to go on.
-    [[gnu::noinline]] void check_step(const T* x, const T* t) {
-        std::span<T> weights{m_net->data(), m_net->size()};
+    /// Undoes the step since `remember`, and refuses its sample, unless it left the learner able to go on.
+    [[gnu::noinline]] bool keep_step(const T* x, const T* t) {
+        std::span<T> weights{net().data(), net().size()};
         const auto loss = static_cast<double>(m_row.loss_of(weights.data(), x, t));
         const bool overflowed = !detail::is_finite(loss) || !all_finite(weights) || !all_finite(m_rule.averages());
         const bool swamped = largest(weights) > swamping * largest(m_weights_before) ||
@@ -183,10 +243,12 @@ private:
             kernel::copy(weights, m_weights_before);
             m_rule.copy_from(m_rule_before);
             m_seen = m_seen_before;
-            detail::fail("learning would have diverged on this sample, so its step was not taken: leave it out, lower "
-                         "the rate, or scale the data");
+            return detail::passes(
+                false, "learning would have diverged on this sample, so its step was not taken: leave it out, lower "
+                       "the rate, or scale the data");
         }
         m_size_to_check = std::min<double>(2 * m_size_to_check, last_size_to_check);
+        return true;
     }
 
     static bool all_finite(std::span<const T> all) {
@@ -202,28 +264,40 @@ private:
         return most;
     }
 
-    [[noreturn, gnu::noinline]] void refuse(const T* x, const T* t) const {
-        detail::require(all_finite({x, m_net->inputs()}), "the sample holds a NaN or an infinity");
-        detail::require(all_finite({t, m_net->outputs()}), "the target holds a NaN or an infinity");
+    /// Throws the reason why a sample's size is not finite, where there are exceptions.
+    [[gnu::cold, gnu::noinline]] void refuse([[maybe_unused]] const T* x, [[maybe_unused]] const T* t) const {
+#ifdef NEURITE_EXCEPTIONS
+        detail::require(all_finite({x, net().inputs()}), "the sample holds a NaN or an infinity");
+        detail::require(all_finite({t, net().outputs()}), "the target holds a NaN or an infinity");
         detail::fail("this sample is too large, or learning has diverged after ", m_seen.updates,
                      " updates: lower the rate, or scale the data");
+#endif
     }
 
-    Net* m_net;
+    std::conditional_t<owns, Net, detail::network_reference<Net>> m_net;
     Trainer m_trainer;
     rule_plan m_plan;
-    detail::rule_state_of<T, Trainer> m_rule;
-    detail::rule_state_of<T, Trainer> m_rule_before;
+    detail::rule_state_of<T, Trainer, if_inline<Net::static_size>> m_rule;
+    detail::rule_state_of<T, Trainer, if_inline<Net::static_size>> m_rule_before;
     detail::row_step<typename Net::architecture, Loss> m_row;
-    detail::buffer<T> m_input;
-    detail::buffer<T> m_target;
-    detail::buffer<T> m_output;
-    detail::buffer<T> m_weights_before;
+    detail::storage<T, if_inline<Net::static_inputs>> m_input;
+    detail::storage<T, if_inline<Net::static_outputs>> m_target;
+    detail::storage<T, if_inline<Net::static_outputs>> m_output;
+    detail::storage<T, if_inline<Net::static_size>> m_weights_before;
     history m_seen;
     history m_seen_before;
     double m_loss_before = 0;
     double m_size_to_check = first_size_to_check;
     std::size_t m_swamping_in_a_row = 0;
 };
+
+template <any_network Net, online_trainer Trainer, loss_function Loss = squared_error>
+learner(Net&, Trainer, Loss = {}) -> learner<Net, Trainer, Loss>;
+template <any_network Net, online_trainer Trainer, loss_function Loss = squared_error>
+learner(Net&&, Trainer, Loss = {}) -> learner<Net, Trainer, Loss, ownership::owns>;
+
+/// The type of a `learner` that owns its network, for a member of a class.
+template <any_network Net, online_trainer Trainer, loss_function Loss = squared_error>
+using owning_learner = learner<Net, Trainer, Loss, ownership::owns>;
 
 } // namespace neurite

@@ -22,8 +22,8 @@ void least_squares(Net& net, const X& inputs, const Y& targets, double weight_de
     static_assert(linear_network<Net>,
                   "neurite: least_squares solves one linear dense layer, so use nn::train for any other network");
     using T = typename Net::value_type;
-    const detail::rows<double> x{inputs, "the inputs"};
-    const detail::rows<double> t{targets, "the targets"};
+    const detail::rows<double, detail::values_alone> x{inputs, "the inputs"};
+    const detail::rows<double, detail::values_alone> t{targets, "the targets"};
     detail::require_examples(x, net.inputs(), t, net.outputs());
     detail::require_non_negative(weight_decay, "weight_decay");
     constexpr bool single = std::same_as<T, float> || std::same_as<detail::element_of<X>, float>;

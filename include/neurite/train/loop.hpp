@@ -3,6 +3,7 @@
 // The one training loop. It owns the limits, validation, divergence, the best weights and the callback.
 
 #include <neurite/base/buffer.hpp>
+#include <neurite/base/compiler.hpp>
 #include <neurite/base/executor.hpp>
 #include <neurite/base/scalar.hpp>
 #include <neurite/kernel/vector.hpp>
@@ -34,7 +35,7 @@ struct epoch_score {
 /// Keeps the report, and says which epoch is the best and when to stop. It knows no types, and so is compiled once.
 class monitor {
 public:
-    monitor(const options& limits, const epoch_score& start) : m_limits{limits}, m_start{start.value} {
+    NEURITE_COLD monitor(const options& limits, const epoch_score& start) : m_limits{limits}, m_start{start.value} {
         m_report.history.reserve(std::min<std::size_t>(limits.epochs, most_reserved) + 1);
         m_report.validation_history.reserve(start.validation_loss ? m_report.history.capacity() : 0);
         record(start, {.supersedes = true});

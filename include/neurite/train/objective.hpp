@@ -12,11 +12,12 @@
 #include <neurite/network/network.hpp>
 #include <neurite/network/tile_pass.hpp>
 #include <neurite/tensor/row_weights.hpp>
-#include <neurite/tensor/tensor.hpp>
+#include <neurite/tensor/rows.hpp>
 #include <neurite/train/tiled_rows.hpp>
 
 #include <algorithm>
 #include <array>
+#include <concepts>
 #include <cstddef>
 #include <span>
 #include <string_view>
@@ -107,8 +108,9 @@ public:
     /// `name` says which rows these are in error messages.
     /// @throws error if the rows do not fit the network or the loss, or hold a number that is not finite.
     template <rows_argument X, rows_argument Y>
-    objective(const Net& net, const X& inputs, const Y& targets, Loss loss = {}, Executor executor = {},
-              double weight_decay = 0, const neurite::row_weights& weights = {}, std::string_view name = "the")
+    NEURITE_COLD objective(const Net& net, const X& inputs, const Y& targets, Loss loss = {}, Executor executor = {},
+                           double weight_decay = 0, const neurite::row_weights& weights = {},
+                           std::string_view name = "the")
         : m_shape{net.shape()}, m_loss{std::move(loss)}, m_executor{std::move(executor)}, m_decay{weight_decay} {
         detail::require_suitable_outputs<architecture, Loss>();
         std::array<double, 2> first_process{static_cast<double>(size()), weight_decay};
@@ -176,6 +178,10 @@ public:
     std::pair<detail::rows_view<T>, detail::rows_view<T>> by_rows() {
         m_inputs.to_rows();
         m_targets.to_rows();
+        m_to_tiles = [](pass_type& pass, detail::tile<T>& rows, std::size_t left) {
+            rows.inputs = pass.read_inputs(rows.inputs, left);
+            rows.targets = pass.read_targets(rows.targets, left);
+        };
         return {m_inputs.rows(), m_targets.rows()};
     }
 
@@ -190,17 +196,18 @@ public:
             begin(worker);
             pass_type& pass = m_workers[worker].pass;
             for (std::size_t k = chunks.first(chunk), end = chunks.first(chunk + 1); k < end; ++k) {
-                const std::size_t left = m_inputs.count() - (k * kernel::tile_rows);
-                const T* const x = m_inputs.at_tile(k);
-                const T* const t = m_targets.at_tile(k);
-                const bool tiled = m_inputs.tiled();
-                const T* const weights = m_row_weights.size() > 0 ? &m_row_weights[k * kernel::tile_rows] : nullptr;
-                visit(worker,
-                      detail::tile<T>{tiled ? x : pass.read_inputs(x, left), tiled ? t : pass.read_targets(t, left),
-                                      weights, std::min<std::size_t>(left, kernel::tile_rows)});
+                visit(worker, tile_at(k, pass));
             }
         };
         m_executor.run(workers(), chunks.count(), compute, collect);
+    }
+
+    /// Calls `visit(pass, tile)` for each tile of this process's rows, on this thread.
+    template <std::invocable<pass_type&, const detail::tile<T>&> Visit>
+    void for_each_tile_here(Visit visit) {
+        for (std::size_t k = 0; k < m_inputs.tiles(); ++k) {
+            visit(m_workers[0].pass, tile_at(k, m_workers[0].pass));
+        }
     }
 
 private:
@@ -210,7 +217,18 @@ private:
         real loss;
     };
 
-    void prepare(const neurite::row_weights& weights, std::string_view name) {
+    detail::tile<T> tile_at(std::size_t k, pass_type& pass) const {
+        const std::size_t left = m_inputs.count() - (k * kernel::tile_rows);
+        const T* const weights = m_row_weights.size() > 0 ? &m_row_weights[k * kernel::tile_rows] : nullptr;
+        detail::tile<T> found{m_inputs.at_tile(k), m_targets.at_tile(k), weights,
+                              std::min<std::size_t>(left, kernel::tile_rows)};
+        if (m_to_tiles != nullptr) {
+            m_to_tiles(pass, found, left);
+        }
+        return found;
+    }
+
+    NEURITE_COLD void prepare(const neurite::row_weights& weights, std::string_view name) {
         std::array<double, 3> sums{static_cast<double>(m_inputs.count()), m_total_weight, weights.empty() ? 0.0 : 1.0};
         m_executor.sum(std::span<double>{sums});
         const auto [rows, total_weight, weighted_processes] = sums;
@@ -307,6 +325,9 @@ private:
     std::size_t m_rows = 0;
     double m_total_weight = 0;
     std::vector<worker_state> m_workers;
+    /// Set once the rows lie row by row. Behind a pointer, its kernels are compiled only for trainers that ask for
+    /// that.
+    void (*m_to_tiles)(pass_type&, detail::tile<T>&, std::size_t) = nullptr;
 };
 
 /// The objective of a network on rows, as against a function of a user's own.

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <neurite/base/compiler.hpp>
 #include <neurite/base/error.hpp>
 #include <neurite/base/random.hpp>
 #include <neurite/base/scalar.hpp>
+#include <neurite/tensor/plain.hpp>
 #include <neurite/tensor/row_weights.hpp>
-#include <neurite/tensor/tensor.hpp>
+#include <neurite/tensor/rows.hpp>
 #include <neurite/train/report.hpp>
 
 #include <chrono>
@@ -12,6 +14,7 @@
 #include <cstddef>
 #include <functional>
 #include <optional>
+#include <string_view>
 #include <type_traits>
 #include <utility>
 
@@ -19,8 +22,8 @@ namespace neurite {
 
 /// Rows to judge the weights on after each epoch. It keeps a copy of them.
 struct validation_rows {
-    matrix<double> inputs;
-    matrix<double> targets;
+    plain_matrix<double> inputs;
+    plain_matrix<double> targets;
     bool given = false;
     row_weights weights;
 
@@ -30,9 +33,14 @@ struct validation_rows {
     /// Copies the rows, and any weights that they have.
     template <rows_argument X, rows_argument Y>
     validation_rows(const X& held_inputs, const Y& held_targets, row_weights held_weights = {})
-        : inputs{detail::to_matrix<double>(held_inputs, "the validation inputs")},
-          targets{detail::to_matrix<double>(held_targets, "the validation targets")}, given{true},
-          weights{std::move(held_weights)} {}
+        : inputs(copy_of(held_inputs, "the validation inputs")),
+          targets(copy_of(held_targets, "the validation targets")), given{true}, weights{std::move(held_weights)} {}
+
+private:
+    template <rows_argument E>
+    static plain_matrix<double> copy_of(const E& rows, std::string_view name) {
+        return detail::copy_of_rows<detail::plain_results, double, detail::values_alone>(rows, name);
+    }
 };
 
 /// A function of `progress` that returns false to stop training, or returns nothing.
@@ -84,7 +92,7 @@ struct options {
     static constexpr std::size_t default_patience = 50;
 
     /// @throws error if one is out of its range.
-    void check() const {
+    NEURITE_COLD void check() const {
         detail::require(detail::is_finite(goal.value_or(0)), "the goal must be finite");
         detail::require_non_negative(min_gradient.value_or(0), "min_gradient");
         detail::require_non_negative(time_limit ? time_limit->count() : 0, "time_limit");

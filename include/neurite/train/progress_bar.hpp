@@ -7,9 +7,9 @@
 #include <cstdio>
 #include <string>
 
-#if __has_include(<unistd.h>)
+#if defined(__unix__) || defined(__APPLE__)
 #include <unistd.h>
-#elif __has_include(<io.h>)
+#elif defined(_WIN32)
 #include <io.h>
 #endif
 
@@ -17,9 +17,9 @@ namespace neurite {
 namespace detail {
 
 inline bool is_terminal([[maybe_unused]] std::FILE* stream) {
-#if __has_include(<unistd.h>)
+#if defined(__unix__) || defined(__APPLE__)
     return isatty(fileno(stream)) != 0;
-#elif __has_include(<io.h>)
+#elif defined(_WIN32)
     return _isatty(_fileno(stream)) != 0;
 #else
     return false;

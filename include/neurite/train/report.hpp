@@ -1,8 +1,12 @@
 #pragma once
 
+#include <neurite/base/error.hpp>
+
 #include <array>
 #include <cstddef>
+#include <iosfwd>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -41,6 +45,27 @@ struct report {
     std::vector<double> validation_history;
     double seconds = 0;
 };
+
+/// Prints the reason.
+template <class Traits>
+std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& out, stop reason) {
+    return out << to_string(reason);
+}
+
+/// Prints one line, as in `52 epochs in 0.0031 s (goal): loss 8.643e-05`.
+template <class Traits>
+std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& out, const report& done) {
+    std::string line =
+        detail::text(done.epochs, done.epochs == 1 ? " epoch in " : " epochs in ", detail::digits(done.seconds, 2),
+                     " s (", to_string(done.reason), "): loss ", detail::digits(done.loss));
+    if (done.validation_loss) {
+        line += ", validation loss " + detail::digits(*done.validation_loss);
+    }
+    if (done.best_epoch != done.epochs) {
+        line += detail::text(", from epoch ", done.best_epoch);
+    }
+    return out << line;
+}
 
 /// What a callback is told after each epoch.
 struct progress {

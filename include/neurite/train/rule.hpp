@@ -6,6 +6,7 @@
 #include <neurite/base/buffer.hpp>
 #include <neurite/base/compiler.hpp>
 #include <neurite/base/error.hpp>
+#include <neurite/base/extent.hpp>
 #include <neurite/base/scalar.hpp>
 #include <neurite/kernel/dispatch.hpp>
 #include <neurite/kernel/math.hpp>
@@ -91,8 +92,8 @@ struct no_penalty {
     }
 };
 
-/// A rule, with the running averages that it keeps for each parameter.
-template <scalar T, update_rule<T> Rule>
+/// A rule, with the running averages that it keeps for each parameter. With a static `Size` it needs no heap.
+template <scalar T, update_rule<T> Rule, std::size_t Size = dynamic>
 class NEURITE_TAGGED rule_state {
 public:
     rule_state(const Rule& rule, std::size_t size)
@@ -162,12 +163,12 @@ private:
     Rule m_fresh;
     Rule m_rule;
     std::size_t m_stride;
-    buffer<T> m_averages;
+    storage<T, Size == dynamic ? dynamic : Rule::averages * round_up<padding>(Size)> m_averages;
     std::size_t m_steps = 0;
 };
 
-template <scalar T, online_trainer Trainer>
-using rule_state_of = rule_state<T, decltype(std::declval<const Trainer&>().template rule<T>())>;
+template <scalar T, online_trainer Trainer, std::size_t Size = dynamic>
+using rule_state_of = rule_state<T, decltype(std::declval<const Trainer&>().template rule<T>()), Size>;
 
 template <online_trainer Trainer>
 rule_plan checked_plan(const Trainer& trainer, bool streaming) {
@@ -207,14 +208,21 @@ public:
     /// the way back. The parameters w are followed by `padding` elements.
     template <class Decide>
     NEURITE_INLINE void learn(T* w, const T* x, const T* t, Decide decide) {
-        simd::dispatch<T>([decide]<pack V>(std::type_identity<V>, row_step* self, auto... arrays)
-                              NEURITE_LAMBDA { self->template learn_on<V>(arrays..., decide); },
-                          this, w, x, t);
+        learn_if(w, x, t, [](T /*loss*/) NEURITE_LAMBDA { return true; }, decide);
+    }
+
+    /// The same if `accept(loss)` holds, which it returns.
+    template <class Accept, class Decide>
+    NEURITE_INLINE bool learn_if(T* w, const T* x, const T* t, Accept accept, Decide decide) {
+        return simd::dispatch<T>([accept, decide]<pack V>(std::type_identity<V>, row_step* self, auto... arrays)
+                                     NEURITE_LAMBDA { return self->template learn_on<V>(arrays..., accept, decide); },
+                                 this, w, x, t);
     }
 
     /// The loss of one row.
     T loss_of(const T* w, const T* x, const T* t) {
-        const pass_type row{m_shape, m_memory.data()};
+        alignas(alignment) std::array<T, stack_size> on_stack;
+        const pass_type row{m_shape, stack_size > 0 ? on_stack.data() : m_memory.data()};
         const std::size_t n = m_shape.outputs();
         row.template forward<false>(w, x);
         return m_loss.evaluate(values<T>{row.output(), n}, values<T>{t, n}, results<T>{row.output_gradient(), n});
@@ -232,20 +240,25 @@ private:
         }
     }();
 
-    template <pack V, class Decide>
-    NEURITE_INLINE void learn_on(T* w, const T* x, const T* t, const Decide& decide) {
+    template <pack V, class Accept, class Decide>
+    NEURITE_INLINE bool learn_on(T* w, const T* x, const T* t, const Accept& accept, const Decide& decide) {
         alignas(alignment) std::array<T, stack_size> on_stack;
         const sample_pass<Architecture, V> row{m_shape, stack_size > 0 ? on_stack.data() : m_memory.data()};
         row.template forward<true>(w, x);
         const std::size_t n = m_shape.outputs();
         const values<T> y{row.output(), n};
         const results<T> dy{row.output_gradient(), n};
-        row.template backward<false>(w, x, decide(w, m_loss.evaluate(y, values<T>{t, n}, dy), y, dy));
+        const T loss = m_loss.evaluate(y, values<T>{t, n}, dy);
+        if (!accept(loss)) {
+            return false;
+        }
+        row.template backward<false>(w, x, decide(w, loss, y, dy));
+        return true;
     }
 
     Architecture m_shape;
     Loss m_loss;
-    buffer<T> m_memory;
+    storage<T, (stack_size > 0 ? 0 : dynamic)> m_memory;
 };
 
 /// A normalised rule's rate for a row. A row of zeros teaches nothing.

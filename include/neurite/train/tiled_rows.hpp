@@ -6,7 +6,7 @@
 #include <neurite/kernel/simd.hpp>
 #include <neurite/kernel/tile.hpp>
 #include <neurite/tensor/row_weights.hpp>
-#include <neurite/tensor/tensor.hpp>
+#include <neurite/tensor/rows.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -38,7 +38,6 @@ public:
 
     [[nodiscard]] std::size_t count() const { return m_count; }
     [[nodiscard]] std::size_t tiles() const { return kernel::tiles_in(m_count); }
-    [[nodiscard]] bool tiled() const { return m_tiled; }
 
     /// While it is not tiled.
     [[nodiscard]] rows_view<T> rows() const { return {m_values.data(), m_count, m_columns}; }

@@ -5,7 +5,7 @@
 #include <neurite/base/executor.hpp>
 #include <neurite/network/losses.hpp>
 #include <neurite/network/network.hpp>
-#include <neurite/tensor/tensor.hpp>
+#include <neurite/tensor/rows.hpp>
 #include <neurite/train/loop.hpp>
 #include <neurite/train/objective.hpp>
 #include <neurite/train/options.hpp>

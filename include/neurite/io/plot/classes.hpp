@@ -1,6 +1,7 @@
 #pragma once
 
 #include <neurite/data/classes.hpp>
+#include <neurite/data/labels.hpp>
 #include <neurite/data/split.hpp>
 #include <neurite/io/plot/chart.hpp>
 #include <neurite/io/plot/plot.hpp>

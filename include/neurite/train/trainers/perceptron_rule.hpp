@@ -48,12 +48,21 @@ struct perceptron_rule {
     /// A target that no unit can give would keep the rule going for ever.
     template <any_network Net>
     static void require_targets(const detail::rows_view<typename Net::value_type>& targets) {
+        detail::require(targets_pass<Net>(targets), "a target is one that these units cannot give");
+    }
+
+    /// The same, but without exceptions it returns false.
+    template <any_network Net>
+    static bool targets_pass(const detail::rows_view<typename Net::value_type>& targets) {
         const double low = Net::architecture::template activation_at<Net::depth - 1>::value(-1.0);
         for (std::size_t k = 0; k < targets.size(); ++k) {
             const auto target = static_cast<double>(targets.data[k]);
-            detail::require(target == low || target == 1, "these units give ", low, " or 1, but the target in row ",
-                            k / targets.columns, " (counting from 0) is ", target);
+            if (!detail::passes(target == low || target == 1, "these units give ", low, " or 1, but the target in row ",
+                                k / targets.columns, " (counting from 0) is ", target)) {
+                return false;
+            }
         }
+        return true;
     }
 
     /// The error passes through a step unchanged, so what comes as the gradient g is -e x.
