@@ -25,7 +25,7 @@ struct step_task {
     template <class... Kinds>
     nn::detail::search searched() {
         nn::detail::search done{rows.targets, held, runner};
-        (done.contenders.push_back({std::make_unique<Kinds>(nn::detail::assignment{&rows, &plan, {}})}), ...);
+        (done.candidates.push_back({std::make_unique<Kinds>(nn::detail::member_context{&rows, &plan, {}})}), ...);
         done.run(nn::detail::deadline{}, [](bool /*is_last*/) { return true; });
         return done;
     }
@@ -34,7 +34,7 @@ struct step_task {
 /// A kind whose one stage gives the same number for every row.
 template <int Value>
 struct always final : nn::detail::member_kind {
-    explicit always(const nn::detail::assignment& /*given*/) {}
+    explicit always(const nn::detail::member_context& /*context*/) {}
 
     std::size_t begin_stage(std::span<const double> held_errors) override { return held_errors.empty() ? 1 : 0; }
     void train(std::size_t /*task*/, const nn::detail::deadline& /*limit*/) override {}
@@ -59,7 +59,7 @@ TEST_CASE("deep members learn a step that a constant cannot") {
 TEST_CASE("a kernel member finds the input that matters, and holds no training row") {
     step_task task;
     const auto done = task.searched<nn::detail::kernel_members>();
-    const auto& kind = done.contenders.front();
+    const auto& kind = done.candidates.front();
     CHECK(kind.least_error() < 0.8 * kind.errors.front());
     const auto fitted = kind.kind->of_fold(kind.best().stage, 0).definition();
     const auto& scales = fitted.operations[0].as<nn::op::affine>()->scales;
@@ -78,14 +78,14 @@ TEST_CASE("a blend has the weights of least error, and drops a kind that does no
     step_task task;
     const auto done = task.searched<always<-1>, always<1>, always<30>>();
     const auto weights =
-        nn::detail::blender{done.contenders, task.rows.targets, task.held, task.runner}.choose().weights;
+        nn::detail::blender{done.candidates, task.rows.targets, task.held, task.runner}.choose().weights;
     const double mean = std::accumulate(task.t.begin(), task.t.end(), 0.0) / 200;
     CHECK(std::abs(weights[1] - weights[0] - mean) <= 1.0 / nn::detail::recipe::blend::parts);
     CHECK(weights[2] == 0);
 }
 
 TEST_CASE("a fold has no say in the stage that it judges") {
-    nn::detail::contender path;
+    nn::detail::candidate path;
     path.scores = {{{0}, {1, 5, 5}}, {{1}, {9, 4, 4}}};
     CHECK(path.best().stage == 0);
     CHECK(path.best(0).stage == 1);

@@ -32,14 +32,14 @@ member_kinds kinds_of_type(const Trainer& trainer) {
     using architecture = typename Net::architecture;
     using first_layer = typename architecture::template layer_at<0>;
     member_kinds kinds;
-    kinds.members = [trainer](const assignment& given) {
+    kinds.members = [trainer](const member_context& context) {
         std::vector<std::unique_ptr<member_kind>> one;
-        one.push_back(std::make_unique<decay_path<Net, Trainer>>(given, trainer));
+        one.push_back(std::make_unique<decay_path<Net, Trainer>>(context, trainer));
         return one;
     };
     if constexpr (resizable_network<Net>) {
-        kinds.student = [trainer](const assignment& given, course taught) -> std::unique_ptr<member_kind> {
-            return std::make_unique<student<Net, Trainer>>(given, std::move(taught), trainer);
+        kinds.student = [trainer](const member_context& context, distillation taught) -> std::unique_ptr<member_kind> {
+            return std::make_unique<student<Net, Trainer>>(context, std::move(taught), trainer);
         };
     }
     kinds.run = graph_of<Net>;

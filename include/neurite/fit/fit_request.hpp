@@ -18,9 +18,9 @@ namespace neurite::detail {
 /// The members that a model may have, and what their types allow.
 struct member_kinds {
     /// The first kind must also train with no folds.
-    std::function<std::vector<std::unique_ptr<member_kind>>(const assignment&)> members;
+    std::function<std::vector<std::unique_ptr<member_kind>>(const member_context&)> members;
     /// Empty if the type cannot change its size.
-    std::function<std::unique_ptr<member_kind>(const assignment&, course)> student;
+    std::function<std::unique_ptr<member_kind>(const member_context&, distillation)> student;
     /// Makes the sum of some members runnable.
     std::function<graph(graph_definition)> run;
     /// The widths that the type insists on, or `dynamic`.

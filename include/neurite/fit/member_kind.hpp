@@ -44,7 +44,7 @@ private:
 };
 
 /// What a kind of member learns from.
-struct assignment {
+struct member_context {
     const training_set* rows;
     const fold_plan* plan;
     seed start;

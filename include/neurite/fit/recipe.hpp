@@ -134,7 +134,7 @@ struct blend {
     static constexpr double least_gain = 0.005;
     /// A kind is given up once it has had some stages, is this many times worse than another, and is falling slowly.
     static constexpr std::size_t stages_of_grace = 4;
-    static constexpr double hopeless = 5;
+    static constexpr double far_behind = 5;
     static constexpr double slow_fall = 0.7;
 };
 

@@ -45,7 +45,7 @@ inline matrix<double> times(double factor, matrix<double> y) {
 }
 
 /// A kind of member, and how its stages did.
-struct contender {
+struct candidate {
     struct score {
         setting tried;
         /// The sum of the squared errors of each fold's held-out rows.
@@ -76,7 +76,7 @@ struct contender {
 
 class search {
 public:
-    std::vector<contender> contenders;
+    std::vector<candidate> candidates;
 
     search(const head& targets, const held_examples& held, const task_runner& runner)
         : m_targets{&targets}, m_held{&held}, m_runner{&runner} {}
@@ -88,7 +88,7 @@ public:
         while (!tasks.empty()) {
             (*m_runner)(tasks.size(), [&](std::size_t k) { tasks[k].of->kind->train(tasks[k].number, limit); });
             judge_stage();
-            drop_the_hopeless();
+            drop_those_far_behind();
             tasks = limit.passed() ? std::vector<task>{} : begin_stage();
             if (!tell(tasks.empty())) {
                 return;
@@ -98,8 +98,8 @@ public:
 
     /// The least held-out mean squared error so far.
     [[nodiscard]] double least_error() const {
-        double least = contenders.front().least_error();
-        for (const contender& each : contenders) {
+        double least = candidates.front().least_error();
+        for (const candidate& each : candidates) {
             least = std::min<double>(least, each.least_error());
         }
         return least;
@@ -107,13 +107,13 @@ public:
 
 private:
     struct task {
-        contender* of;
+        candidate* of;
         std::size_t number;
     };
 
     std::vector<task> begin_stage() {
         std::vector<task> tasks;
-        for (contender& each : contenders) {
+        for (candidate& each : candidates) {
             const bool goes_on = each.active && each.errors.size() <= each.last_stage;
             const std::size_t count = goes_on ? each.kind->begin_stage(each.errors) : 0;
             each.active = count > 0;
@@ -126,7 +126,7 @@ private:
 
     void judge_stage() {
         std::vector<task> tasks;
-        for (contender& each : contenders) {
+        for (candidate& each : candidates) {
             if (!each.active) {
                 continue;
             }
@@ -138,10 +138,10 @@ private:
             }
         }
         (*m_runner)(tasks.size(), [&](std::size_t k) { judge_fold(*tasks[k].of, tasks[k].number); });
-        for (contender& each : contenders) {
+        for (candidate& each : candidates) {
             if (each.active) {
                 std::vector<double> totals;
-                for (const contender::score& score : latest_scores(each)) {
+                for (const candidate::score& score : latest_scores(each)) {
                     totals.push_back(total_error(score.by_fold));
                 }
                 each.errors.push_back(totals[place_of_least(totals)] / error_count());
@@ -149,14 +149,14 @@ private:
         }
     }
 
-    static std::span<contender::score> latest_scores(contender& each) {
+    static std::span<candidate::score> latest_scores(candidate& each) {
         return std::span{each.scores}.last(each.kind->output_factors().size());
     }
 
-    void judge_fold(contender& each, std::size_t fold) const {
+    void judge_fold(candidate& each, std::size_t fold) const {
         const examples<double>& held = (*m_held)[fold];
         const matrix<double> y = each.kind->of_fold(each.errors.size(), fold).run_rows(rows_of(held.x));
-        for (contender::score& score : latest_scores(each)) {
+        for (candidate::score& score : latest_scores(each)) {
             score.by_fold[fold] = squared_errors(*m_targets, times(score.tried.factor, y), held);
         }
     }
@@ -170,13 +170,13 @@ private:
         return static_cast<double>(count);
     }
 
-    void drop_the_hopeless() {
-        for (contender& each : contenders) {
+    void drop_those_far_behind() {
+        for (candidate& each : candidates) {
             const std::vector<double>& errors = each.errors;
             if (!each.may_be_dropped || errors.size() < recipe::blend::stages_of_grace) {
                 continue;
             }
-            const bool far_behind = each.least_error() > recipe::blend::hopeless * least_error();
+            const bool far_behind = each.least_error() > recipe::blend::far_behind * least_error();
             const bool slow = errors.back() > recipe::blend::slow_fall * errors[errors.size() - 2];
             each.active = each.active && !(far_behind && slow);
         }

@@ -57,7 +57,7 @@ class decay_path final : public member_kind {
         has_relevance && Net::depth == 2 && dense_layer<typename Net::architecture::template layer_at<Net::depth - 1>>;
 
 public:
-    decay_path(const assignment& given, Trainer trainer) : m_given{given}, m_trainer{std::move(trainer)} {}
+    decay_path(const member_context& context, Trainer trainer) : m_context{context}, m_trainer{std::move(trainer)} {}
 
     std::size_t begin_stage(std::span<const double> held_errors) override {
         if (m_stages.empty()) {
@@ -74,7 +74,7 @@ public:
     void train(std::size_t task, const deadline& limit) override {
         member& own = m_stages.back().members[task];
         if (m_stages.size() > 1) {
-            adapt(own, m_given.seed_for(task, m_stages.size()));
+            adapt(own, m_context.seed_for(task, m_stages.size()));
         }
         learn(own, task / per_fold(), m_stages.back().how, limit);
     }
@@ -96,13 +96,13 @@ public:
             m_final = m_stages[*stage];
         } else {
             m_final.how = {.decay = shallow::token_decay, .epochs = shallow::clean_epochs, .clean = true};
-            m_final.members.push_back({fresh(m_given.start)});
+            m_final.members.push_back({fresh(m_context.start)});
         }
         return m_final.members.size();
     }
 
     void finish(std::size_t task, const deadline& limit) override {
-        learn(m_final.members[task], m_given.folds(), m_final.how, limit);
+        learn(m_final.members[task], m_context.folds(), m_final.how, limit);
     }
 
     [[nodiscard]] trained_members result() const override {
@@ -133,10 +133,10 @@ private:
         std::vector<member> members;
     };
 
-    [[nodiscard]] const head& targets() const { return m_given.rows->targets; }
+    [[nodiscard]] const head& targets() const { return m_context.rows->targets; }
 
     [[nodiscard]] bool is_large() const {
-        return m_given.rows->all.count() > shallow::many_rows || m_given.rows->all.inputs() > shallow::many_inputs;
+        return m_context.rows->all.count() > shallow::many_rows || m_context.rows->all.inputs() > shallow::many_inputs;
     }
 
     [[nodiscard]] std::size_t per_fold() const {
@@ -144,16 +144,16 @@ private:
     }
 
     [[nodiscard]] Net fresh(seed start) const {
-        return fresh_network<Net>(*m_given.rows, shallow_units(*m_given.rows), start);
+        return fresh_network<Net>(*m_context.rows, shallow_units(*m_context.rows), start);
     }
 
     [[nodiscard]] stage_state first_stage() const {
         stage_state first{
             {.decay = targets().classifies() ? shallow::first_decay_for_classes : shallow::first_decay,
-             .epochs = m_given.rows->all.count() > shallow::many_rows ? shallow::long_epochs : shallow::epochs},
+             .epochs = m_context.rows->all.count() > shallow::many_rows ? shallow::long_epochs : shallow::epochs},
             {}};
-        for (std::size_t task = 0; task < m_given.folds() * per_fold(); ++task) {
-            first.members.push_back({fresh(m_given.seed_for(task))});
+        for (std::size_t task = 0; task < m_context.folds() * per_fold(); ++task) {
+            first.members.push_back({fresh(m_context.seed_for(task))});
         }
         return first;
     }
@@ -172,7 +172,7 @@ private:
     }
 
     void learn(member& own, std::size_t fold, stage_settings how, const deadline& limit) const {
-        examples<T> rows = m_given.rows->all.template take<T>(m_given.training_rows(fold));
+        examples<T> rows = m_context.rows->all.template take<T>(m_context.training_rows(fold));
         if constexpr (has_relevance) {
             scale_inputs(rows.x, own.relevance);
             scale_weights(own.net.template layer_parameters<0>().weights, own.relevance, -1);
@@ -205,7 +205,7 @@ private:
         }
     }
 
-    assignment m_given;
+    member_context m_context;
     Trainer m_trainer;
     std::vector<stage_state> m_stages;
     stage_state m_final;

@@ -30,26 +30,26 @@ class deep_members final : public member_kind {
         network<float, input<dynamic>, dense<dynamic, act::silu>, dense<dynamic, act::silu>, dense<dynamic>>;
 
 public:
-    static bool suits(const assignment& given) {
-        const examples<double>& all = given.rows->all;
-        return given.folds() > 0 && all.count() >= deep::least_rows && all.inputs() <= deep::most_inputs;
+    static bool suits(const member_context& context) {
+        const examples<double>& all = context.rows->all;
+        return context.folds() > 0 && all.count() >= deep::least_rows && all.inputs() <= deep::most_inputs;
     }
 
-    explicit deep_members(const assignment& given)
-        : m_given{given}, m_features{rows_of(given.rows->all.x), pieces(), by_width(deep::ramp_height)},
-          m_runs(given.folds()) {}
+    explicit deep_members(const member_context& context)
+        : m_context{context}, m_features{rows_of(context.rows->all.x), pieces(), by_width(deep::ramp_height)},
+          m_runs(context.folds()) {}
 
     std::size_t begin_stage(std::span<const double> /*held_errors*/) override {
         if (m_stages.size() == deep::stages) {
             return 0;
         }
-        m_stages.emplace_back(m_given.folds());
-        return m_given.folds();
+        m_stages.emplace_back(m_context.folds());
+        return m_context.folds();
     }
 
     void train(std::size_t fold, const deadline& limit) override {
         if (!m_runs[fold]) {
-            m_runs[fold] = start(fold, m_given.seed_for(fold));
+            m_runs[fold] = start(fold, m_context.seed_for(fold));
         }
         m_stages.back()[fold] = advance(*m_runs[fold], 1, limit);
     }
@@ -63,8 +63,8 @@ public:
         m_runs.clear();
         m_chosen = stage.value();
         m_final = m_stages[m_chosen];
-        std::vector<bool> trained_on(m_given.rows->all.count());
-        for (const fold& each : m_given.plan->folds) {
+        std::vector<bool> trained_on(m_context.rows->all.count());
+        for (const fold& each : m_context.plan->folds) {
             for (const std::size_t row : each.training) {
                 trained_on[row] = true;
             }
@@ -73,7 +73,7 @@ public:
     }
 
     void finish(std::size_t task, const deadline& limit) override {
-        snapshot on_all_rows = advance(*start(m_given.folds(), m_given.seed_for(task)), m_chosen + 1, limit);
+        snapshot on_all_rows = advance(*start(m_context.folds(), m_context.seed_for(task)), m_chosen + 1, limit);
         if (!limit.passed()) {
             m_final[task] = std::move(on_all_rows);
         }
@@ -112,13 +112,13 @@ private:
     };
 
     [[nodiscard]] double by_width(recipe::few_to_many setting) const {
-        const auto inputs = static_cast<double>(m_given.rows->all.inputs());
+        const auto inputs = static_cast<double>(m_context.rows->all.inputs());
         const double share = std::log(inputs / deep::few_inputs) / std::log(deep::many_inputs / deep::few_inputs);
         return setting.few * std::pow(setting.many / setting.few, std::clamp(share, 0.0, 1.0));
     }
 
     [[nodiscard]] std::size_t pieces() const {
-        const examples<double>& all = m_given.rows->all;
+        const examples<double>& all = m_context.rows->all;
         const double affordable = deep::most_cells / static_cast<double>(all.x.size());
         const auto wanted = static_cast<std::size_t>(std::round(std::clamp(affordable, 1.0, by_width(deep::pieces))));
         return std::min<std::size_t>(wanted, all.count() / deep::rows_per_piece);
@@ -126,11 +126,11 @@ private:
 
     [[nodiscard]] std::size_t epochs_per_stage() const {
         const auto wanted = static_cast<std::size_t>(std::round(by_width(deep::epochs_per_stage)));
-        return std::clamp<std::size_t>(deep::rows_per_stage / m_given.rows->all.count(), 1, wanted);
+        return std::clamp<std::size_t>(deep::rows_per_stage / m_context.rows->all.count(), 1, wanted);
     }
 
     [[nodiscard]] std::unique_ptr<run> start(std::size_t fold, seed first) const {
-        const examples<float> rows = m_given.rows->all.take<float>(m_given.training_rows(fold));
+        const examples<float> rows = m_context.rows->all.take<float>(m_context.training_rows(fold));
         const std::size_t tiles_per_step = rows.count() / deep::steps_per_epoch / kernel::tile_rows;
         const adam<cosine> trainer{
             .rate = deep::rate,
@@ -141,7 +141,8 @@ private:
             .decoupled_lasso = by_width(deep::lasso),
             .dropout = by_width(deep::dropout),
             .running_loss = true};
-        return std::make_unique<run>(m_features.of_rows(rows_of(rows.x)), rows, m_given.rows->targets, trainer, first);
+        return std::make_unique<run>(m_features.of_rows(rows_of(rows.x)), rows, m_context.rows->targets, trainer,
+                                     first);
     }
 
     [[nodiscard]] snapshot advance(run& own, std::size_t stages, const deadline& limit) const {
@@ -154,11 +155,11 @@ private:
         graph_definition function = definition_of(own.net);
         operation& first = function.operations.front();
         first.what = m_features.folded_into(*first.layer());
-        function.inputs = m_given.rows->all.inputs();
+        function.inputs = m_context.rows->all.inputs();
         return {function, own.history};
     }
 
-    assignment m_given;
+    member_context m_context;
     piecewise_features m_features;
     std::vector<std::unique_ptr<run>> m_runs;
     std::vector<std::vector<snapshot>> m_stages;

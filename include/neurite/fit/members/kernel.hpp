@@ -28,13 +28,13 @@ class kernel_members final : public member_kind {
     using settings = recipe::kernel;
 
 public:
-    static bool suits(const assignment& given) {
-        const auto& [columns, targets, all, places] = *given.rows;
-        return given.folds() > 0 && all.count() >= settings::least_rows && all.inputs() <= settings::most_inputs &&
+    static bool suits(const member_context& context) {
+        const auto& [columns, targets, all, places] = *context.rows;
+        return context.folds() > 0 && all.count() >= settings::least_rows && all.inputs() <= settings::most_inputs &&
                (targets.classifies() || (is_least_squares(targets) && !all.has_gaps()));
     }
 
-    explicit kernel_members(const assignment& given) : m_given{given} {}
+    explicit kernel_members(const member_context& context) : m_context{context} {}
 
     std::size_t begin_stage(std::span<const double> held_errors) override {
         m_stage = held_errors.size();
@@ -43,15 +43,15 @@ public:
             if (m_stage == settings::weightings * ridges || m_best + ridges < m_stage) {
                 return 0;
             }
-            m_weightings.emplace_back(m_given.folds());
+            m_weightings.emplace_back(m_context.folds());
         }
-        return m_given.folds();
+        return m_context.folds();
     }
 
     /// A weighting's first stage solves for all its ridges.
     void train(std::size_t fold, const deadline& /*limit*/) override {
         if (m_stage % ridges == 0) {
-            const std::vector<double> alike(m_given.rows->all.inputs(), 1);
+            const std::vector<double> alike(m_context.rows->all.inputs(), 1);
             m_weightings.back()[fold] = solve(fold, m_stage == 0 ? alike : gradient_sizes(of_fold(m_best, fold), fold));
         }
     }
@@ -61,7 +61,7 @@ public:
     }
 
     [[nodiscard]] std::vector<double> output_factors() const override {
-        if (!m_given.rows->targets.classifies()) {
+        if (!m_context.rows->targets.classifies()) {
             return {1};
         }
         return {settings::logit_factors.begin(), settings::logit_factors.end()};
@@ -75,12 +75,12 @@ public:
 
     /// The inputs' scales are the folds' mean.
     void finish(std::size_t /*task*/, const deadline& limit) override {
-        std::vector<double> scales(m_given.rows->all.inputs());
+        std::vector<double> scales(m_context.rows->all.inputs());
         for (const machine& each : m_weightings[m_best / ridges]) {
             kernel::add(scales, scales, 1, each.scales);
         }
         if (!limit.passed()) {
-            m_final = solve(m_given.folds(), std::move(scales));
+            m_final = solve(m_context.folds(), std::move(scales));
         }
     }
 
@@ -109,10 +109,10 @@ private:
 
     /// The root mean square derivative by each input.
     [[nodiscard]] std::vector<double> gradient_sizes(const graph& fitted, std::size_t fold) const {
-        const rows_view<double> x = rows_of(m_given.rows->all.x);
-        generator random{m_given.seed_for(fold)};
+        const rows_view<double> x = rows_of(m_context.rows->all.x);
+        generator random{m_context.seed_for(fold)};
         std::vector<double> sizes(x.columns);
-        for (const std::size_t row : sample_of(m_given.training_rows(fold), settings::rows_for_gradients, random)) {
+        for (const std::size_t row : sample_of(m_context.training_rows(fold), settings::rows_for_gradients, random)) {
             const matrix<double> slopes = fitted.jacobian(std::span{x[row], x.columns});
             for (std::size_t k = 0; k < slopes.size(); ++k) {
                 sizes[k % x.columns] += slopes.data()[k] * slopes.data()[k];
@@ -166,9 +166,9 @@ private:
     }
 
     [[nodiscard]] machine solve(std::size_t fold, std::vector<double> scales) const {
-        generator random{m_given.seed_for(fold)};
-        const auto chosen = sample_of(m_given.training_rows(fold), settings::most_rows, random);
-        const examples<double> rows = m_given.rows->all.take<double>(chosen);
+        generator random{m_context.seed_for(fold)};
+        const auto chosen = sample_of(m_context.training_rows(fold), settings::most_rows, random);
+        const examples<double> rows = m_context.rows->all.take<double>(chosen);
         matrix<float> some =
             rows.take<float>(indices(std::min<std::size_t>(rows.count(), settings::rows_for_centres))).x;
         normalise(scales, rows_of(some));
@@ -192,7 +192,7 @@ private:
         return made;
     }
 
-    assignment m_given;
+    member_context m_context;
     /// For each, a machine for each fold.
     std::vector<std::vector<machine>> m_weightings;
     machine m_final;

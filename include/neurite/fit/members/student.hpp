@@ -22,9 +22,9 @@
 namespace neurite::detail {
 
 /// What a student is to learn, and how small it is to be.
-struct course {
+struct distillation {
     /// The rows that a fold's teacher has labelled. The fold after the last has the final model as its teacher.
-    std::function<examples<double>(std::size_t fold)> lessons;
+    std::function<examples<double>(std::size_t fold)> labelled_rows_of;
     std::size_t most_units = 0;
     std::size_t least_units = 0;
     /// On the sum of the rows' losses.
@@ -36,24 +36,25 @@ class NEURITE_TAGGED student final : public member_kind {
     using T = typename Net::value_type;
 
 public:
-    student(const assignment& given, course taught, Trainer trainer)
-        : m_given{given}, m_course{std::move(taught)}, m_trainer{std::move(trainer)}, m_lessons(given.folds() + 1) {}
+    student(const member_context& context, distillation taught, Trainer trainer)
+        : m_context{context}, m_distillation{std::move(taught)}, m_trainer{std::move(trainer)},
+          m_labelled(context.folds() + 1) {}
 
     std::size_t begin_stage(std::span<const double> /*held_errors*/) override {
-        if (m_stages.size() > m_course.most_units - m_course.least_units) {
+        if (m_stages.size() > m_distillation.most_units - m_distillation.least_units) {
             return 0;
         }
-        m_stages.push_back(m_stages.empty() ? newcomers(m_given.folds()) : m_stages.back());
-        return m_given.folds();
+        m_stages.push_back(m_stages.empty() ? fresh_members(m_context.folds()) : m_stages.back());
+        return m_context.folds();
     }
 
     void train(std::size_t fold, const deadline& limit) override {
         if (m_stages.size() == 1) {
-            fetch_lessons(fold);
+            label_rows(fold);
         }
         member& own = m_stages.back()[fold];
         if (m_stages.size() > 1) {
-            own.net = without_idlest_unit(own.net, m_lessons[fold].x);
+            own.net = without_idlest_unit(own.net, m_labelled[fold].x);
         }
         learn(own, fold, m_stages.size() == 1 ? recipe::student::epochs : recipe::student::epochs_after_pruning, limit);
     }
@@ -64,13 +65,13 @@ public:
 
     /// Every fold's student goes on under the final model, and the one that then fits best is kept.
     std::size_t begin_finish(std::optional<std::size_t> stage) override {
-        fetch_lessons(m_given.folds());
-        m_final = stage ? m_stages[*stage] : newcomers(1);
+        label_rows(m_context.folds());
+        m_final = stage ? m_stages[*stage] : fresh_members(1);
         return m_final.size();
     }
 
     void finish(std::size_t task, const deadline& limit) override {
-        learn(m_final[task], m_given.folds(), recipe::student::epochs / 2, limit);
+        learn(m_final[task], m_context.folds(), recipe::student::epochs / 2, limit);
     }
 
     [[nodiscard]] trained_members result() const override {
@@ -80,7 +81,7 @@ public:
         const graph_definition function = definition_of(best.net);
         return {{function},
                 text("a network of ", widths_text(*chain_of(function)), " by ", best.done.method,
-                     ", on the rows and on ", m_lessons.back().count() - m_given.rows->all.count(),
+                     ", on the rows and on ", m_labelled.back().count() - m_context.rows->all.count(),
                      " made-up rows near them"),
                 best.done.history};
     }
@@ -91,29 +92,30 @@ private:
         stage_record done{};
     };
 
-    [[nodiscard]] std::vector<member> newcomers(std::size_t count) const {
+    [[nodiscard]] std::vector<member> fresh_members(std::size_t count) const {
         std::vector<member> all;
         while (all.size() < count) {
-            all.push_back({fresh_network<Net>(*m_given.rows, m_course.most_units, m_given.seed_for(all.size()))});
+            all.push_back(
+                {fresh_network<Net>(*m_context.rows, m_distillation.most_units, m_context.seed_for(all.size()))});
         }
         return all;
     }
 
-    void fetch_lessons(std::size_t fold) {
-        const examples<double> labelled = m_course.lessons(fold);
-        m_lessons[fold] = labelled.template take<T>(indices(labelled.count()));
+    void label_rows(std::size_t fold) {
+        const examples<double> labelled = m_distillation.labelled_rows_of(fold);
+        m_labelled[fold] = labelled.template take<T>(indices(labelled.count()));
     }
 
     /// A teacher's labels have no noise, so they count as clean.
     void learn(member& own, std::size_t fold, std::size_t epochs, const deadline& limit) const {
-        const stage_settings how{.decay = m_course.decay, .epochs = epochs, .clean = true};
-        own.done = train_stage(own.net, m_lessons[fold], m_given.rows->targets, m_trainer, how, limit);
+        const stage_settings how{.decay = m_distillation.decay, .epochs = epochs, .clean = true};
+        own.done = train_stage(own.net, m_labelled[fold], m_context.rows->targets, m_trainer, how, limit);
     }
 
-    assignment m_given;
-    course m_course;
+    member_context m_context;
+    distillation m_distillation;
     Trainer m_trainer;
-    std::vector<examples<T>> m_lessons;
+    std::vector<examples<T>> m_labelled;
     std::vector<std::vector<member>> m_stages;
     std::vector<member> m_final;
 };
