@@ -55,10 +55,11 @@ TEST_CASE("a mix has no static type, and goes on in its members' last layers") {
     CHECK(mix.record().errors.empty());
 }
 
-TEST_CASE("a target's code for missing is not trained on later either") {
+TEST_CASE("a target's code for missing is not trained on later either, and the other rows keep their weights") {
     auto parts = by_hand().data();
     parts.record.reading.target_codes = {{-9999}};
     nn::model<test::line> model{parts};
-    nn::train(model, nn::parse_csv("y1,x1\n1000,100\n-9999,300\n5000,500\n"), nn::lbfgs{});
+    nn::train(model, nn::parse_csv("y1,x1\n1000,100\n-9999,300\n5000,500\n0,200\n"), nn::lbfgs{},
+              {.weights = {1, 1, 1, 0}});
     CHECK(model({250})[0] == test::near(2500, 1e-6));
 }

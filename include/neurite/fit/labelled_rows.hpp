@@ -15,6 +15,8 @@ namespace neurite::detail {
 
 /// The rows of a table that have any of a model's targets, in raw units. A target's code for missing is a gap.
 struct labelled_rows {
+    /// Where each was in the table.
+    std::vector<std::size_t> kept;
     matrix<double> samples;
     matrix<double> targets;
 
@@ -28,7 +30,7 @@ struct labelled_rows {
             }
         }
         const table with_gaps{std::move(columns)};
-        const std::vector<std::size_t> kept = rows_with_a_target(fitted.head(), with_gaps);
+        kept = rows_with_a_target(fitted.head(), with_gaps);
         samples = fitted.samples(rows.take_rows(kept));
         targets = raw_targets(fitted.head(), with_gaps.take_rows(kept));
     }

@@ -179,11 +179,18 @@ report train(model<Net>& fitted, const X& inputs, const Y& targets, const Traine
     return done;
 }
 
-/// The same on the rows of a table that have a target. Its columns are found by name.
+/// The same on the rows of a table that have a target. Its columns are found by name, and any weights are one for
+/// each of its rows.
 template <any_network Net, trainer Trainer, executor Executor = serial>
-report train(model<Net>& fitted, const table& rows, const Trainer& trainer, const options& limits = {},
+report train(model<Net>& fitted, const table& rows, const Trainer& trainer, options limits = {},
              const Executor& executor = {}) {
     const detail::labelled_rows usable{fitted, rows};
+    if (!limits.weights.empty()) {
+        static_cast<void>(limits.weights.checked_sum(rows.rows()));
+        std::vector<double> weights(usable.kept.size());
+        std::ranges::transform(usable.kept, weights.begin(), [&](std::size_t row) { return limits.weights[row]; });
+        limits.weights = weights;
+    }
     return train(fitted, usable.samples, usable.targets, trainer, limits, executor);
 }
 
