@@ -67,7 +67,7 @@ TEST_CASE("a seed decides the model, and the options are heeded") {
     const auto first = quick({.seed = 7});
     CHECK(first.outputs() == 2);
     CHECK(nn::to_json(first) == nn::to_json(quick({.seed = 7})));
-    CHECK(test::flat(first.net()) != test::flat(quick({.seed = 8}).net()));
+    CHECK(nn::to_json(first) != nn::to_json(quick({.seed = 8})));
     CHECK_REFUSED(quick({.units = 0}), "the units must be");
     const auto other = quick({.ignore = {"idle"}, .keep = {"row"}, .series = true});
     CHECK(other.columns()[0].name + other.columns()[1].name == "rowcolour");
@@ -139,7 +139,8 @@ TEST_CASE("the summary gives the method and the decay that were used") {
     const auto x = test::random_rows(10, 1, 1);
     const test::rows t = test::random_rows(10, 2, 2);
     const nn::fit_options first_stage{.callback = test::stages(1)};
-    CHECK(has(nn::fit(x, t, first_stage).summary(), "by L-BFGS under a weight decay of 0.45")); // 9 over 10 × 2 errors.
+    CHECK(has(nn::fit(x, t, first_stage, nn::lbfgs{}).summary(),
+              "by L-BFGS under a weight decay of 0.45")); // 9 over 10 × 2 errors.
     CHECK(has(nn::fit<test::line>(x, x, first_stage).summary(), "by least squares"));
 }
 
@@ -164,6 +165,12 @@ TEST_CASE("with no time, a search ends after its first stage") {
     const auto model = nn::fit(test::colours(100, 1), "y", {.callback = count, .time_limit = std::chrono::seconds{0}});
     CHECK(stages == 1);
     CHECK(std::isfinite(model({0, 0, 0})[0]));
+}
+
+TEST_CASE("when memory runs out, the error says how much was needed") {
+    const auto fail = [](const nn::progress& /*now*/) { throw std::bad_alloc{}; };
+    CHECK_REFUSED(nn::fit(test::random_rows(50, 9, 1), test::noise(50, 2), {.callback = fail}),
+                  "50 rows of 10 encoded inputs and outputs need at least 0.012 MB");
 }
 
 TEST_CASE("an executor changes no bit, whatever the order of its tasks") {

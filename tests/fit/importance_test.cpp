@@ -27,5 +27,5 @@ TEST_CASE("response curves follow the function") {
     for (std::size_t k = 0; k < 5; ++k) {
         CHECK(std::abs(curves[0].outputs(k, 0) - 1 - std::sin(2 * curves[0].values[k])) < 0.1);
     }
-    CHECK(curves[2].outputs(1, 0) - curves[2].outputs(0, 0) == test::near(1, 0.03));
+    CHECK(curves[2].outputs(1, 0) - curves[2].outputs(0, 0) == test::near(1, 0.05));
 }

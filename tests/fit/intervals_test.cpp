@@ -63,3 +63,24 @@ TEST_CASE("a new error passes the k-th least of n with a chance of 1 - k / (n + 
     CHECK(nn::detail::conformal_quantile(errors, 9, 0.9) == test::near(9));
     CHECK(nn::detail::conformal_quantile(errors, 9, 0.99) == test::near(18)); // An exponential tail.
 }
+
+TEST_CASE("an interval of a high level has that level, or the rows are too few for it") {
+    const auto noisy = [](std::size_t count, std::uint64_t start) {
+        nn::generator random{start};
+        return test::list_of(count, [&](std::size_t) { return random.normal(); });
+    };
+    const auto model = nn::fit<test::line>(test::noise(8000, 1), noisy(8000, 2));
+    const auto [low, high] = model.intervals(test::down({0}), 0.999);
+    CHECK((high(0, 0) - low(0, 0)) / 2 == test::near(3.29, 0.08)); // The normal distribution's.
+    CHECK_REFUSED(model.intervals(test::down({0}), 0.9999), "too few");
+    CHECK_REFUSED(widening_model().intervals(test::rows{{0, 0}}, 0.999), "its highest level is 0.9975");
+}
+
+TEST_CASE("with as many columns as rows, new rows are usual and half of them lie in a 50% interval") {
+    const auto x = test::random_rows(100, 100, 1);
+    const auto model = nn::fit(x, test::noise(100, 2), {.callback = test::stages(1)});
+    const auto fresh = test::random_rows(500, 100, 3);
+    CHECK(model.unusual_rows(fresh).size() < 25);
+    const auto [low, high] = model.intervals(fresh, 0.5);
+    CHECK(std::abs(test::median(test::flat(high - low)) - 1) < 0.25); // The noise is uniform on (-1, 1).
+}

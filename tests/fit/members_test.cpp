@@ -1,9 +1,9 @@
 #include "tables.hpp"
 
 #include <neurite/fit/blend.hpp>
-#include <neurite/fit/made_up_rows.hpp>
 #include <neurite/fit/members/deep.hpp>
 #include <neurite/fit/members/kernel.hpp>
+#include <neurite/fit/synthetic_rows.hpp>
 #include <neurite/tensor/ridge_path.hpp>
 
 namespace {
@@ -26,7 +26,7 @@ struct step_task {
     nn::detail::search searched() {
         nn::detail::search done{rows.targets, held, runner};
         (done.candidates.push_back({std::make_unique<Kinds>(nn::detail::member_context{&rows, &plan, {}})}), ...);
-        done.run(nn::detail::deadline{}, [](bool /*is_last*/) { return true; });
+        done.run(nn::detail::deadline{});
         return done;
     }
 };
@@ -56,22 +56,26 @@ TEST_CASE("deep members learn a step that a constant cannot") {
     CHECK(task.searched<nn::detail::deep_members>().least_error() < 0.1); // The targets' variance is 0.96.
 }
 
-TEST_CASE("a kernel member finds the input that matters, and holds no training row") {
+TEST_CASE("a kernel member finds the input that matters") {
     step_task task;
     const auto done = task.searched<nn::detail::kernel_members>();
     const auto& kind = done.candidates.front();
     CHECK(kind.least_error() < 0.8 * kind.errors.front());
     const auto fitted = kind.kind->of_fold(kind.best().stage, 0).definition();
-    const auto& scales = fitted.operations[0].as<nn::op::affine>()->scales;
-    CHECK(scales[0] > 2 * scales[1]);
-    const auto& centres = *fitted.operations[1].layer();
-    for (std::size_t row = 0; row < centres.units; ++row) {
-        const auto is_the_row = [&](std::size_t unit) {
-            return std::hypot((centres.weights[unit] / scales[0]) - task.x(row, 0),
-                              (centres.weights[centres.units + unit] / scales[1]) - task.x(row, 1)) < 1e-5;
-        };
-        CHECK(std::ranges::none_of(nn::detail::indices(centres.units), is_the_row));
+    const auto& directions = fitted.operations[0].layer()->weights;
+    CHECK(std::hypot(directions[0], directions[1]) > 2 * std::hypot(directions[2], directions[3]));
+}
+
+TEST_CASE("radial units are drawn with the mean and the covariance of the rows") {
+    const test::rows x{{9, 1}, {11, 5}, {9, 3}, {11, 3}}; // Variances of 1 and 2, and a covariance of 1.
+    nn::generator random;
+    const nn::op::rbf units = nn::detail::units_drawn_like(nn::detail::rows_of(x), 4000, random);
+    nn::detail::correlation drawn;
+    for (std::size_t j = 0; j < 4000; ++j) {
+        drawn.add(units.weights[j], units.weights[4000 + j]);
     }
+    CHECK(test::gap({drawn.mean_x, drawn.mean_y, drawn.xx / 4000, drawn.xy / 4000, drawn.yy / 4000}, {10, 3, 1, 1, 2}) <
+          0.1);
 }
 
 TEST_CASE("a blend has the weights of least error, and drops a kind that does not pay") {
@@ -117,14 +121,14 @@ TEST_CASE("a dense layer over piecewise features is one piecewise-linear operati
                     test::flat(nn::graph{over_features}.predict(features.of_rows(nn::detail::rows_of(fresh))))) < 1e-4);
 }
 
-TEST_CASE("made-up rows lie among the real ones, and keep to real categories") {
+TEST_CASE("synthetic rows lie among the real ones, and keep to real categories") {
     const test::rows raw{{0, 0}, {1, 1}, {4, 0}, {100, 1}};
     const nn::input_column shop{
         .name = "shop", .type = nn::column_type::text, .categories = {"a", "b"}, .shares = {0, 0}};
     const nn::detail::training_set rows{
         {{"x"}, shop}, {{"y"}, {}, {{}}, {nn::target_kind::number}}, nn::detail::rows_of(raw), {raw.data(), 4, 1}, {},
         false};
-    const auto made = nn::detail::with_made_up_rows(rows, nn::detail::rows_of(raw), nn::detail::indices(3), {});
+    const auto made = nn::detail::with_synthetic_rows(rows, nn::detail::rows_of(raw), nn::detail::indices(3), {});
     const auto is_possible = [&](std::size_t row) {
         return made(row, 0) >= 0 && made(row, 0) <= 4 && made(row, 1) * made(row, 2) == 0;
     };

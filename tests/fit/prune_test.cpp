@@ -54,3 +54,14 @@ TEST_CASE("a student of a given size has a static type, and both errors are give
     CHECK(test::has(model.summary(), "full model:"));
     CHECK(test::has(model.summary(), "15 multiply-adds and 3 activations"));
 }
+
+TEST_CASE("the loss of each size is weighted as the validation rows are") {
+    const auto x = test::down({-1, 0, 1, 0.5});
+    const auto t = test::down({-1, 0, 1, 100});
+    const auto result = nn::prune(nn::shallow_network<>{nn::widths{1, 2, 1}}, x, x, nn::lbfgs{},
+                                  {.epochs = 50, .validation = {x, t, {1, 1, 1, 0}}});
+    CHECK(result.path.front().loss < 0.01);
+    const nn::pruning_step step = nn::detail::step_from(1, {1, 5}, {3, 1});
+    CHECK(step.loss == test::near(2));
+    CHECK(step.standard_error == test::near(1.5));
+}

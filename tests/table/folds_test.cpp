@@ -6,15 +6,10 @@
 
 namespace {
 
-struct plans {
-    nn::detail::fold_plan choosing;
-    std::optional<nn::detail::fold_plan> other;
-
-    explicit plans(const nn::table& table, const nn::fit_options& options = {}) {
-        const auto data = nn::detail::dataset_from(table, table.names().back(), options);
-        choosing = nn::detail::choosing_folds(data, table, options);
-        other = nn::detail::other_folds(data, table, options, choosing);
-    }
+struct plans : nn::detail::fold_plans {
+    explicit plans(const nn::table& table, const nn::fit_options& options = {})
+        : fold_plans{
+              nn::detail::plan_folds(nn::detail::dataset_from(table, table.names().back(), options), table, options)} {}
 };
 
 /// Whether no value of a column is both trained on and held out.
@@ -79,7 +74,10 @@ TEST_CASE("a series is judged on later rows, and a guess at one does not choose 
 TEST_CASE("individuals that are each measured over time are held out whole, whatever their column is called") {
     const auto given = test::case_table("false_series");
     const nn::table table{{given["Time"], given["Piglet"], given["Feed"], given["weight"]}};
-    CHECK(keeps_apart(plans{table}.other.value(), table["Piglet"]));
+    CHECK(keeps_apart(plans{table}.choosing, table["Piglet"]));
+    const auto few = table.take_rows(nn::detail::indices(88)); // Eight may be the settings of an experiment.
+    CHECK_FALSE(plans{few}.choosing.cautious);
+    CHECK(keeps_apart(plans{few}.other.value(), few["Piglet"]));
     CHECK(test::has(plans{table, {.series = true}}.choosing.method, "later rows"));
 }
 

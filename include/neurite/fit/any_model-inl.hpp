@@ -9,6 +9,7 @@
 #include <neurite/table/reading.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -84,6 +85,10 @@ NEURITE_TAGGED_API prediction_intervals any_model::intervals_of(const detail::ro
     detail::require(
         m_uncertainty && !m_uncertainty->quantiles.empty(),
         "this model has no held-out errors to take intervals from: make it with fit, from three rows or more");
+    const double highest = detail::highest_level(m_uncertainty->quantiles.front().size(), m_uncertainty->rows);
+    detail::require(level <= highest,
+                    "the held-out rows that this model keeps errors of are too few for an interval of ", level,
+                    ": its highest level is ", std::floor(highest * 1e4) / 1e4);
     const matrix<double> encoded = detail::encode_rows<double>(columns(), x);
     return detail::intervals_around(*m_uncertainty, head(), detail::rows_of(encoded), m_graph.run_rows(x), level);
 }

@@ -102,7 +102,8 @@ public:
 
     /// Intervals that hold the true value with this probability, for rows like those that were held out. They are wider
     /// where the noise is larger, and wider still away from the training rows.
-    /// @throws error unless the level is between 0 and 1, if it classifies or has no held-out errors, and as `samples`.
+    /// @throws error unless the level is between 0 and 1, if it is above 0.99 and the held-out rows are too few for it,
+    /// if the model classifies or has no held-out errors, and as `samples` does.
     template <table_or_rows Rows>
     [[nodiscard]] NEURITE_TAGGED prediction_intervals intervals(const Rows& rows, double level) const {
         return with_samples(rows, [&](const detail::rows_view<double>& x) { return intervals_of(x, level); });

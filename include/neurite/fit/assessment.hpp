@@ -3,6 +3,8 @@
 // From predictions on held-out rows to what a record says of them.
 
 #include <neurite/base/scalar.hpp>
+#include <neurite/data/split.hpp>
+#include <neurite/fit/fold.hpp>
 #include <neurite/fit/record.hpp>
 #include <neurite/graph/head.hpp>
 #include <neurite/tensor/tensor.hpp>
@@ -11,6 +13,7 @@
 #include <cmath>
 #include <cstddef>
 #include <numbers>
+#include <numeric>
 #include <optional>
 #include <vector>
 
@@ -37,6 +40,51 @@ struct held_out {
     matrix<double> constant;
     /// The teacher's, if the model is a student.
     std::optional<matrix<double>> full{};
+};
+
+/// The held-out rows of a plan with their targets and the means that their folds trained on, but no model's
+/// predictions.
+inline held_out held_out_by(const fold_plan& plan, const rows_view<double>& raw_t, const std::vector<double>& weights) {
+    const auto weight = [&](std::size_t row) { return weights.empty() ? 1 : weights[row]; };
+    held_out held;
+    std::vector<double> constants;
+    for (const fold& each : plan.folds) {
+        std::vector<double> means(raw_t.columns);
+        for (std::size_t k = 0; k < means.size(); ++k) {
+            double total_weight = 0;
+            for (const std::size_t row : each.training) {
+                if (!is_nan(raw_t[row][k])) {
+                    total_weight += weight(row);
+                    means[k] = std::lerp(means[k], raw_t[row][k], weight(row) / total_weight);
+                }
+            }
+        }
+        for (const std::size_t row : each.held) {
+            held.rows.push_back(row);
+            held.weights.push_back(weight(row));
+            constants.insert(constants.end(), means.begin(), means.end());
+        }
+    }
+    held.observed = take_rows(raw_t, held.rows);
+    held.constant =
+        to_matrix<double>(rows_view<double>{constants.data(), held.rows.size(), raw_t.columns}, "the means");
+    return held;
+}
+
+/// By how much some rows' squared errors are less than others, as a share of those, and the standard error of that.
+struct paired_gain {
+    double share = 0;
+    double standard_error = 0;
+
+    paired_gain(const std::vector<double>& errors, const std::vector<double>& others) {
+        const double total = std::accumulate(others.begin(), others.end(), 0.0);
+        for (std::size_t row = 0; row < errors.size() && total > 0; ++row) {
+            const double difference = (others[row] - errors[row]) / total;
+            share += difference;
+            standard_error += difference * difference;
+        }
+        standard_error = std::sqrt(standard_error);
+    }
 };
 
 /// Measures the errors in one target of numbers, or in all the probabilities of classes.
@@ -79,14 +127,14 @@ public:
         if (unit == 0) {
             return true;
         }
-        double gain = 0;
-        double variance = 0;
+        std::vector<double> own;
+        std::vector<double> constant;
         for (const std::size_t row : m_rows) {
-            const double difference = square(m_held->constant, row, unit) - square(m_held->model, row, unit);
-            gain += share(row) * difference;
-            variance += std::pow(share(row) * difference, 2);
+            own.push_back(share(row) * square(m_held->model, row, unit));
+            constant.push_back(share(row) * square(m_held->constant, row, unit));
         }
-        return gain > std::min<double>(clear_gain, 2 * std::sqrt(variance));
+        const paired_gain gain{own, constant};
+        return gain.share > std::min<double>(clear_gain, 2 * gain.standard_error);
     }
 
     /// The places of the rows whose errors fail Bonferroni's test. On a clean curve no error is taken for an outlier.

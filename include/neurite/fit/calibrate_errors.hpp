@@ -12,13 +12,13 @@
 #include <neurite/fit/recipe.hpp>
 #include <neurite/fit/training_set.hpp>
 #include <neurite/graph/passes.hpp>
+#include <neurite/table/row_list.hpp>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstddef>
 #include <functional>
-#include <numeric>
 #include <optional>
 #include <span>
 #include <string>
@@ -77,7 +77,7 @@ public:
 
 private:
     static double mean_of(const std::vector<double>& values) {
-        return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+        return sum_of(values) / static_cast<double>(values.size());
     }
 
     [[nodiscard]] std::vector<double> noise(const matrix<double>& log_noise, double power) const {
@@ -143,9 +143,9 @@ inline void allow_for_all_rows(error_model& errors, const held_out& held, const 
     }
 }
 
-inline error_model calibrated_errors(const training_set& rows, const held_out& held, seed start,
+inline error_model calibrated_errors(const training_set& rows, const fold_plan& plan, const held_out& held, seed start,
                                      const deadline& limit) {
-    error_model made{.novelty = novelty_of(rows, start), .rows = held.rows.size()};
+    error_model made{.novelty = novelty_of(rows, plan, start), .rows = held.rows.size()};
     if (rows.targets.classifies()) {
         return made;
     }
@@ -170,8 +170,9 @@ inline error_model calibrated_errors(const training_set& rows, const held_out& h
             return {.novelty = made.novelty};
         }
         std::vector<double>& quantiles = made.quantiles.emplace_back();
-        for (std::size_t k = 0; k <= recipe::noise::quantiles; ++k) {
-            quantiles.push_back(quantile_of(scores, static_cast<double>(k) / recipe::noise::quantiles));
+        const std::size_t count = std::clamp<std::size_t>(held.rows.size(), 2, recipe::noise::quantiles);
+        for (std::size_t k = 0; k < count; ++k) {
+            quantiles.push_back(quantile_of(scores, static_cast<double>(k) / static_cast<double>(count - 1)));
         }
     }
     if (*std::max_element(powers.begin(), powers.end()) > 0) {

@@ -13,6 +13,7 @@
 #include <neurite/graph/head.hpp>
 #include <neurite/table/raw_rows.hpp>
 #include <neurite/table/reading.hpp>
+#include <neurite/table/row_list.hpp>
 #include <neurite/table/screening.hpp>
 #include <neurite/table/table.hpp>
 #include <neurite/table/target_bounds.hpp>
@@ -156,7 +157,7 @@ private:
                 columns.push_back(m_stated[k].target ? &targets[each.name] : &each);
             }
         }
-        std::ranges::sort(columns, {}, [&](const column* each) {
+        sort_by(columns, [&](const column* each) {
             return std::pair{!m_stated[m_all.index(each->name)].target, std::string_view{each->name}};
         });
         return other_columns{std::move(columns)};

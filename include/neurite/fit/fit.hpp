@@ -21,7 +21,10 @@ namespace detail {
 NEURITE_TAGGED_API model_data fit_columns(const table& data, const name_list& targets, const fit_request& asked);
 NEURITE_TAGGED_API model_data fit_rows(matrix<double> inputs, const matrix<double>& targets, const fit_request& asked);
 
-/// Shallow, deep and kernel members.
+/// The linear model alone.
+NEURITE_TAGGED_API std::vector<std::unique_ptr<member_kind>> linear_kind(const member_context& context);
+
+/// Shallow, deep and kernel members, and the linear model.
 NEURITE_TAGGED_API member_kinds default_kinds();
 
 inline namespace NEURITE_TARGET {
@@ -88,7 +91,8 @@ concept fit_policy = trainer<Policy> || executor<Policy>;
 inline namespace NEURITE_TARGET {
 
 /// A model of some columns of a table from the others, with the choices of a careful practitioner. With no type and no
-/// trainer it is a mix of several kinds of network. An executor trains them side by side, to the same bits.
+/// trainer it is a mix of several kinds of network, or a linear model if that does as well. An executor trains them
+/// side by side, to the same bits.
 /// @throws error if a name is not a column's, no column is left as an input, the table passes a limit of `fit_options`,
 /// or `Net` has other widths than the columns need.
 template <any_network Net = shallow_network<>, fit_policy... Policies>

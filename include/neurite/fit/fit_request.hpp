@@ -15,10 +15,12 @@
 
 namespace neurite::detail {
 
+/// Makes the kinds that are to be searched. The first must also train with no folds.
+using kinds_maker = std::function<std::vector<std::unique_ptr<member_kind>>(const member_context&)>;
+
 /// The members that a model may have, and what their types allow.
 struct member_kinds {
-    /// The first kind must also train with no folds.
-    std::function<std::vector<std::unique_ptr<member_kind>>(const member_context&)> members;
+    kinds_maker members;
     /// Empty if the type cannot change its size.
     std::function<std::unique_ptr<member_kind>(const member_context&, distillation)> student;
     /// Makes the sum of some members runnable.
@@ -30,6 +32,8 @@ struct member_kinds {
     bool may_reorder_inputs = true;
     /// A linear network gets its columns as they are, so that it stays linear in them.
     bool is_linear = false;
+    /// Whether the last of the members is the linear model, which may then be the whole model.
+    bool ends_in_linear_model = false;
     /// The trainer's name, if it takes nothing but squared error.
     std::string_view only_squares{};
 };

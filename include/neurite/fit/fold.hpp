@@ -19,6 +19,8 @@ struct fold_plan {
     std::string method;
     /// Whether it holds out whole groups or later rows, and so gives an error that is listed first.
     bool cautious = false;
+    /// Where it holds out later rows, the column that tells the time, if one does.
+    std::string clock{};
 };
 
 } // namespace neurite::detail

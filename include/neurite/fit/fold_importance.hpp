@@ -6,6 +6,7 @@
 #include <neurite/fit/permutation.hpp>
 #include <neurite/fit/recipe.hpp>
 #include <neurite/fit/trial.hpp>
+#include <neurite/table/row_list.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -32,16 +33,16 @@ inline void keep_steepest(std::vector<std::vector<std::size_t>>& groups, const g
             steepness[k] += by_input[input];
         }
     }
-    std::vector<std::size_t> order = indices(groups.size());
-    std::stable_sort(order.begin(), order.end(),
-                     [&](std::size_t a, std::size_t b) { return steepness[a] > steepness[b]; });
+    const row_list order =
+        sorted_places(groups.size(), [&](std::size_t a, std::size_t b) { return steepness[a] > steepness[b]; });
     for (const std::size_t k : std::span{order}.subspan(recipe::importance::most_columns)) {
         groups[k].clear();
     }
 }
 
-inline std::vector<input_share> importance_in(const trial& done, const training_set& rows, const fit_request& asked) {
+inline std::vector<input_share> importance_in(const trial& done, const fit_request& asked) {
     using importance = recipe::importance;
+    const training_set& rows = done.rows();
     const held_examples& held = done.held();
     std::vector<std::vector<std::size_t>> groups;
     const std::size_t* place = rows.places.data();

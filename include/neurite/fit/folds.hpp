@@ -10,6 +10,7 @@
 #include <neurite/fit/fold.hpp>
 #include <neurite/fit/options.hpp>
 #include <neurite/fit/time_order.hpp>
+#include <neurite/table/row_list.hpp>
 #include <neurite/table/table.hpp>
 #include <neurite/tensor/tensor.hpp>
 
@@ -73,7 +74,7 @@ inline fold_plan dealt_folds(const dataset& data, const std::vector<std::size_t>
     }
     auto order = indices(count);
     generator{start}.shuffle(order);
-    std::ranges::stable_sort(order, {}, [&](std::size_t group) { return classes[group]; });
+    sort_by(order, [&](std::size_t group) { return classes[group]; });
     const std::size_t parts = std::min<std::size_t>(fold_parts, count);
     const std::size_t used = std::min<std::size_t>(fold_count(groups.size()), parts);
     std::vector<std::size_t> part_of(count);
@@ -118,7 +119,10 @@ inline fold_plan later_folds(const time_order& order) {
         }
         return rows.begin() + static_cast<std::ptrdiff_t>(at);
     };
-    fold_plan plan{{}, text("later rows, for predicting the future of a series in time: ", order.evidence), true};
+    fold_plan plan{{},
+                   text("later rows, for predicting the future of a series in time: ", order.evidence),
+                   true,
+                   order.columns.empty() ? "" : order.columns.front()};
     for (std::size_t part = parts - fold_count(rows.size()); part < parts; ++part) {
         if (cut(part) != rows.begin() && cut(part) != cut(part + 1)) {
             plan.folds.push_back({{rows.begin(), cut(part)}, {cut(part), cut(part + 1)}});
@@ -127,60 +131,59 @@ inline fold_plan later_folds(const time_order& order) {
     return plan;
 }
 
-/// Folds that only estimate the error, for new rows that may be less like the training rows than shuffled ones are.
-inline std::optional<fold_plan> cautious_folds(const dataset& data, const table& source, const fit_options& options) {
-    if (const auto individuals = options.find_groups ? individuals_over_time(data, source) : std::nullopt;
-        individuals && options.series != true) {
-        return group_folds(data, *individuals, options.seed);
-    }
-    if (const auto order =
-            options.series == false ? std::nullopt : find_time_order(data, source, options.series == true)) {
-        if (fold_plan plan = later_folds(*order); !plan.folds.empty()) {
-            return plan;
+/// Later rows by an input of dates, if there is one, whether or not the rows are a series.
+inline fold_plan folds_by_date(const dataset& data, const table& source) {
+    for (const clock_columns& clock : possible_clocks(source, data.targets.names)) {
+        if (clock[0]->type == column_type::date && !holds_times_of_day(*clock[0]) &&
+            std::ranges::count(data.inputs, clock[0]->name, &input_column::name) > 0) {
+            return later_folds(order_by(clock, data.rows));
         }
     }
-    const bool grouped = data.groups && data.groups->count() > 1;
-    return grouped ? std::optional{group_folds(data, *data.groups, options.seed)} : std::nullopt;
+    return {};
 }
 
-/// The folds that choose and train the model. A guess at an order in time has no say here, so a wrong one costs
-/// nothing.
-inline fold_plan choosing_folds(const dataset& data, const table& source, const fit_options& options) {
-    if (options.series == true) {
-        const time_order order = *find_time_order(data, source, true);
-        const bool curve = data.inputs.size() == 1 && std::ranges::count(order.columns, data.inputs[0].name) > 0;
-        if (fold_plan plan = later_folds(order); !curve && !plan.folds.empty()) { // A curve is fitted between its rows.
-            return plan;
-        }
-    }
-    if (data.groups && data.groups->kind == grouping::certain) {
-        return group_folds(data, *data.groups, options.seed);
-    }
-    fold_plan plan = shuffled_folds(data, options.seed);
-    if (cautious_folds(data, source, options)) {
-        plan.method += ": for rows from among the same times and groups";
-    }
-    return plan;
+/// The folds that choose and train a model, and any others that only estimate the error of that choice.
+struct fold_plans {
+    fold_plan choosing;
+    /// Their errors are listed first, unless the choosing folds are cautious themselves.
+    std::optional<fold_plan> other{};
+};
+
+/// The folds of rows that are stated to be a series. There are none for a curve, which is fitted between its rows.
+inline fold_plan stated_later_folds(const dataset& data, const table& source) {
+    const time_order order = *find_time_order(data, source, true);
+    const bool curve = data.inputs.size() == 1 && std::ranges::count(order.columns, data.inputs[0].name) > 0;
+    return curve ? fold_plan{} : later_folds(order);
 }
 
-/// Other folds, which only estimate the error of what the first chose. Their errors are listed first, unless the first
-/// folds were cautious themselves.
-inline std::optional<fold_plan> other_folds(const dataset& data, const table& source, const fit_options& options,
-                                            const fold_plan& first) {
-    if (!first.cautious) {
-        return cautious_folds(data, source, options);
+/// A guess at an order in time, or at groups that are an input, has no say in the model, so a wrong one costs nothing.
+inline fold_plans plan_folds(const dataset& data, const table& source, const fit_options& options) {
+    const bool stated_series = options.series == true;
+    const bool stated_groups = !options.groups.empty();
+    if (fold_plan later = stated_series ? stated_later_folds(data, source) : fold_plan{}; !later.folds.empty()) {
+        return {later, stated_groups ? std::optional{group_folds(data, *data.groups, options.seed)} : std::nullopt};
     }
-    if (options.series == true) {
-        const auto by_group =
-            options.groups.empty() ? std::nullopt : std::optional{group_folds(data, *data.groups, options.seed)};
-        return by_group && by_group->method != first.method ? by_group : std::nullopt;
+    const bool known = data.groups && data.groups->kind == grouping::certain;
+    const auto individuals =
+        options.find_groups && !stated_series && !known ? individuals_over_time(data, source) : std::nullopt;
+    const std::optional<row_groups>& groups = individuals ? individuals : data.groups;
+    fold_plan shuffled = shuffled_folds(data, options.seed);
+    if (groups && groups->kind == grouping::certain) {
+        shuffled.method += text(": for more rows of a known ", cited(groups->column));
+        return {group_folds(data, *groups, options.seed),
+                stated_groups || stated_series ? std::nullopt : std::optional{shuffled}};
     }
-    if (!options.groups.empty()) {
-        return std::nullopt;
+    const auto order =
+        individuals || options.series == false ? std::nullopt : find_time_order(data, source, stated_series);
+    fold_plan cautious = order ? later_folds(*order) : fold_plan{};
+    if (cautious.folds.empty() && groups && groups->count() > 1) {
+        cautious = group_folds(data, *groups, options.seed);
     }
-    fold_plan plan = shuffled_folds(data, options.seed);
-    plan.method += text(": for more rows of a known ", cited(data.groups->column));
-    return plan;
+    if (cautious.folds.empty()) {
+        return {shuffled};
+    }
+    shuffled.method += ": for rows from among the same times and groups";
+    return {shuffled, cautious};
 }
 
 } // namespace neurite::detail

@@ -8,6 +8,7 @@
 #include <neurite/fit/options.hpp>
 #include <neurite/table/column_choice.hpp>
 #include <neurite/table/leaks.hpp>
+#include <neurite/table/row_list.hpp>
 #include <neurite/table/table.hpp>
 
 #include <algorithm>
@@ -122,7 +123,7 @@ inline void look_for_leaks(std::vector<input_candidate>& all, const std::vector<
     const auto used = [](const input_candidate& each) { return each.verdict.role != column_role::unused; };
     auto by_target = indices(classes ? 0 : target.size());
     std::erase_if(by_target, [&](std::size_t row) { return target.missing(row); });
-    std::ranges::stable_sort(by_target, {}, [&](std::size_t row) { return target.numbers[row]; });
+    sort_by(by_target, [&](std::size_t row) { return target.numbers[row]; });
     if (std::ranges::count_if(all, used) < 2) { // A calibration has one input, and that tracks its target.
         return;
     }
@@ -161,7 +162,7 @@ inline row_list screen_values(std::vector<input_candidate>& all, const table& da
             rows.insert(rows.end(), own.begin(), own.end());
         }
     }
-    std::ranges::sort(rows);
+    std::sort(rows.begin(), rows.end());
     rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
     const bool spared = rows.size() <= std::max<std::size_t>(data.rows() / 20, 1);
     for (input_candidate& each : all) {

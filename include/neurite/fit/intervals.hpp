@@ -6,6 +6,7 @@
 #include <neurite/base/error.hpp>
 #include <neurite/base/target.hpp>
 #include <neurite/fit/error_model.hpp>
+#include <neurite/fit/recipe.hpp>
 #include <neurite/graph/graph.hpp>
 #include <neurite/graph/head.hpp>
 #include <neurite/tensor/tensor.hpp>
@@ -36,6 +37,12 @@ inline double conformal_quantile(std::span<const double> quantiles, std::size_t 
         return quantiles.back() * std::log(1 - level) / std::log(1 / (n + 1));
     }
     return quantile_of(quantiles, (rank - 1) / std::max<double>(n - 1, 1));
+}
+
+/// The highest level that so many errors, kept as so many quantiles, can give.
+inline double highest_level(std::size_t quantiles, std::size_t count) {
+    const std::size_t resolution = quantiles >= count ? count + 1 : quantiles - 1;
+    return std::max<double>(1 - (1 / static_cast<double>(resolution)), recipe::noise::extrapolated_level);
 }
 
 /// For each encoded row, its distance from the nearest cluster of training rows.

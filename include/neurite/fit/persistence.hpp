@@ -7,6 +7,7 @@
 #include <neurite/graph/encoding.hpp>
 #include <neurite/table/column_profile.hpp>
 #include <neurite/table/raw_rows.hpp>
+#include <neurite/table/row_list.hpp>
 #include <neurite/tensor/tensor.hpp>
 
 #include <algorithm>
@@ -123,8 +124,9 @@ inline bool has_unexplained_persistence(const encoding& inputs, const rows_view<
     constexpr double persistent = 0.6;
     constexpr double negligible = 0.002; // Of the variance. Less may be no more than the corners of the model's lines.
     const std::size_t rows = std::min<std::size_t>(x.count, std::max<std::size_t>(most_cells / x.columns, 100));
-    auto order = indices(inputs.size()); // By name, so that the order of the columns has no say.
-    std::ranges::sort(order, [&](std::size_t a, std::size_t b) { return inputs[a].name < inputs[b].name; });
+    // By name, so that the order of the columns has no say.
+    const row_list order =
+        sorted_places(inputs.size(), [&](std::size_t a, std::size_t b) { return inputs[a].name < inputs[b].name; });
     std::vector<additive_term> terms;
     for (const std::size_t k : order) {
         terms.emplace_back(column_of(x, k, rows), inputs[k].categorical());

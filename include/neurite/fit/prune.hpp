@@ -41,10 +41,19 @@ void append_losses(std::vector<double>& losses, const Loss& loss, const matrix<T
     }
 }
 
-inline pruning_step step_from(std::size_t units, std::vector<double> losses) {
+/// The weighted mean of some rows' losses, with its standard error.
+inline pruning_step step_from(std::size_t units, const std::vector<double>& losses, const row_weights& weights) {
+    const double total = weights.positive_sum(losses.size());
+    double mean = 0;
+    for (std::size_t row = 0; row < losses.size(); ++row) {
+        mean += weights[row] / total * losses[row];
+    }
+    double variance = 0;
+    for (std::size_t row = 0; row < losses.size(); ++row) {
+        variance += std::pow(weights[row] / total * (losses[row] - mean), 2);
+    }
     const auto count = static_cast<double>(losses.size());
-    const double mean = centre(losses);
-    return {units, mean, std::sqrt(kernel::dot(losses, losses) / (count * std::max<double>(count - 1, 1)))};
+    return {units, mean, std::sqrt(variance * count / std::max<double>(count - 1, 1))};
 }
 
 /// The place of the last step that is within one standard error of the best.
@@ -142,7 +151,7 @@ auto prune(Net net, const X& inputs, const Y& targets, const Trainer& trainer, c
         train(net, x, t, trainer, limits, loss);
         std::vector<double> losses;
         detail::append_losses(losses, loss, net.predict(limits.validation.inputs), held_targets);
-        path.push_back(detail::step_from(units, std::move(losses)));
+        path.push_back(detail::step_from(units, losses, limits.validation.weights));
         nets.push_back(net);
     }
     return pruned<Net>{nets[detail::smallest_good(path)], path};

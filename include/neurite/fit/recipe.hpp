@@ -1,7 +1,8 @@
 #pragma once
 
-// Every number that `fit` goes by. Errors are mean squares, in standard units or in probabilities. A decay is added,
-// times the squared weights, to the sum of the rows' losses, so that one value suits any number of rows.
+// The settings by which `fit` trains and mixes its members. Errors are mean squares, in standard units or in
+// probabilities. A decay is added, times the squared weights, to the sum of the rows' losses, so that one value suits
+// any number of rows.
 
 #include <array>
 #include <cstddef>
@@ -10,6 +11,26 @@ namespace neurite::detail::recipe {
 
 /// The most stages of any kind of member, and so of the search.
 inline constexpr std::size_t most_stages = 12;
+
+/// A linear model. For squared error it is solved exactly, and else it is trained as the shallow members are.
+struct linear {
+    static constexpr std::size_t most_inputs = 400;
+    /// The ridges that are tried, over the number of rows.
+    static constexpr double least_ridge = 1e-10;
+    static constexpr double most_ridge = 1e3;
+    static constexpr double ridge_step = 1.5;
+    /// In the first, all inputs count alike.
+    static constexpr std::size_t weightings = 3;
+    /// Where whole groups or later rows are held out, these are tried too.
+    static constexpr std::array strong_ridges{0.03, 0.3, 3.0, 30.0};
+    static constexpr double first_decay = 81;
+
+    /// Networks are used only if they lower its held-out error by so many standard errors and by the least share, or
+    /// else by the great share.
+    static constexpr double standard_errors = 1;
+    static constexpr double least_gain = 0.01;
+    static constexpr double great_gain = 0.5;
+};
 
 /// One hidden layer, trained on the full batch under a weight decay that is relaxed stage by stage.
 struct shallow {
@@ -88,6 +109,8 @@ struct deep {
     static constexpr std::size_t rows_per_piece = 12;
     /// The most rows times features. Past it an input gets fewer pieces.
     static constexpr double most_cells = 3e7;
+    /// Knots are multiples of this many deviations, so that none is a row's own value.
+    static constexpr double knot_grid = 1.0 / 64;
     /// A number that is this many interquartile ranges from its median is drawn in to 1/√2 of that.
     static constexpr double clip = 3;
 
@@ -111,14 +134,16 @@ struct kernel {
     /// prediction.
     static constexpr double most_products = 3e9;
     static constexpr std::size_t most_coordinates = 60'000;
-    /// A centre is the mean of this many unlike rows, so that a model holds none of them.
-    static constexpr std::size_t rows_per_centre = 3;
-    /// The most rows that it is fitted to, and that its centres and gradients are taken from.
+    /// The most rows that it is fitted to, and that its gradients are taken from.
     static constexpr std::size_t most_rows = 20'000;
-    static constexpr std::size_t rows_for_centres = 3000;
     static constexpr std::size_t rows_for_gradients = 200;
     /// The kernel's width, over the root mean square distance between two rows.
     static constexpr double bandwidth = 3;
+    /// What is kept of the products of two inputs' slopes, the power of the metric that stretches a direction, and the
+    /// most directions.
+    static constexpr double off_diagonal = 0.35;
+    static constexpr double metric_power = 0.4;
+    static constexpr std::size_t most_directions = 60;
     /// Each weighting of the inputs has a stage for each ridge.
     static constexpr std::size_t weightings = 3;
     static constexpr std::array ridges{1e-1, 1e-2, 1e-3, 1e-4};
@@ -132,21 +157,32 @@ struct blend {
     static constexpr std::size_t parts = 6;
     /// Each kind must lower the error by this share to be kept.
     static constexpr double least_gain = 0.005;
+    /// A trend goes on, or skewed columns stay as they are, if that multiplies the error by less than this.
+    static constexpr double clearly_less = 0.9;
     /// A kind is given up once it has had some stages, is this many times worse than another, and is falling slowly.
     static constexpr std::size_t stages_of_grace = 4;
     static constexpr double far_behind = 5;
     static constexpr double slow_fall = 0.7;
 };
 
+/// What the later rows say of the time.
+struct trend {
+    static constexpr std::size_t most_rows = 2000;
+    /// How many times of the training rows a prediction is averaged over.
+    static constexpr std::size_t draws = 23;
+    /// Dates of more importance are what the model is about, and keep their trend within the training rows.
+    static constexpr double minor_share = 0.2;
+};
+
 /// A small network that learns from the full model.
 struct student {
-    /// Made-up rows for each real one, and the least and the most in all.
-    static constexpr std::size_t made_up_per_row = 4;
-    static constexpr std::size_t least_made_up = 2000;
-    static constexpr std::size_t most_made_up = 20'000;
-    /// The most made-up rows times inputs.
+    /// Synthetic rows for each real one, and the least and the most in all.
+    static constexpr std::size_t synthetic_per_row = 4;
+    static constexpr std::size_t least_synthetic = 2000;
+    static constexpr std::size_t most_synthetic = 20'000;
+    /// The most synthetic rows times inputs.
     static constexpr std::size_t most_cells = 2'000'000;
-    /// A made-up row lies between a real one and the nearest of this many others.
+    /// A synthetic row lies between a real one and the nearest of this many others.
     static constexpr std::size_t candidates = 32;
     /// How far towards that one each of its values may lie.
     static constexpr double reach = 0.6;
@@ -175,6 +211,8 @@ struct novelty {
     static constexpr std::size_t most_clusters = 48;
     static constexpr std::size_t rows_per_cluster = 20;
     static constexpr std::size_t least_rows_in_cluster = 5;
+    /// A cluster's centre is rounded to this many deviations, times the root of the number of columns.
+    static constexpr double grid = 1.0 / 3;
     /// Added to each principal component's, so that none is magnified more than tenfold.
     static constexpr double least_variance = 0.01;
     /// The usual distance is this many times the one that this share of the rows are within.
@@ -199,18 +237,21 @@ struct noise {
     /// The final model has more rows and members than a fold's. That saves it about this share of the gap between the
     /// held-out and the training mean squared error.
     static constexpr double saved_by_all_rows = 0.15;
-    /// The errors are kept as this many quantiles, and one more.
-    static constexpr std::size_t quantiles = 200;
+    /// The errors are kept as at most this many quantiles.
+    static constexpr std::size_t quantiles = 10'001;
+    /// An interval of a higher level needs rows enough to measure it.
+    static constexpr double extrapolated_level = 0.99;
 };
 
 /// The shares of the time left that the parts of a fit with a time limit may take.
 struct time_shares {
     static constexpr double search = 0.6;
-    static constexpr double baseline = 0.2;
+    /// Of the search's, for a linear model.
+    static constexpr double linear = 0.2;
     /// Of the search's, where a student is to follow.
     static constexpr double teacher = 0.6;
-    static constexpr double finish = 0.5;
-    static constexpr double second_search = 0.6;
+    static constexpr double second_search = 0.4;
+    static constexpr double finish = 0.7;
 };
 
 } // namespace neurite::detail::recipe

@@ -94,7 +94,7 @@ struct fit_record {
     std::vector<std::string> notes{};
     /// How rows were held out.
     std::string method{};
-    /// The errors to believe, for each target. There are none if the rows were too few.
+    /// The cautious errors, for each target. There are none if the rows were too few.
     std::vector<error_estimate> errors{};
     /// Where it is unclear which rows will be predicted, the less cautious way to hold rows out, and its errors.
     std::string other_method{};
@@ -107,6 +107,8 @@ struct fit_record {
     std::vector<double> history{};
     /// How the training file was read.
     table_reading reading{};
+    /// The lines of the first few `outliers`. The summary has them, but not that of a report, whose plots show targets.
+    std::vector<std::string> outlier_places{};
 
     // These tell of single rows, so they stay out of files.
 
@@ -134,6 +136,7 @@ struct fit_record {
         visit("pruning", self.pruning);
         visit("history", self.history);
         visit("reading", self.reading);
+        visit("outlier_places", self.outlier_places);
     }
 };
 

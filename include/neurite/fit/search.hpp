@@ -10,8 +10,8 @@
 #include <neurite/kernel/vector.hpp>
 
 #include <algorithm>
-#include <concepts>
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -52,7 +52,7 @@ struct candidate {
         std::vector<double> by_fold;
     };
 
-    std::unique_ptr<member_kind> kind;
+    std::shared_ptr<member_kind> kind;
     /// Whether it is given up when another is far better.
     bool may_be_dropped = true;
     /// No stage after this one is trained.
@@ -82,15 +82,14 @@ public:
         : m_targets{&targets}, m_held{&held}, m_runner{&runner} {}
 
     /// Runs stages until every kind is done, the time is up, or `tell(is_last)` returns false.
-    template <std::predicate<bool> Tell>
-    void run(const deadline& limit, Tell tell) {
+    void run(const deadline& limit, const std::function<bool(bool is_last)>& tell = {}) {
         std::vector<task> tasks = m_held->empty() ? std::vector<task>{} : begin_stage();
         while (!tasks.empty()) {
             (*m_runner)(tasks.size(), [&](std::size_t k) { tasks[k].of->kind->train(tasks[k].number, limit); });
             judge_stage();
             drop_those_far_behind();
             tasks = limit.passed() ? std::vector<task>{} : begin_stage();
-            if (!tell(tasks.empty())) {
+            if (tell && !tell(tasks.empty())) {
                 return;
             }
         }

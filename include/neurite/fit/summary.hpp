@@ -5,6 +5,7 @@
 #include <neurite/fit/record.hpp>
 #include <neurite/graph/chain.hpp>
 #include <neurite/graph/definition.hpp>
+#include <neurite/table/row_list.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -68,8 +69,7 @@ inline std::string recall_line(const std::vector<std::string>& classes, const ma
 
 inline std::string importance_line(std::vector<input_share> ranked) {
     constexpr std::size_t most_listed = 10;
-    std::stable_sort(ranked.begin(), ranked.end(),
-                     [](const input_share& a, const input_share& b) { return a.share > b.share; });
+    sort_by(ranked, [](const input_share& each) { return -each.share; });
     if (ranked.empty() || ranked.front().share == 0) {
         return "";
     }
@@ -80,12 +80,7 @@ inline std::string importance_line(std::vector<input_share> ranked) {
     return out + "\n";
 }
 
-/// The time is worked out from counts, and not taken from a clock, so that a summary is the same on every call. The
-/// rates are those of a desktop core with AVX2.
 inline std::string cost_line(const graph_definition& function) {
-    constexpr double nanoseconds_to_start = 15;
-    constexpr double nanoseconds_per_product = 0.07;
-    constexpr double nanoseconds_per_activation = 0.5;
     const std::vector<std::size_t> widths = function.widths();
     std::size_t products = 0;
     std::size_t activations = 0;
@@ -97,12 +92,8 @@ inline std::string cost_line(const graph_definition& function) {
         products += step.layer() != nullptr ? step.layer()->weights.size() : 0;
         activations += step.as<op::activation>() != nullptr ? widths[k + 1] : 0;
     }
-    const double time = nanoseconds_to_start + (nanoseconds_per_product * static_cast<double>(products)) +
-                        (nanoseconds_per_activation * static_cast<double>(activations));
-    constexpr double microsecond = 1000;
-    return text("One prediction takes ", products, " multiply-adds and ", activations, " activations: about ",
-                time < microsecond / 10 ? digits(time, 2) + " ns" : digits(time / microsecond, 2) + " µs",
-                " on a desktop core.\n");
+    return text("One prediction takes ", counted(products, "multiply-add"), " and ", counted(activations, "activation"),
+                ".\n");
 }
 
 inline std::string type_line(const graph_definition& function) {
@@ -124,6 +115,11 @@ inline std::string summarise(const graph_definition& function, const fit_record&
              ".\nIts inputs, in order: ", listed(names, most_inputs), "\n");
     for (const std::string& note : record.notes) {
         out += text("- ", shortened(note, longest_note), ".\n");
+    }
+    for (std::size_t k = 0; k < record.outlier_places.size(); ++k) {
+        out += text(k == 0 ? "- Outliers, whose errors are too large to be chance, were kept: " : "",
+                    shortened(record.outlier_places[k], longest_note),
+                    k + 1 < record.outlier_places.size() ? ", " : ".\n");
     }
     if (record.errors.empty()) {
         out += "No rows were held out, so there is no estimate of its error.\n";

@@ -10,6 +10,7 @@
 #include <neurite/table/clock_columns.hpp>
 #include <neurite/table/column_names.hpp>
 #include <neurite/table/column_profile.hpp>
+#include <neurite/table/row_list.hpp>
 #include <neurite/table/table.hpp>
 
 #include <algorithm>
@@ -32,9 +33,7 @@ struct time_order {
 
     /// The rows from the earliest to the latest.
     [[nodiscard]] std::vector<std::size_t> rows() const {
-        auto order = indices(ranks.size());
-        std::ranges::stable_sort(order, {}, [&](std::size_t row) { return ranks[row]; });
-        return order;
+        return sorted_places(ranks.size(), [&](std::size_t a, std::size_t b) { return ranks[a] < ranks[b]; });
     }
 };
 
@@ -104,6 +103,7 @@ inline bool tells_elapsed_time(const clock_columns& clock) {
 }
 
 /// The coarsest column that numbers or names individuals, each of which is measured once at each of several times.
+/// Many numbered ones are certainly groups, since a model could only learn their numbers by heart.
 inline std::optional<row_groups> individuals_over_time(const dataset& data, const table& source) {
     std::optional<row_groups> coarsest;
     for (const clock_columns& clock : possible_clocks(source, data.targets.names)) {
@@ -117,7 +117,8 @@ inline std::optional<row_groups> individuals_over_time(const dataset& data, cons
             if (!has.numbered && each.type != column_type::text) {
                 continue;
             }
-            row_groups groups = groups_in(each, grouping::possible, {});
+            const bool certain = each.type == column_type::number && has.distinct >= crowd;
+            row_groups groups = groups_in(each, certain ? grouping::certain : grouping::possible, {});
             std::set<std::pair<std::size_t, std::size_t>> measured;
             for (std::size_t row = 0; row < order.ranks.size(); ++row) {
                 measured.emplace(groups.of_row[row], order.ranks[row]);

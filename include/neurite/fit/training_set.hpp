@@ -5,11 +5,13 @@
 #include <neurite/fit/head_loss.hpp>
 #include <neurite/graph/encoding.hpp>
 #include <neurite/graph/head.hpp>
-#include <neurite/table/other_columns.hpp>
+#include <neurite/table/row_list.hpp>
 #include <neurite/tensor/tensor.hpp>
 
 #include <algorithm>
 #include <cstddef>
+#include <functional>
+#include <numeric>
 #include <span>
 #include <utility>
 #include <vector>
@@ -93,11 +95,34 @@ struct training_set {
         return x;
     }
 
+    /// Where the first input of each column that passes a test lies in `all.x`, and those of its cycles if wanted.
+    [[nodiscard]] row_list inputs_of(const std::function<bool(const input_column&)>& wanted,
+                                     bool cycles = false) const {
+        row_list found;
+        for (std::size_t k = 0, at = 0; k < columns.size(); at += columns[k++].width()) {
+            const std::size_t count = wanted(columns[k]) ? 1 + (cycles ? 2 * columns[k].cycles.size() : 0) : 0;
+            found.insert(found.end(), &places[at], &places[at] + count);
+        }
+        std::sort(found.begin(), found.end());
+        return found;
+    }
+
+    /// Encoded rows, with some of their inputs clamped to the range that those have in some of these rows.
+    [[nodiscard]] matrix<double> clamped(matrix<double> x, const row_list& inputs, const row_list& among) const {
+        for (const std::size_t input : inputs) {
+            const auto value = [&](std::size_t row) { return rows_of(all.x)[row][input]; };
+            const auto [first, last] = std::ranges::minmax(among, {}, value);
+            for (std::size_t k = input; k < x.size(); k += all.inputs()) {
+                x.data()[k] = std::clamp(x.data()[k], value(first), value(last));
+            }
+        }
+        return x;
+    }
+
 private:
     void sort_inputs() {
         const rows_view<double> x = rows_of(all.x);
-        std::vector<std::size_t> order = places;
-        std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
+        const row_list order = sorted_places(places.size(), [&](std::size_t a, std::size_t b) {
             std::size_t row = 0;
             while (row + 1 < x.count && x[row][a] == x[row][b]) {
                 ++row;
@@ -121,19 +146,25 @@ private:
     }
 };
 
-/// The weighted sum of the squared errors of some outputs, in standard units or in probabilities.
-inline double squared_errors(const head& targets, matrix<double> y, const examples<double>& truth) {
+/// Each row's weighted squared error, in standard units or in probabilities, given a network's outputs.
+inline std::vector<double> row_errors(const head& targets, matrix<double> y, const examples<double>& truth) {
     const rows_view<double> t = rows_of(truth.t);
-    double sum = 0;
+    std::vector<double> errors(t.count);
     for (std::size_t row = 0; row < t.count; ++row) {
         double* const own = y.data() + (row * t.columns);
         to_expected_targets(targets, own);
         for (std::size_t k = 0; k < t.columns; ++k) {
             const double error = is_absent(t[row][k]) ? 0 : own[k] - t[row][k];
-            sum += truth.weight(row) * error * error;
+            errors[row] += truth.weight(row) * error * error;
         }
     }
-    return sum;
+    return errors;
+}
+
+inline double sum_of(const std::vector<double>& values) { return std::accumulate(values.begin(), values.end(), 0.0); }
+
+inline double squared_errors(const head& targets, matrix<double> y, const examples<double>& truth) {
+    return sum_of(row_errors(targets, std::move(y), truth));
 }
 
 } // namespace neurite::detail

@@ -51,16 +51,16 @@ inline double rounded_outward(double end, double typical) {
     return is_finite(round) && (round > end) == (end > typical) ? round : end;
 }
 
-/// The median, as the mean of the few values in the middle. It is whole if they all are.
+/// The median, as the mean of the few values in the middle.
 inline double typical_of(std::vector<double> values) {
-    std::ranges::sort(values);
+    std::sort(values.begin(), values.end());
     const std::size_t each_side = values.size() < 10 ? 0 : 1 + (values.size() / 100);
     const std::size_t first = ((values.size() - 1) / 2) - each_side;
     double mean = values[first];
     for (std::size_t k = first + 1; k < values.size() - first; ++k) {
         mean = std::lerp(mean, values[k], 1 / static_cast<double>(k + 1 - first));
     }
-    return std::ranges::all_of(values, is_whole) ? std::round(mean) : mean;
+    return mean;
 }
 
 /// Widens a column's range to hold a value, without holding the measurement of its most extreme individual.
@@ -70,15 +70,20 @@ inline void widen_range(input_column& input, double x) {
 }
 
 /// A skewed column may be transformed by asinh, which acts like a logarithm that starts at the column's other end.
+/// One that is given with a spread of 0 keeps it, and so has no say but by its cycles.
 inline void calibrate_numbers(input_column& input, std::vector<double> values, bool transform_skewed) {
     constexpr double skewed = 2; // That of the exponential distribution.
     constexpr double rounding = 1e-9;
-    const double typical = typical_of(values);
+    input.whole = std::ranges::all_of(values, is_whole);
+    const double typical = input.whole ? std::round(typical_of(values)) : typical_of(values);
     input.low = input.high = input.typical = input.is_missing(typical) ? median_of(values) : typical;
     widen_range(input, std::ranges::min(values));
     widen_range(input, std::ranges::max(values));
-    input.scale = standard_scale(values);
     input.bend = 0;
+    if (input.scale.spread == 0) {
+        return;
+    }
+    input.scale = standard_scale(values);
     const double skew = skew_of(values, input.scale);
     if (transform_skewed && std::abs(skew) > skewed) {
         input.pivot = skew > 0 ? input.low : input.high;

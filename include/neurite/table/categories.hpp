@@ -4,6 +4,7 @@
 
 #include <neurite/base/text.hpp>
 #include <neurite/table/column.hpp>
+#include <neurite/table/row_list.hpp>
 #include <neurite/table/text.hpp>
 
 #include <algorithm>
@@ -149,9 +150,8 @@ private:
             (same == group.end() ? group.emplace_back(category{spelt}) : *same).count += seen.count;
         }
         for (auto& [key, group] : groups) {
-            std::ranges::sort(group, [](const category& a, const category& b) {
-                return a.count != b.count ? a.count > b.count : a.label < b.label;
-            });
+            sort_by(group,
+                    [](const category& each) { return std::pair{-static_cast<double>(each.count), each.label}; });
         }
         return groups;
     }

@@ -4,6 +4,7 @@
 
 #include <neurite/base/scalar.hpp>
 #include <neurite/table/column_names.hpp>
+#include <neurite/table/row_list.hpp>
 #include <neurite/table/table.hpp>
 
 #include <algorithm>
@@ -31,8 +32,7 @@ inline std::vector<clock_columns> possible_clocks(const table& source, const std
             all.push_back(&each);
         }
     }
-    std::ranges::sort(all, {},
-                      [](const column* each) { return std::pair{column_name{each->name}.words(), each->name}; });
+    sort_by(all, [](const column* each) { return std::pair{column_name{each->name}.words(), each->name}; });
     std::vector<clock_columns> dates;
     std::vector<clock_columns> numbers;
     std::map<std::size_t, const column*> parts;

@@ -75,7 +75,8 @@ inline void choose_categories(input_column& input, const input_candidate& from, 
     category_list found{*from.cells, match_case};
     std::vector<std::size_t> counts(found.all.size());
     std::ranges::transform(found.all, counts.begin(), &category::count);
-    std::ranges::sort(counts, std::greater{});
+    std::sort(counts.begin(), counts.end());
+    std::ranges::reverse(counts);
     // One row in fifty is enough for an input, but never one row alone, and five always are.
     constexpr std::size_t enough = 5;
     std::size_t least = std::clamp<std::size_t>(from.has.rows / 50, 2, enough);

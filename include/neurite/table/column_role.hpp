@@ -38,6 +38,8 @@ struct column_verdict {
 
 /// With fewer values than this, a column cannot be dealt into folds, and is no identifier.
 inline constexpr std::size_t fewest_groups = 5;
+/// So many values are more likely to be individuals than kinds or settings.
+inline constexpr std::size_t crowd = 15;
 /// A category with fewer rows than this would be learned by heart.
 inline constexpr std::size_t rows_for_a_category = 4;
 
@@ -92,7 +94,6 @@ inline column_verdict judge_identifier(const column_profile& has, bool individua
 }
 
 inline column_verdict judge_text(const column& candidate, const column_profile& has) {
-    constexpr std::size_t crowd = 15;
     const column_name name{candidate.name};
     if (name.holds_prose() && has.words > 3) {
         return {column_role::unused, "it is free text"};

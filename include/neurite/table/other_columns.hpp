@@ -8,6 +8,7 @@
 #include <neurite/table/column_profile.hpp>
 #include <neurite/table/column_role.hpp>
 #include <neurite/table/far_values.hpp>
+#include <neurite/table/row_list.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -20,15 +21,6 @@
 #include <vector>
 
 namespace neurite::detail {
-
-using row_list = std::vector<std::size_t>;
-
-/// At most so many of some rows, in random order.
-inline row_list sample_of(row_list rows, std::size_t most, generator& random) {
-    random.shuffle(rows);
-    rows.resize(std::min<std::size_t>(rows.size(), most));
-    return rows;
-}
 
 /// Least squares by forward selection. A term enters if its t² passes 2 log(the number of terms), the risk inflation
 /// criterion of Foster and George (1994). The terms have values for the response's rows and then for any further
@@ -171,7 +163,7 @@ private:
     void add_categories(const column& from) const {
         constexpr std::size_t most_categories = 30;
         std::vector<category> all = category_list{from, true}.all;
-        std::ranges::stable_sort(all, std::greater{}, &category::count);
+        sort_by(all, [](const category& each) { return -static_cast<double>(each.count); });
         all.resize(std::min<std::size_t>(all.size(), most_categories));
         for (const category& each : all) {
             m_terms.push_back(

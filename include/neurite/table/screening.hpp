@@ -10,6 +10,7 @@
 #include <neurite/table/csv/dates.hpp>
 #include <neurite/table/far_values.hpp>
 #include <neurite/table/other_columns.hpp>
+#include <neurite/table/row_list.hpp>
 #include <neurite/table/table.hpp>
 
 #include <algorithm>

@@ -123,7 +123,7 @@ public:
     /// All rows but these. @throws error if one is not there.
     [[nodiscard]] table without_rows(std::vector<std::size_t> which) const {
         require_rows(which);
-        std::ranges::sort(which);
+        std::sort(which.begin(), which.end());
         auto kept = detail::indices(rows());
         std::erase_if(kept, [&](std::size_t row) { return std::ranges::binary_search(which, row); });
         return take_rows(kept);

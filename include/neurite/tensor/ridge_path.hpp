@@ -47,6 +47,13 @@ public:
         }
     }
 
+    /// Of the inputs and then the targets.
+    [[nodiscard]] const std::vector<double>& means() const { return m_means; }
+    /// The weighted sum of the products of two of those columns, each less its mean.
+    [[nodiscard]] double product(std::size_t i, std::size_t j) const {
+        return m_gram[i < j ? (i * m_width) + j : (j * m_width) + i];
+    }
+
     /// The weights as `solve_linear` gives them with this ridge.
     [[nodiscard]] matrix<double> solve(double ridge) const {
         const std::size_t targets = m_width - m_inputs;

@@ -57,7 +57,10 @@ class decay_path final : public member_kind {
         has_relevance && Net::depth == 2 && dense_layer<typename Net::architecture::template layer_at<Net::depth - 1>>;
 
 public:
-    decay_path(const member_context& context, Trainer trainer) : m_context{context}, m_trainer{std::move(trainer)} {}
+    decay_path(const member_context& context, Trainer trainer, std::optional<double> first_decay = {})
+        : m_context{context}, m_trainer{std::move(trainer)},
+          m_first_decay{
+              first_decay.value_or(targets().classifies() ? shallow::first_decay_for_classes : shallow::first_decay)} {}
 
     std::size_t begin_stage(std::span<const double> held_errors) override {
         if (m_stages.empty()) {
@@ -94,6 +97,9 @@ public:
     std::size_t begin_finish(std::optional<std::size_t> stage) override {
         if (stage) {
             m_final = m_stages[*stage];
+            if constexpr (linear_network<Net>) { // Its loss has one minimum, which they would all reach.
+                m_final.members.erase(m_final.members.begin() + 1, m_final.members.end());
+            }
         } else {
             m_final.how = {.decay = shallow::token_decay, .epochs = shallow::clean_epochs, .clean = true};
             m_final.members.push_back({fresh(m_context.start)});
@@ -108,9 +114,11 @@ public:
     [[nodiscard]] trained_members result() const override {
         const member& first = m_final.members.front();
         const std::size_t count = m_final.members.size();
+        const std::string what = linear_network<Net> ? "a linear model"
+                                                     : text(counted(count, "network"), " of ",
+                                                            widths_text(*chain_of(definition_of(first.net))));
         std::string description =
-            text(counted(count, "network"), " of ", widths_text(*chain_of(definition_of(first.net))), " by ",
-                 first.methods, " under a weight decay of ", digits(first.weight_decay, 2));
+            text(what, " by ", first.methods, " under a weight decay of ", digits(first.weight_decay, 2));
         if (count > 1) {
             description += resizable_network<Net> ? ", averaged into one" : ", of which the best was kept";
         }
@@ -149,7 +157,7 @@ private:
 
     [[nodiscard]] stage_state first_stage() const {
         stage_state first{
-            {.decay = targets().classifies() ? shallow::first_decay_for_classes : shallow::first_decay,
+            {.decay = m_first_decay,
              .epochs = m_context.rows->all.count() > shallow::many_rows ? shallow::long_epochs : shallow::epochs},
             {}};
         for (std::size_t task = 0; task < m_context.folds() * per_fold(); ++task) {
@@ -207,6 +215,7 @@ private:
 
     member_context m_context;
     Trainer m_trainer;
+    double m_first_decay;
     std::vector<stage_state> m_stages;
     stage_state m_final;
 };

@@ -1,18 +1,20 @@
 #pragma once
 
-// Ridge regression on radial units exp(-distance / bandwidth). Each stage weights the inputs by the mean squared
-// gradient of the last one's fit: the recursive feature machine of Radhakrishnan, Beaglehole, Pandit and Belkin (2024),
-// with a diagonal metric and at most a thousand centres.
+// Ridge regression on radial units exp(-distance / bandwidth). Each stage measures distance by the mean outer product
+// of the last one's gradients: the recursive feature machine of Radhakrishnan, Beaglehole, Pandit and Belkin (2024).
+// Its centres are not rows, but draws from a normal distribution, so they tell of the rows' mean and covariance alone.
 
 #include <neurite/base/error.hpp>
 #include <neurite/base/target.hpp>
 #include <neurite/base/text.hpp>
-#include <neurite/classic/codebook.hpp>
 #include <neurite/fit/member_kind.hpp>
-#include <neurite/fit/members/relevance.hpp>
 #include <neurite/fit/recipe.hpp>
 #include <neurite/graph/graph.hpp>
+#include <neurite/graph/passes.hpp>
+#include <neurite/table/row_list.hpp>
+#include <neurite/tensor/blas.hpp>
 #include <neurite/tensor/ridge_path.hpp>
+#include <neurite/tensor/tensor.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -23,6 +25,53 @@
 #include <vector>
 
 namespace neurite::detail::inline NEURITE_TARGET {
+
+/// Radial units whose centres are drawn from the normal distribution that has the mean and the covariance of some rows.
+/// Their bandwidth is a multiple of the root mean square distance between two rows.
+inline op::rbf units_drawn_like(const rows_view<double>& x, std::size_t count, generator& random) {
+    constexpr double jitter = 1e-8; // It lets columns that determine each other be factored.
+    const std::size_t n = x.columns;
+    const ridge_path moments{x, {x.data, x.count, 0}, {}};
+    std::vector<double> root(n * n);
+    double variance = 0;
+    for (std::size_t k = 0; k < root.size(); ++k) {
+        root[k] = moments.product(k / n, k % n) / static_cast<double>(x.count);
+        variance += k % (n + 1) == 0 ? root[k] : 0;
+    }
+    variance = variance > 0 ? variance : 1;
+    for (std::size_t i = 0; i < n; ++i) {
+        root[i * (n + 1)] += jitter * variance;
+    }
+    require(blas::factor(root.data(), n), "the inputs have no covariance");
+    const double bandwidth = recipe::kernel::bandwidth * std::sqrt(2 * variance);
+    op::rbf layer{{count, std::vector<double>(count * n), std::vector(count, 1 / bandwidth)}};
+    for (std::size_t j = 0; j < count; ++j) {
+        std::vector<double> centre = moments.means();
+        for (std::size_t axis = 0; axis < n; ++axis) {
+            std::span below = std::span{centre}.subspan(axis);
+            kernel::add(below, below, random.normal(), std::span{root}.subspan(axis * (n + 1), n - axis));
+            layer.weights[(axis * count) + j] = centre[axis];
+        }
+    }
+    return layer;
+}
+
+/// A layer whose outputs lie far apart along the directions that a metric finds steep. The metric is symmetric, and
+/// only its steepest directions are kept.
+inline op::dense steepest_directions(std::vector<double> metric, std::size_t inputs) {
+    const auto sizes = blas::eigen(metric.data(), inputs);
+    const std::size_t count = std::min<std::size_t>(inputs, recipe::kernel::most_directions);
+    const double greatest = sizes[inputs - 1];
+    op::dense layer{{count, std::vector<double>(inputs * count), std::vector<double>(count)}};
+    for (std::size_t j = 0; j < count && greatest > 0; ++j) {
+        const std::size_t axis = inputs - 1 - j;
+        const double length = std::pow(std::max<double>(sizes[axis], 0) / greatest, recipe::kernel::metric_power);
+        for (std::size_t i = 0; i < inputs; ++i) {
+            layer.weights[(i * count) + j] = static_cast<float>(length * metric[(axis * inputs) + i]);
+        }
+    }
+    return layer;
+}
 
 class kernel_members final : public member_kind {
     using settings = recipe::kernel;
@@ -51,8 +100,8 @@ public:
     /// A weighting's first stage solves for all its ridges.
     void train(std::size_t fold, const deadline& /*limit*/) override {
         if (m_stage % ridges == 0) {
-            const std::vector<double> alike(m_context.rows->all.inputs(), 1);
-            m_weightings.back()[fold] = solve(fold, m_stage == 0 ? alike : gradient_sizes(of_fold(m_best, fold), fold));
+            m_weightings.back()[fold] =
+                solve(fold, m_stage == 0 ? std::vector<double>{} : gradient_metric(of_fold(m_best, fold), fold));
         }
     }
 
@@ -73,14 +122,14 @@ public:
         return 1;
     }
 
-    /// The inputs' scales are the folds' mean.
+    /// The metric is the folds' mean.
     void finish(std::size_t /*task*/, const deadline& limit) override {
-        std::vector<double> scales(m_context.rows->all.inputs());
+        std::vector<double> metric(m_final.metric.size());
         for (const machine& each : m_weightings[m_best / ridges]) {
-            kernel::add(scales, scales, 1, each.scales);
+            kernel::add(metric, metric, 1, each.metric);
         }
         if (!limit.passed()) {
-            m_final = solve(m_context.folds(), std::move(scales));
+            m_final = solve(m_context.folds(), std::move(metric));
         }
     }
 
@@ -95,7 +144,8 @@ private:
     static constexpr std::size_t ridges = settings::ridges.size();
 
     struct machine {
-        std::vector<double> scales;
+        /// Inputs × inputs, or empty for the plain distance.
+        std::vector<double> metric;
         graph_definition features;
         /// For each ridge.
         std::vector<op::dense> outputs{};
@@ -107,80 +157,39 @@ private:
         }
     };
 
-    /// The root mean square derivative by each input.
-    [[nodiscard]] std::vector<double> gradient_sizes(const graph& fitted, std::size_t fold) const {
+    /// The sum of the gradients' outer products, shrunk towards its diagonal.
+    [[nodiscard]] std::vector<double> gradient_metric(const graph& fitted, std::size_t fold) const {
         const rows_view<double> x = rows_of(m_context.rows->all.x);
+        const std::size_t n = x.columns;
         generator random{m_context.seed_for(fold)};
-        std::vector<double> sizes(x.columns);
+        std::vector<double> metric(n * n);
         for (const std::size_t row : sample_of(m_context.training_rows(fold), settings::rows_for_gradients, random)) {
-            const matrix<double> slopes = fitted.jacobian(std::span{x[row], x.columns});
-            for (std::size_t k = 0; k < slopes.size(); ++k) {
-                sizes[k % x.columns] += slopes.data()[k] * slopes.data()[k];
+            const matrix<double> slopes = fitted.jacobian(std::span{x[row], n});
+            for (std::size_t output = 0; output < fitted.outputs(); ++output) {
+                blas::add_gram(metric.data(), n, rows_of(slopes)[output], 1, 1);
             }
         }
-        for (double& each : sizes) {
-            each = std::sqrt(each);
+        for (std::size_t k = 0; k < metric.size(); ++k) {
+            metric[k] *= k % (n + 1) == 0 ? 1 : settings::off_diagonal;
         }
-        return sizes;
+        return metric;
     }
 
-    /// Multiplies some scales so that the root mean square distance between two scaled rows is 1.
-    static void normalise(std::vector<double>& scales, const rows_view<float>& x) {
-        double sum = 0;
-        for (std::size_t k = x.columns; k < x.size(); ++k) {
-            sum += std::pow(scales[k % x.columns] * (x.data[k] - x.data[k - x.columns]), 2);
-        }
-        for (double& each : scales) {
-            each = sum > 0 ? static_cast<float>(each * std::sqrt(static_cast<double>(x.count - 1) / sum)) : 0;
-        }
-    }
-
-    /// Radial units, each at the mean of one of the first rows and the nearest others that differ from it and from each
-    /// other.
-    static op::rbf units_among(const rows_view<float>& x, std::size_t count) {
-        const codebook<float, dynamic> all{x, indices(x.count)};
-        op::rbf layer{{count, std::vector<double>(count * x.columns), std::vector(count, 1 / settings::bandwidth)}};
-        std::vector<float> distances(x.count);
-        for (std::size_t j = 0; j < count; ++j) {
-            all.distances(x[j], distances.data());
-            std::size_t row = j;
-            for (std::size_t taken = 0; taken < settings::rows_per_centre; ++taken) {
-                for (std::size_t i = 0; i < x.columns; ++i) {
-                    layer.weights[(i * count) + j] += static_cast<double>(x[row][i]) / settings::rows_per_centre;
-                }
-                row = next_further(distances, row);
-            }
-        }
-        return layer;
-    }
-
-    /// The nearest row that is further than one, or that one if there is none.
-    static std::size_t next_further(const std::vector<float>& distances, std::size_t than) {
-        std::size_t next = than;
-        for (std::size_t row = 0; row < distances.size(); ++row) {
-            if (distances[row] > distances[than] && (next == than || distances[row] < distances[next])) {
-                next = row;
-            }
-        }
-        return next;
-    }
-
-    [[nodiscard]] machine solve(std::size_t fold, std::vector<double> scales) const {
+    [[nodiscard]] machine solve(std::size_t fold, std::vector<double> metric) const {
         generator random{m_context.seed_for(fold)};
         const auto chosen = sample_of(m_context.training_rows(fold), settings::most_rows, random);
         const examples<double> rows = m_context.rows->all.take<double>(chosen);
-        matrix<float> some =
-            rows.take<float>(indices(std::min<std::size_t>(rows.count(), settings::rows_for_centres))).x;
-        normalise(scales, rows_of(some));
-        scale_inputs(some, scales);
+        machine made{std::move(metric), {.inputs = rows.inputs()}};
+        if (!made.metric.empty()) {
+            made.features.add(steepest_directions(made.metric, rows.inputs()));
+        }
+        const matrix<double> places =
+            made.metric.empty() ? rows.x : float_graph(made.features).run_rows(rows_of(rows.x));
         const auto affordable =
             static_cast<std::size_t>(std::sqrt(settings::most_products / static_cast<double>(rows.count())));
         const auto count = std::min<std::size_t>(
-            {settings::most_centres, some.shape()[0], affordable, settings::most_coordinates / rows.inputs()});
-
-        machine made{scales, {.inputs = rows.inputs()}};
-        made.features.add(op::affine{scales, std::vector<double>(scales.size())});
-        made.features.add(units_among(rows_of(some), count));
+            {settings::most_centres, rows.count(), affordable, settings::most_coordinates / places.shape()[1]});
+        made.features.add(units_drawn_like(rows_of(places), count, random));
         made.features.add(op::activation{laplacian::name});
         const ridge_path path{rows_of(float_graph(made.features).run_rows(rows_of(rows.x))), rows_of(rows.t),
                               rows.weights};

@@ -1,7 +1,7 @@
 #pragma once
 
 // Distillation (Buciluă, Caruana and Niculescu-Mizil 2006): one small hidden layer learns what the full model says of
-// the real rows, and of made-up rows near them. When it is pruned, each stage has a unit fewer.
+// the real rows, and of synthetic rows near them. When it is pruned, each stage has a unit fewer.
 
 #include <neurite/base/error.hpp>
 #include <neurite/base/target.hpp>
@@ -82,7 +82,7 @@ public:
         return {{function},
                 text("a network of ", widths_text(*chain_of(function)), " by ", best.done.method,
                      ", on the rows and on ", m_labelled.back().count() - m_context.rows->all.count(),
-                     " made-up rows near them"),
+                     " synthetic rows near them"),
                 best.done.history};
     }
 

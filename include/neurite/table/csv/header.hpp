@@ -100,7 +100,7 @@ inline std::optional<bool> looks_like_header(std::span<const csv_record> records
 inline std::size_t title_records(std::span<const csv_record> head, bool header_stated) {
     std::vector<std::size_t> fills(head.size());
     std::ranges::transform(head, fills.begin(), &csv_record::filled);
-    std::ranges::sort(fills);
+    std::sort(fills.begin(), fills.end());
     const std::size_t usual = fills[fills.size() * 3 / 4];
     std::size_t count = 0;
     for (std::size_t k = 0; k + 1 < head.size(); ++k) {

@@ -149,7 +149,7 @@ inline line_rules find_line_rules(std::string_view all, const csv_options& optio
         separator = separator.value_or(first.back());
         rules.skipped.push_back(1);
     }
-    std::ranges::sort(rules.skipped);
+    std::sort(rules.skipped.begin(), rules.skipped.end());
     if (!separator && options.trained && !options.trained->separator.empty()) {
         rules.separator = options.trained->separator.front();
         const auto head = first_records(all, rules);

@@ -37,13 +37,13 @@ inline std::size_t near_row(const rows_view<double>& x, std::size_t row, std::sp
     return nearest;
 }
 
-/// Some real rows, and then made-up ones, all encoded. A made-up number lies between two real ones, and a made-up
+/// Some real rows, and then synthetic ones, all encoded. A synthetic number lies between two real ones, and a synthetic
 /// category or gap is that of the nearer row.
-inline matrix<double> with_made_up_rows(const training_set& set, const rows_view<double>& raw,
-                                        std::span<const std::size_t> real, seed start) {
+inline matrix<double> with_synthetic_rows(const training_set& set, const rows_view<double>& raw,
+                                          std::span<const std::size_t> real, seed start) {
     using student = recipe::student;
     const std::size_t wanted =
-        std::clamp(student::made_up_per_row * real.size(), student::least_made_up, student::most_made_up);
+        std::clamp(student::synthetic_per_row * real.size(), student::least_synthetic, student::most_synthetic);
     const std::size_t count = real.size() + std::min<std::size_t>(wanted, student::most_cells / set.all.inputs());
     auto made = make_matrix<double>(count, raw.columns);
     generator random{start};
