@@ -88,16 +88,16 @@ private:
         }
     };
 
-    /// The quantiles, and one more within each end piece for its tail. They are floats that lie clearly apart.
+    /// The quantiles, and one more within each end piece for its tail. They are rounded to a grid.
     static std::vector<double> knots_of(const std::vector<double>& sorted, std::size_t pieces) {
         constexpr std::size_t steps_per_piece = 4;
-        constexpr double least_gap = 1e-4;
         const std::size_t steps = steps_per_piece * pieces;
         std::vector<double> knots;
         for (std::size_t step = 0; step <= steps; ++step) {
-            const double knot = static_cast<float>(sorted[(sorted.size() - 1) * step / steps]);
+            const double quantile = sorted[(sorted.size() - 1) * step / steps];
+            const double knot = recipe::deep::knot_grid * std::round(quantile / recipe::deep::knot_grid);
             const bool wanted = step % steps_per_piece == 0 || step == 1 || step + 1 == steps;
-            if (wanted && (knots.empty() || knot > knots.back() + least_gap)) {
+            if (wanted && (knots.empty() || knot > knots.back())) {
                 knots.push_back(knot);
             }
         }

@@ -4,9 +4,11 @@
 #include <neurite/base/file.hpp>
 #include <neurite/fit/any_model.hpp>
 #include <neurite/fit/importance.hpp>
+#include <neurite/fit/summary.hpp>
 #include <neurite/graph/chain.hpp>
 #include <neurite/io/plot/page.hpp>
 #include <neurite/io/plot/plot.hpp>
+#include <neurite/table/row_list.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -26,8 +28,16 @@ inline std::string held_out_plots(const fit_record& record, const head& targets)
         return record.observed.size() > 0 ? out + draw_calibration(record.predicted, record.observed).svg : out;
     }
     for (std::size_t k = 0; k < std::min<std::size_t>(record.observed.shape()[1], most_targets); ++k) {
-        const auto y = svg::column_of(rows_of(record.predicted), k);
-        const auto t = svg::column_of(rows_of(record.observed), k);
+        // The points are drawn in the order of their predictions, since that of the rows would tell whose they are.
+        const rows_view<double> predicted = rows_of(record.predicted);
+        std::vector<std::size_t> order = indices(predicted.count);
+        sort_by(order, [&](std::size_t row) { return predicted[row][k]; });
+        std::vector<double> y;
+        std::vector<double> t;
+        for (const std::size_t row : order) {
+            y.push_back(predicted[row][k]);
+            t.push_back(rows_of(record.observed)[row][k]);
+        }
         out += draw_predictions(y, t, targets.names[k]).svg + draw_residuals(y, t, targets.names[k]).svg;
     }
     return out;
@@ -82,7 +92,7 @@ inline std::string response_plots(const any_model& fitted) {
     const std::vector<input_share>& shares = fitted.record().importance;
     const auto share = [&](std::size_t k) { return k < shares.size() ? shares[k].share : 0; };
     std::vector<std::size_t> order = indices(fitted.inputs());
-    std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) { return share(a) > share(b); });
+    sort_by(order, [&](std::size_t k) { return -share(k); });
     order.resize(std::min<std::size_t>(order.size(), most_curves));
     std::vector<response_curve> curves;
     for (const std::size_t k : order) {
@@ -127,10 +137,12 @@ inline std::string network_plots(const any_model& fitted) {
 
 NEURITE_API void save_report(const any_model& fitted, const std::filesystem::path& path) {
     constexpr std::size_t targets_in_title = 3;
-    const fit_record& record = fitted.record();
+    fit_record record = fitted.record();
+    record.outlier_places.clear(); // They would say whose some of the plotted targets are.
     const bool ranked = std::any_of(record.importance.begin(), record.importance.end(),
                                     [](const input_share& each) { return each.share > 0; });
-    detail::html_page page{"A model of " + detail::listed(fitted.targets(), targets_in_title), fitted.summary()};
+    detail::html_page page{"A model of " + detail::listed(fitted.targets(), targets_in_title),
+                           detail::summarise(fitted.as_graph().definition(), record)};
     page.add("On rows that it did not train on", detail::held_out_plots(record, fitted.head()));
     page.add("Which inputs matter", ranked ? plot_importance(record.importance).svg : "");
     page.add("Each input, with the others at their typical values", detail::response_plots(fitted));
