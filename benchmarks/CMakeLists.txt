@@ -49,9 +49,10 @@ target_link_libraries(jobs PRIVATE neurite::openmp benchmark::benchmark_main)
 target_compile_definitions(jobs PRIVATE "EXAMPLE_DATA=\"${PROJECT_SOURCE_DIR}/examples/data\"")
 
 add_executable(accuracy accuracy/fit_and_predict.cpp)
+add_executable(linear accuracy/linear_sweep.cpp)
 add_executable(compiled compile/program.cpp)
 
-foreach(name goal jobs accuracy compiled)
+foreach(name goal jobs accuracy linear compiled)
   target_link_libraries(${name} PRIVATE timed neurite::native)
   target_compile_options(${name} PRIVATE -O3)
 endforeach()
