@@ -16,18 +16,19 @@ namespace test {
 inline bool compiles(const scratch& folder, const std::string& arguments) {
     const std::string command = "cd '" + (folder / "").string() +
                                 "' && '" COMPILER "' -pedantic -Wall -Wextra -Wconversion -Wshadow -Wdouble-promotion "
-                                "-Werror -ftrapv " +
+                                "-Werror -Wno-unknown-warning-option -Wno-nan-infinity-disabled -ftrapv " +
                                 arguments;
     return std::system(command.c_str()) == 0; // NOLINT(cert-env33-c, concurrency-mt-unsafe)
 }
 
 /// Compiles some statements beside the folder's m.h, as both C99 and C++, and returns what they print.
-inline std::vector<std::string> run_in_c(const scratch& folder, const std::string& statements) {
+inline std::vector<std::string> run_in_c(const scratch& folder, const std::string& statements,
+                                         const std::string& flags = "") {
     static_cast<void>(folder.with("main.c", "#include \"m.h\"\n#include <math.h>\n#include <stdio.h>\n"
                                             "#define show(x) printf(\"%.17g\\n\", (double)(x))\nint main(void) {\n" +
                                                 statements + "\nreturn 0; }\n"));
     REQUIRE(compiles(folder, "-x c++ -std=c++11 -fsyntax-only main.c"));
-    REQUIRE(compiles(folder, "-x c -std=c99 main.c -o main -lm && ./main > out"));
+    REQUIRE(compiles(folder, flags + " -x c -std=c99 main.c -o main -lm && ./main > out"));
     std::istringstream lines{bytes_of(folder / "out")};
     std::vector<std::string> printed;
     for (std::string each; std::getline(lines, each);) {
@@ -38,16 +39,18 @@ inline std::vector<std::string> run_in_c(const scratch& folder, const std::strin
 
 /// The numbers that some statements print for each row, which they find in `x`.
 inline std::vector<double> for_rows_in_c(const scratch& folder, const rows& all, const std::string& type,
-                                         const std::string& statements) {
+                                         const std::string& statements, const std::string& flags = "") {
     std::vector<std::string> items;
     for (const double x : flat(all)) {
         items.push_back("(" + type + ")" + (nn::detail::is_nan(x) ? "NAN" : nn::detail::c_number(x)));
     }
     std::vector<double> numbers;
     for (const std::string& each :
-         run_in_c(folder, nn::detail::text("static const ", type, " rows[] = ", nn::detail::c_list(items), ";\nconst ",
-                                           type, "* x;\nint k;\nfor (x = rows; x < rows + ", all.size(),
-                                           "; x += m_inputs) {\n", statements, "\n}"))) {
+         run_in_c(folder,
+                  nn::detail::text("static const ", type, " rows[] = ", nn::detail::c_list(items), ";\nconst ", type,
+                                   "* x;\nint k;\nfor (x = rows; x < rows + ", all.size(), "; x += m_inputs) {\n",
+                                   statements, "\n}"),
+                  flags)) {
         numbers.push_back(std::strtod(each.c_str(), nullptr));
     }
     return numbers;

@@ -13,6 +13,9 @@
 
 namespace test {
 
+using every_layer = nn::network<double, nn::input<2>, nn::piecewise_linear<3, act::tanh, 6>,
+                                nn::skip<nn::dense<3, act::silu>>, nn::rbf<4>, nn::dense<1>>;
+
 inline std::vector<double> drawn(std::size_t count, double size, nn::generator& random) {
     std::vector<double> all(count);
     for (double& each : all) {

@@ -1,6 +1,7 @@
 #include "c_program.hpp"
 #include "definitions.hpp"
 
+#include <neurite/fit/model.hpp>
 #include <neurite/io/c/export.hpp>
 #include <neurite/io/c/math.hpp>
 #include <neurite/io/json/save.hpp>
@@ -62,6 +63,82 @@ TEST_CASE("exported C gives the library's outputs and Jacobian, for every operat
     check_export(nn::graph{test::every_operation(test::every_target())}, rows, nn::precision::full, "double", 1e-5);
 }
 
+TEST_CASE("exported C clamps a column, and scales a probability") {
+    nn::graph_definition f = test::every_operation(test::every_target(), nn::scalar_type::float64);
+    f.columns[0].high = 50;
+    f.columns[1].high = 19600;
+    f.columns[0].clamped = f.columns[1].clamped = true;
+    f.head->scales[3] = {1, 4};
+    const test::rows rows = test::rows_for_every_column(40);
+    check_export(nn::graph{f}, rows, nn::precision::full, "double", 1e-12);
+    check_export(nn::graph{f}, rows, nn::precision::single, "float", 1e-5);
+    const test::scratch folder;
+    nn::export_header(nn::graph{f}, folder / "m.h", {.precision = nn::precision::fixed});
+    const test::rows beyond{{55, 19650, 0, 0, 1000020, 5}, {3, 19100, 1, 1, 1000030, 5}};
+    const auto found = test::for_rows_in_c(folder, beyond, "double", R"(int16_t q[m_inputs], r[m_outputs];
+        double y[m_outputs];
+        m_quantise(x, q), m_predict(q, r), m_dequantise(r, y);
+        for (k = 0; k < m_outputs; ++k) show(y[k]);)");
+    CHECK(test::gap(found, test::flat(nn::graph{f}.predict(beyond))) < 0.02);
+}
+
+TEST_CASE("exported C finds a category wherever the library does") {
+    nn::graph_definition f;
+    for (const bool exact_case : {false, true}) {
+        f.columns.push_back({.name = exact_case ? "exact" : "loose",
+                             .type = nn::column_type::text,
+                             .high = 8,
+                             .categories = {"Écully", "Straße", "ΣΟΦΌΣ", "서울", "1.50", "007", "07", "Kelvin"},
+                             .pooled = true,
+                             .shares = std::vector(9, 0.1),
+                             .exact_case = exact_case});
+    }
+    f.inputs = 18;
+    f.add(nn::op::softmax{});
+    const nn::model<> model{nn::graph{f}};
+    const test::scratch folder;
+    nn::export_header(model, folder / "m.h");
+    std::string statements;
+    std::vector<std::string> expected;
+    for (const char* label : {"Écully",
+                              "écully",
+                              "ÉCULLY",
+                              "E\u0301cully",
+                              "e\u0301cully",
+                              "Ecully",
+                              "Écull",
+                              "Écullyé",
+                              "STRASSE",
+                              "straße",
+                              "σοφός",
+                              "서울",
+                              "\u1109\u1165\u110b\u116e\u11af",
+                              "1.5",
+                              "01.500",
+                              "1.",
+                              "007",
+                              "07",
+                              "7",
+                              ".",
+                              "\u212aelvin",
+                              "KELVIN",
+                              "Zürich",
+                              "\xff"}) {
+        for (std::size_t k = 0; k < 2; ++k) {
+            statements += nn::detail::text("show(m_code(", k, ", ", nn::detail::c_string(label), "));");
+            expected.push_back(nn::detail::text(model.code(f.columns[k].name, label)));
+        }
+    }
+    CHECK(test::run_in_c(folder, statements) == expected);
+    CHECK(expected[2] == "0");
+
+    f.columns[0].categories[0] = "Việt"; // Its two accents may come in either order, which C does not sort.
+    nn::export_header(nn::graph{f}, folder / "m.h");
+    const std::string both = nn::detail::text("show(m_code(0, ", nn::detail::c_string("VIỆT"), ")); show(m_code(0, ",
+                                              nn::detail::c_string("Vie\u0302\u0323t"), "));");
+    CHECK(test::run_in_c(folder, both) == std::vector<std::string>{"0", "nan"});
+}
+
 TEST_CASE("every activation is exported, with and without libm") {
     const test::rows rows = test::random_rows(40, 2, 1);
     const nn::graph sloped{test::side_by_side(test::sloped_activations())};
@@ -121,7 +198,9 @@ TEST_CASE("a user's layer and activation are exported in their own words") {
         const double sum = 2 * (-0.5 + (2 * 0.25) + 4);
         CHECK(test::gap(found, {std::atan(sum), 2 * (2 * 2 * 0.5) / (1 + (sum * sum))}) < 1e-6);
     }
-    CHECK_REFUSED(nn::detail::export_definition(f, folder / "m.h", {.precision = nn::precision::fixed}), "of your own");
+    CHECK_REFUSED(
+        nn::detail::export_definition(f, folder / "m.h", {.precision = nn::precision::fixed, .ranges = {{0, 1}}}),
+        "of your own");
     std::get<nn::op::activation>(f.operations[1].what).c_value.clear();
     CHECK_REFUSED(nn::detail::export_definition(f, folder / "m.h", {}), "'arctangent' needs a static `c_value`");
 }

@@ -58,7 +58,7 @@ TEST_CASE("integers hold every activation") {
     const test::rows rows = test::random_rows(200, 2, 1);
     for (const auto& activations : {test::sloped_activations(), {{"step"}, {"sign"}}}) {
         const nn::graph f{test::side_by_side(activations)};
-        nn::export_header(f, folder / "m.h", {.precision = nn::precision::fixed});
+        nn::export_header(f, folder / "m.h", {.precision = nn::precision::fixed, .ranges = {{-1, 1}}});
         CHECK(test::relative_gap(through_integers(folder, rows), f.predict(rows)) < 0.002);
     }
 }
@@ -116,11 +116,14 @@ TEST_CASE("a model that 16 bits cannot hold is refused, and the old file stays")
     f.add(nn::op::activation{"tanh"});
     f.add(nn::op::dense{{1, {-1000, 1000}}}); // The output is the small difference of two large terms.
     const nn::graph cancelling{f};
-    CHECK_REFUSED(nn::export_header(cancelling, path, {.precision = nn::precision::fixed}), "16 bits cannot hold");
+    CHECK_REFUSED(nn::export_header(cancelling, path, {.precision = nn::precision::fixed, .ranges = {{-1, 1}}}),
+                  "16 bits cannot hold");
+    CHECK_REFUSED(nn::export_header(cancelling, path, {.precision = nn::precision::fixed}), "give them by .ranges");
     CHECK_REFUSED(nn::export_header(cancelling, path, {.jacobian = true, .precision = nn::precision::fixed}),
                   "Jacobian");
     CHECK_REFUSED(nn::export_header(cancelling, path, {.precision = nn::precision::fixed, .ranges = {{1, 0}}}), "rise");
     CHECK(test::bytes_of(path) == "old");
-    const auto report = nn::export_header(cancelling, path, {.precision = nn::precision::fixed, .tolerance = 0.9});
+    const auto report =
+        nn::export_header(cancelling, path, {.precision = nn::precision::fixed, .tolerance = 0.9, .ranges = {{-1, 1}}});
     CHECK(report.errors.at(0).largest > 0.002 * report.errors[0].range);
 }

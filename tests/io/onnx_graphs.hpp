@@ -2,6 +2,8 @@
 
 // Graphs that between them have every operation, activation, feature of a column and kind of head.
 
+#include "operation_table.hpp"
+
 #include <neurite/graph/definition.hpp>
 #include <neurite/tensor/tensor.hpp>
 
@@ -13,6 +15,9 @@
 #include <vector>
 
 namespace test {
+
+/// In a .npy file of inputs, since `load_npy` refuses a NaN.
+inline constexpr double stands_for_nan = -12345;
 
 /// Floats all over [-1, 1].
 inline std::vector<double> scattered(std::size_t count, double phase = 0) {
@@ -115,6 +120,12 @@ inline std::map<std::string, neurite::graph_definition> graphs_of_every_kind() {
         for (const neurite::op::activation& f : dense_activations()) {
             all[f.name + suffix] = network_with(f, scalar);
         }
+        for (const auto& [known, graph] : operation_table(scalar)) {
+            all["only_" + known.name + suffix] = graph;
+        }
+        neurite::graph_definition& limited = all["clamped_to_two_values" + suffix] = ensemble_with(numbers, scalar);
+        limited.columns[2].clamped = limited.columns[3].clamped = true;
+        limited.head->scales[3] = {1, 4};
         all["numbers" + suffix] = ensemble_with(numbers, scalar);
         all["classes" + suffix] = ensemble_with(classes, scalar);
         all["bare_classes" + suffix] = network_with({"relu"}, scalar);

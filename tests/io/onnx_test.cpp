@@ -1,8 +1,10 @@
 #include "../files.hpp"
+#include "definitions.hpp"
 #include "onnx_graphs.hpp"
 
 #include <neurite/fit.hpp>
 #include <neurite/io/json/save.hpp>
+#include <neurite/io/npy.hpp>
 #include <neurite/io/onnx/wire.hpp>
 #include <neurite/io/onnx/write_operations.hpp>
 #include <neurite/io/onnx/writer.hpp>
@@ -109,6 +111,66 @@ TEST_CASE("what ONNX cannot hold is refused, and the old file stays") {
 
     onnx::writer out;
     CHECK_REFUSED(onnx::write_activation(out, {"wave"}, "x"), "your own activation 'wave'");
+    CHECK_REFUSED(onnx::write_activation(out, {.name = "sigmoid", .origin = nn::op::origin::own}, "x"), "your own");
+}
+
+TEST_CASE("every built-in layer goes through an ONNX file") {
+    const test::every_layer net{nn::seed{1}};
+    CHECK(test::flat(test::every_layer{nn::from_onnx(nn::to_onnx(net))}) == test::flat(net));
+}
+
+TEST_CASE("masks, far limits, far logits and unused NaNs give ONNX Runtime's outputs") {
+    for (const std::string name : {"action_mask", "clip_far", "log_softmax_far", "nan_in_unused_column"}) {
+        CAPTURE(name);
+        const std::string path = TESTS "/cases/onnx/" + name;
+        const nn::graph function = nn::load_onnx(path + ".onnx");
+        test::rows x = nn::load_npy(path + ".x.npy");
+        std::replace(x.data(), x.data() + x.size(), test::stands_for_nan, test::nan);
+        const test::rows expected = nn::load_npy(path + ".y.npy");
+        const test::rows all = function.predict(x);
+        for (std::size_t row = 0; row < x.shape()[0]; ++row) {
+            const auto y = function(std::span{&x(row, 0), function.inputs()});
+            for (std::size_t j = 0; j < y.size(); ++j) {
+                const auto right = test::within(expected(row, j), 1e-6 * (1 + std::abs(expected(row, j))));
+                CHECK(y[j] == right);
+                CHECK(all(row, j) == right);
+            }
+        }
+    }
+}
+
+TEST_CASE("an import that leaves a column out still has a static type") {
+    using net_t = nn::network<float, nn::input<3>, nn::dense<4>>;
+    const nn::graph function = nn::load_onnx(TESTS "/cases/onnx/nan_in_unused_column.onnx");
+    CHECK(test::gap(test::flat(net_t{function}({9, 2, 3})), test::flat(function({test::nan, 2, 3}))) < 1e-6);
+}
+
+TEST_CASE("what a graph would compute otherwise than the file is refused") {
+    const auto loaded = [](const std::string& name) { return nn::load_onnx(TESTS "/cases/onnx/" + name + ".onnx"); };
+    CHECK_REFUSED(loaded("nan_to_zero_or_refuse"), "operator 'Where'");
+    CHECK_REFUSED(loaded("pooling_over_open_axis"), "more than one length open");
+    CHECK_REFUSED(loaded("across_rows"), "across the rows");
+    CHECK_REFUSED(loaded("integer_for_alpha"), "its attribute 'alpha' must be a float");
+}
+
+TEST_CASE("integers are computed as integers, or refused") {
+    using enum onnx::data_type;
+    const auto with = [](const char* op, double a, double b, onnx::data_type to = float32) {
+        onnx::writer out;
+        const std::string whole = out.node(op, {out.tensor("a", int64, {}, {a}), out.tensor("b", int64, {}, {b})});
+        return nn::from_onnx(onnx_file(out, out.node("Mul", {"x", out.cast(out.cast(whole, to), float32)})))({1, 1})[0];
+    };
+    CHECK(with("Div", -7, 2) == -3);
+    CHECK(with("Sub", 0x1p40 + 1, 0x1p40) == 1);
+    CHECK_REFUSED(with("Div", 7, 0), "53 bits");
+    CHECK_REFUSED(with("Sub", 0x1p60, 0x1p60), "53 bits");
+    CHECK_REFUSED(with("Add", 100, 100, int8), "does not fit its type");
+
+    onnx::writer out;
+    const std::string y = out.cast(out.node("Div", {"x", out.indices({2})}), float32);
+    CHECK_REFUSED(
+        nn::from_onnx(out.file({onnx::port_message("x", int64, {0, 2})}, {onnx::port_message(y, float32, {})})),
+        "integers that depend on the input");
 }
 
 TEST_CASE("two probabilities from one sigmoid become a head of classes") {
@@ -185,6 +247,21 @@ TEST_CASE("external data is read only from the file's own folder") {
     CHECK_REFUSED(loaded("w.data", "18446744073709551615"), "too short");
     CHECK_REFUSED(loaded("w.data", "-4"), "not a count of bytes");
     CHECK_REFUSED(nn::from_onnx(onnx_file_with_data_in("w.data")), "no folder");
+}
+
+TEST_CASE("the external data of a link lies beside the link") {
+    namespace fs = std::filesystem;
+    const test::scratch folder;
+    fs::create_directory(folder / "cache");
+    fs::create_directory(folder / "named");
+    fs::create_symlink(folder.with("cache/1", onnx_file_with_data_in("w.data")), folder / "named/m.onnx");
+    const fs::path other = folder.with("cache/w.data", onnx::raw_data({9, 5, 7}, onnx::data_type::float32));
+    const fs::path beside = folder.with("named/w.data", onnx::raw_data({9, 2, 3}, onnx::data_type::float32));
+    CHECK(nn::load_onnx(folder / "named/m.onnx")({1, 10})[0] == 32);
+    fs::remove(beside);
+    CHECK_REFUSED(nn::load_onnx(folder / "named/m.onnx"), "is missing");
+    fs::create_symlink(other, beside);
+    CHECK(nn::load_onnx(folder / "named/m.onnx")({1, 10})[0] == 75);
 }
 
 } // namespace

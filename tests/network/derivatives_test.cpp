@@ -127,5 +127,4 @@ TEST_CASE("a piecewise-linear layer rises by each weight over its part, and has 
     CHECK(test::flat(net.predict(x)) == std::vector<double>{100, 106, 131});
     CHECK(net({-0.25, 0.125})[0] == 106);
     check_derivatives(net_t{nn::widths{2, 3}});
-    CHECK(std::string_view{nn::piecewise_linear<1>::c_sum}.starts_with("for (i = 0; i < inputs *  16; ++i)"));
 }

@@ -9,9 +9,13 @@ import numpy as np
 import onnx
 import onnxruntime
 
+import drawn
 import spellings
 
 onnxruntime.set_default_logger_severity(3)
+
+DRAWS = 2000
+STANDS_FOR_NAN = -12345
 
 
 def runtime_outputs(path, x):
@@ -74,9 +78,39 @@ def check_imports(driver, folder):
         yield f"import {path.stem}", failure
 
 
+def check_drawn_imports(driver, folder, seeds=range(DRAWS)):
+    """An output is ONNX Runtime's, to within what rounding can explain. Only a graph that mixes rows may be refused."""
+    graphs = {folder / f"{seed}.onnx": drawn.Graph(seed) for seed in seeds}
+    inputs = {path: graph.rows() for path, graph in graphs.items()}
+    for path, graph in graphs.items():
+        onnx.save(graph.model(), path)
+        np.save(path.with_suffix(".x.npy"), np.nan_to_num(inputs[path], nan=STANDS_FOR_NAN))
+    subprocess.run([driver, "run", folder], check=True)
+    for path, graph in graphs.items():
+        if path.with_suffix(".y.npy").exists():
+            yield f"drawn {path.stem}", drawn_mismatch(graph, path, inputs[path])
+        else:
+            refusal = path.with_suffix(".txt").read_text()
+            yield f"drawn {path.stem}", None if graph.mixes_rows and "across the rows" in refusal else refusal
+
+
+def drawn_mismatch(graph, path, x):
+    found, theirs = np.load(path.with_suffix(".y.npy")), runtime_outputs(path, x)
+    true, spread, overflows = graph.expected(x)
+
+    def agrees(a, b):
+        return (abs(a - b) <= 8 * spread + 1e-5 * np.maximum(1, abs(b))) | (np.isnan(a) & np.isnan(b))
+
+    # Where ONNX Runtime strays from the operators' own formulas, those decide.
+    wrong = ~(agrees(found, theirs) | (agrees(found, true) & ~agrees(theirs, true)))
+    for row, column in np.argwhere(wrong & ~overflows[:, None])[:1]:
+        return f"output {column} for {x[row]} is {found[row, column]}, in place of {theirs[row, column]}"
+    return None
+
+
 def main(driver):
     results = []
-    for check in check_exports, check_imports:
+    for check in check_exports, check_imports, check_drawn_imports:
         with tempfile.TemporaryDirectory() as folder:
             results += check(driver, pathlib.Path(folder))
     failures = [f"{name}: {failure}" for name, failure in results if failure]

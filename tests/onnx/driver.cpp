@@ -9,10 +9,12 @@
 #include <neurite/io/npy.hpp>
 #include <neurite/onnx.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <filesystem>
 #include <fstream>
 #include <iostream>
+#include <limits>
 #include <span>
 #include <string>
 #include <string_view>
@@ -48,6 +50,7 @@ void run(const fs::path& file) {
         nn::matrix<double> x = test::rows_for(function.definition()); // A model's have NaNs, which load_npy refuses.
         if (function.definition().columns.empty()) {
             x = nn::load_npy(beside(".x.npy"));
+            std::replace(x.data(), x.data() + x.size(), test::stands_for_nan, std::numeric_limits<double>::quiet_NaN());
         }
         nn::save_npy(outputs_of(function, x), beside(".y.npy"));
         note << nn::static_type(function);

@@ -143,19 +143,32 @@ def cases():
     yield "old_softmax", model_of("z = Conv(x, K, b); y = Softmax(z)", "N, 1, 2, 2", opset=11), "nn::model<"
     yield "inner_softmax", between("h = Softmax(z)"), None
     yield "log_softmax", model_of("z = Gemm(x, W, b); y = LogSoftmax(z)"), None
+    yield "mish", between("s = Softplus(z); t = Tanh(s); h = Mul(z, t)"), None
+    yield "gelu_by_tanh", between('h = Gelu<approximate="tanh">(z)'), None
+    yield "gelu_spelt_by_tanh", between("""p = Pow(z, $3); m = Mul(p, $0.044715); s = Add(z, m);
+        g = Mul(s, $0.7978845608); t = Tanh(g); o = Add(t, $1); a = Mul(z, $0.5); h = Mul(a, o)"""), None
+    yield "gate", between("u = Gemm(z, U, b); s = Sigmoid(u); h = Mul(z, s)"), None
+    yield "hard_swish", between("h = HardSwish(z)"), None
+    yield "layer_norm", between("h = LayerNormalization(z, v, b)"), None
+    yield "signs", between("g = Less(z, $0.5); h = Where(g, $-2, v)"), None
+    yield "band", between("g = Greater(z, $-1); l = Less(z, $1); a = And(g, l); n = Not(a); h = Cast<to=1>(n)"), None
+    yield "constant_column", model_of("""s = Shape<end=1>(x); t = Concat<axis=0>(s, #[2]); o = Expand($1.5, t);
+        a = Concat<axis=1>(o, x); y = Gemm(a, U, b)"""), "nn::input<4>, nn::dense<6>>"
+    yield "integer_shape", model_of(f"""h4 = Div(#[9], #[2]); t = Concat<axis=0>(#[-1], h4);
+        a = Reshape(x, t); {RELU}""", "N, 2, 2"), hidden("relu")
 
     yield "sine", between("h = Sin(z)"), Refused("operator 'Sin' in the node that makes 'h'")
-    yield ("mish", between("s = Softplus(z); t = Tanh(s); h = Mul(z, t)"),
-           Refused("operator 'Mul' in the node that makes 'h'"))
     yield "exponential", between("e = Exp(z); h = Add(e, $1)"), Refused("operator 'Exp' in the node that makes 'e'")
-    yield "gelu_by_tanh", between('h = Gelu<approximate="tanh">(z)'), Refused("'Gelu'")
-    yield "gelu_spelt_by_tanh", between("""p = Pow(z, $3); m = Mul(p, $0.044715); s = Add(z, m);
-        g = Mul(s, $0.7978845608); t = Tanh(g); o = Add(t, $1); a = Mul(z, $0.5);
-        h = Mul(a, o)"""), Refused("'Mul'")
     yield "relu_with_a_hole", between("r = Relu(z); e = Equal(z, $0.3); h = Where(e, $0, r)"), Refused("'Where'")
-    yield "gate", between("u = Gemm(z, U, b); s = Sigmoid(u); h = Mul(z, s)"), Refused("'Mul'")
     yield "rounded", between("i = Cast<to=7>(z); h = Cast<to=1>(i)"), Refused("'Cast'")
     yield "softmax_of_rows", between("h = Softmax<axis=0>(z)"), Refused("across the rows")
     yield "mean_of_rows", between("m = ReduceMean(z, #[0]); h = Sub(z, m)"), Refused("across the rows")
     yield "padded_kernel", model_of("y = Conv<pads=[1, 1, 1, 1]>(x, K)", "N, 1, 2, 2"), Refused("true convolution")
     yield "open_width", model_of("y = Mul(x, four)", "N, M"), Refused("does not state its width")
+    yield "nan_to_zero", between("g = Greater(z, $0); h = Where(g, z, $0)"), Refused("hand a NaN on")
+    yield "half_precision", between("r = Cast<to=10>(z); h = Cast<to=1>(r)"), Refused("16 bits")
+    yield "first_rows", between("h = Slice(z, #[0], #[2], #[0])"), Refused("across the rows")
+    yield "over_the_rows", between("""s = Shape<end=1>(z); n = Cast<to=1>(s); h = Div(z, n)"""), Refused("across the rows")
+    yield "rows_by_rows", model_of("y = Softmax(x)", "N"), Refused("across the rows")
+    yield ("integer_quotient", model_of("q = Div(x, #2); y = Cast<to=1>(q)", inputs="int64[N, 4] x"),
+           Refused("integers that depend on the input"))

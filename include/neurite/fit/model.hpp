@@ -8,6 +8,7 @@
 #include <neurite/graph/encoding.hpp>
 #include <neurite/graph/engine.hpp>
 #include <neurite/graph/graph.hpp>
+#include <neurite/graph/in_units.hpp>
 #include <neurite/network/network.hpp>
 #include <neurite/tensor/tensor.hpp>
 
@@ -15,9 +16,7 @@
 #include <array>
 #include <concepts>
 #include <cstddef>
-#include <limits>
 #include <memory>
-#include <numeric>
 #include <optional>
 #include <span>
 #include <type_traits>
@@ -30,32 +29,6 @@ template <scalar T = float>
 using shallow_network = network<T, input<dynamic>, dense<dynamic, act::tanh>, dense<dynamic>>;
 
 namespace detail {
-
-/// Gives a function that lacks them columns x1, x2 and targets y1, y2 with these scalings. An empty scaling changes
-/// nothing, and a column whose range is not known is always in range.
-inline graph_definition in_units(graph_definition function, const scaling& inputs = {}, const scaling& outputs = {}) {
-    constexpr double largest = (std::numeric_limits<double>::max)();
-    if (function.columns.empty()) {
-        for (std::size_t k = 0; k < function.inputs; ++k) {
-            const column_scale scale = inputs.columns().empty() ? column_scale{} : inputs.columns()[k];
-            const auto [low, high] = inputs.ranges().empty() ? column_range{-largest, largest} : inputs.ranges()[k];
-            function.columns.push_back({.name = text("x", k + 1),
-                                        .low = low,
-                                        .high = high,
-                                        .typical = std::midpoint(low, high),
-                                        .scale = scale});
-        }
-    }
-    if (!function.head) {
-        head& targets = function.head.emplace();
-        for (std::size_t k = 0, count = function.widths().back(); k < count; ++k) {
-            targets.names.push_back(text("y", k + 1));
-            targets.scales.push_back(outputs.columns().empty() ? column_scale{} : outputs.columns()[k]);
-            targets.kinds.push_back(target_kind::number);
-        }
-    }
-    return function;
-}
 
 template <any_network Net>
 model_data model_around(const Net& net, const scaling& inputs, const scaling& outputs) {
@@ -103,7 +76,8 @@ public:
     /// @throws error if it is a mix of networks, and so not one of this type: fit it with `.units`.
     [[nodiscard]] const Net& net() const {
         if (!m_net) {
-            static_cast<void>(detail::matching_chain(as_graph().definition(), detail::chain_of<Net>(), false));
+            static_cast<void>(
+                detail::matching_chain(detail::network_form(as_graph().definition()), detail::chain_of<Net>(), false));
         }
         return m_net.value();
     }
@@ -150,7 +124,7 @@ private:
     static std::optional<Net> network_in(const graph_definition& function) {
         if constexpr (holds_any) {
             function.check();
-            const auto found = detail::chain_of(function);
+            const auto found = detail::chain_of(detail::network_form(function));
             if (!found || found->scalar != scalar_type::float32 || !detail::admits(detail::chain_of<Net>(), *found)) {
                 return std::nullopt;
             }

@@ -7,11 +7,13 @@
 #include <neurite/base/text.hpp>
 #include <neurite/graph/activations.hpp>
 #include <neurite/graph/definition.hpp>
+#include <neurite/network/piecewise_linear.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -23,6 +25,11 @@ struct chain {
         std::string layer;
         bool biased = true;
         op::activation activation{"linear"};
+        op::origin origin = op::origin::built_in;
+        /// Of a built-in piecewise-linear layer.
+        std::size_t pieces = 0;
+
+        [[nodiscard]] bool is(std::string_view builtin) const { return origin != op::origin::own && layer == builtin; }
     };
 
     scalar_type scalar = scalar_type::float32;
@@ -45,6 +52,20 @@ inline bool skips_nest(const chain& net) {
     return true;
 }
 
+/// A layer's operation, with no activation yet.
+inline chain::link link_of(const operation& step) {
+    chain::link made{step.as<op::rbf>() != nullptr ? "rbf" : "dense", !step.layer()->biases.empty()};
+    if (const auto* const custom = step.as<op::custom_layer>()) {
+        made.layer = custom->name;
+        made.origin = op::origin::own;
+    } else if (const auto* const ramps = step.as<op::ramps>()) {
+        made.layer = "piecewise_linear";
+        made.origin = ramps->origin;
+        made.pieces = ramps->pieces;
+    }
+    return made;
+}
+
 /// The layers of a graph, if each operation continues the one before it in a way that a network can.
 inline std::optional<chain> chain_of(const graph_definition& function) {
     chain net{function.scalar, {function.inputs}};
@@ -56,9 +77,7 @@ inline std::optional<chain> chain_of(const graph_definition& function) {
             return std::nullopt;
         }
         if (const op::layer_parameters* const layer = step.layer()) {
-            const auto* const custom = step.as<op::custom_layer>();
-            const char* const builtin = step.as<op::rbf>() != nullptr ? "rbf" : "dense";
-            net.links.push_back({custom != nullptr ? custom->name : builtin, !layer->biases.empty()});
+            net.links.push_back(link_of(step));
             net.widths.push_back(layer->units);
             levels.push_back(0);
         } else if (step.as<op::activation>() != nullptr && k > 0 && function.operations[k - 1].layer() != nullptr) {
@@ -77,19 +96,33 @@ inline std::optional<chain> chain_of(const graph_definition& function) {
     }
     std::sort(net.skips.begin(), net.skips.end());
     const auto can_be_typed = [](const chain::link& each) {
-        return each.layer != "rbf" || (each.activation.name == halving::name && each.activation.gain == 1);
+        if (each.is("rbf")) {
+            return is_builtin<halving>(each.activation) && each.activation.gain == 1;
+        }
+        return builtin(each.activation) == nullptr || !builtin(each.activation)->internal;
     };
     const bool typed = skips_nest(net) && std::all_of(net.links.begin(), net.links.end(), can_be_typed);
     return typed ? std::optional{net} : std::nullopt;
 }
 
+/// Whether a type's activation is the one that was found. A name is not enough: both must be built in, or neither.
+inline bool admits(const op::activation& wanted, const op::activation& found) {
+    const bool same_origin =
+        found.origin == op::origin::unstated || (builtin(wanted) == nullptr) == (builtin(found) == nullptr);
+    return same_origin && wanted.name == found.name && wanted.gain == found.gain && wanted.alpha == found.alpha;
+}
+
+inline bool admits(const chain::link& wanted, const chain::link& found) {
+    const bool same_origin = found.origin == op::origin::unstated || wanted.origin == found.origin;
+    return same_origin && wanted.layer == found.layer && wanted.biased == found.biased &&
+           (wanted.origin == op::origin::own || wanted.pieces == found.pieces) &&
+           admits(wanted.activation, found.activation);
+}
+
 /// Whether a network of the first has the layers of the second, whatever their scalars.
 inline bool admits(const chain& wanted, const chain& found) {
     const auto same_width = [](std::size_t a, std::size_t b) { return a == b || a == dynamic; };
-    const auto same_link = [](const chain::link& a, const chain::link& b) {
-        return a.layer == b.layer && a.biased == b.biased && a.activation.name == b.activation.name &&
-               a.activation.gain == b.activation.gain && a.activation.alpha == b.activation.alpha;
-    };
+    const auto same_link = [](const chain::link& a, const chain::link& b) { return admits(a, b); };
     return std::equal(wanted.widths.begin(), wanted.widths.end(), found.widths.begin(), found.widths.end(),
                       same_width) &&
            std::equal(wanted.links.begin(), wanted.links.end(), found.links.begin(), same_link) &&
@@ -104,11 +137,10 @@ inline std::string double_literal(double number) {
 
 inline std::string type_name(const op::activation& f) {
     constexpr std::size_t longest_name = 60;
-    std::string plain = (builtin_activations::has(f.name) ? "nn::act::" : "") + shortened(f.name, longest_name);
-    if (f.name == act::leaky_relu::name && f.alpha != act::leaky_relu::alpha) {
-        plain = "nn::act::leaky<" + double_literal(f.alpha) + ">";
-    } else if (f.name == act::elu::name && f.alpha != act::elu::alpha) {
-        plain = "nn::act::exponential_linear<" + double_literal(f.alpha) + ">";
+    const activation_description* const known = builtin(f);
+    std::string plain = (known != nullptr ? "nn::act::" : "") + shortened(f.name, longest_name);
+    if (known != nullptr && known->alpha && f.alpha != *known->alpha) {
+        plain = text("nn::act::", known->template_name, "<", double_literal(f.alpha), ">");
     }
     return f.gain == 1 ? plain : "nn::act::gain<" + plain + ", " + double_literal(f.gain) + ">";
 }
@@ -117,14 +149,18 @@ inline std::string width_name(std::size_t width) { return width == dynamic ? "nn
 
 inline std::string type_name(const chain::link& link, std::size_t units) {
     constexpr std::size_t longest_name = 60;
-    const bool unbiased = link.layer == "dense" && !link.biased;
-    const bool linear = link.activation.name == act::linear::name && link.activation.gain == 1;
-    std::string out = is_one_of(link.layer, {"dense", "rbf", "piecewise_linear"}) ? "nn::" : "";
+    std::string last;
+    if (link.is("dense") && !link.biased) {
+        last = ", nn::no_bias";
+    } else if (link.is("piecewise_linear") && link.pieces != piecewise_linear<1>::weights_per_unit(1)) {
+        last = text(", ", link.pieces);
+    }
+    std::string out = link.origin == op::origin::own ? "" : "nn::";
     out += shortened(link.layer, longest_name) + "<" + width_name(units);
-    if (link.layer != "rbf" && (unbiased || !linear)) {
+    if (!link.is("rbf") && (!last.empty() || !is_identity(link.activation))) {
         out += ", " + type_name(link.activation);
     }
-    return out + (unbiased ? ", nn::no_bias>" : ">");
+    return out + last + ">";
 }
 
 /// As a program that has `namespace nn = neurite` would write it.

@@ -7,7 +7,9 @@
 #include <neurite/graph/activations.hpp>
 #include <neurite/graph/chain.hpp>
 #include <neurite/graph/definition.hpp>
+#include <neurite/graph/network_form.hpp>
 #include <neurite/network/network.hpp>
+#include <neurite/network/piecewise_linear.hpp>
 #include <neurite/network/rbf.hpp>
 
 #include <algorithm>
@@ -25,13 +27,22 @@ namespace detail {
 template <class L>
 concept rbf_layer = std::same_as<L, rbf<L::units>>;
 
+template <class L>
+inline constexpr bool is_piecewise_layer = false;
+template <std::size_t Units, activation F, std::size_t Pieces>
+inline constexpr bool is_piecewise_layer<piecewise_linear<Units, F, Pieces>> = true;
+
+/// A layer is built in by its type, whatever its name.
+template <class L>
+concept builtin_layer = dense_layer<L> || rbf_layer<L> || is_piecewise_layer<L>;
+
 /// Whether a graph can run a network with no help from its type.
 template <any_network Net>
 inline constexpr bool is_builtin_network = [] {
     bool all = true;
     for_each_index<Net::depth>([&](auto i) {
         using L = typename Net::architecture::template layer_at<i>;
-        all = all && (dense_layer<L> || rbf_layer<L>) && is_builtin_activation<typename L::activation>;
+        all = all && builtin_layer<L> && is_builtin_activation<typename L::activation>;
     });
     return all;
 }();
@@ -58,6 +69,8 @@ operation::kind layer_operation(op::layer_parameters parameters) {
         return op::dense{std::move(parameters)};
     } else if constexpr (rbf_layer<L>) {
         return op::rbf{std::move(parameters)};
+    } else if constexpr (is_piecewise_layer<L>) {
+        return op::ramps{std::move(parameters), L::weights_per_unit(1)};
     } else {
         return custom_operation<L>(std::move(parameters));
     }
@@ -72,7 +85,9 @@ chain chain_of() {
     chain net{scalar_type_of<typename Net::value_type>, {architecture::declared.begin(), architecture::declared.end()}};
     for_each_index<Net::depth>([&](auto i) {
         using L = typename architecture::template layer_at<i>;
-        net.links.push_back({custom_operation<L>({}).name, L::biased, activation_operation<typename L::activation>()});
+        chain::link& made = net.links.emplace_back(link_of({{}, layer_operation<L>({})}));
+        made.biased = L::biased;
+        made.activation = activation_operation<typename L::activation>();
     });
     for (const auto& [from, to] : architecture::skips) {
         net.skips.emplace_back(from, to);
@@ -87,7 +102,7 @@ inline graph_definition definition_of(const chain& net, std::size_t inputs, std:
     std::vector<std::size_t> levels{0};
     for (const chain::link& link : net.links) {
         function.add(std::move(layers[levels.size() - 1]));
-        if (link.activation.name != act::linear::name || link.activation.gain != 1) {
+        if (!is_identity(link.activation)) {
             function.add(link.activation);
         }
         for (std::size_t left = net.skips.size(); left > 0; --left) {
@@ -115,9 +130,9 @@ graph_definition definition_of(const Net& net) {
 /// The network that has a graph's operations, leaving out its columns and its head. The scalars must match too, unless
 /// `any_scalar`. Every size is checked against the numbers that the graph holds before the network is made.
 template <any_network Net>
-Net network_from(const graph_definition& function, bool any_scalar = false) {
+Net network_from(const graph_definition& given, bool any_scalar = false) {
     using T = typename Net::value_type;
-    static_cast<void>(function.widths());
+    const graph_definition function = network_form(given);
     const chain found = matching_chain(function, chain_of<Net>(), any_scalar);
     std::vector<const op::layer_parameters*> layers;
     for (const operation& step : function.operations) {

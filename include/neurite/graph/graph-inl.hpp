@@ -102,7 +102,7 @@ NEURITE_API void graph::require_bare() const {
 
 NEURITE_API std::string static_type(const graph& function) {
     const graph_definition& definition = function.definition();
-    const auto layers = detail::chain_of(definition);
+    const auto layers = detail::chain_of(detail::network_form(definition));
     detail::require(layers.has_value(), detail::not_one_network);
     const std::string network = detail::type_name(*layers);
     return definition.columns.empty() && !definition.head ? network : "nn::model<" + network + ">";

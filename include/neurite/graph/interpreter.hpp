@@ -11,6 +11,7 @@
 #include <neurite/kernel/dense_tile.hpp>
 #include <neurite/kernel/dispatch.hpp>
 #include <neurite/kernel/distance.hpp>
+#include <neurite/kernel/math.hpp>
 #include <neurite/kernel/tile.hpp>
 #include <neurite/network/shallow_pass.hpp>
 #include <neurite/tensor/tensor.hpp>
@@ -23,7 +24,6 @@
 #include <span>
 #include <type_traits>
 #include <utility>
-#include <variant>
 #include <vector>
 
 namespace neurite::detail::inline NEURITE_TARGET {
@@ -43,17 +43,7 @@ public:
         }
         for (std::size_t made = 1; made <= m_function->last(); ++made) {
             const operation& each = m_function->operations[made - 1];
-            for (std::size_t k = 0; k < each.from.size(); ++k) {
-                const std::size_t read = each.from[k];
-                step<T> next{
-                    .from = m_places[read], .to = m_places[made], .inputs = m_widths[read], .units = m_widths[made]};
-                if (k == 0) {
-                    std::visit([&](const auto& what) { m_parameters.prepare(next, what); }, each.what);
-                } else {
-                    m_parameters.prepare(next, *each.as<op::sum>(), k);
-                }
-                m_steps.push_back(next);
-            }
+            visit_operation(step_writer<T>{m_list, m_widths, m_places, each.from, made}, each);
         }
         keep_if_shallow();
     }
@@ -80,7 +70,7 @@ public:
             convert(x[first], count * x.columns, by_rows.data());
             simd::with_widest<T>(m_level, [&]<pack V>(std::type_identity<V>) {
                 kernel::rows_to_tile<V>(by_rows.data(), x.columns, x.columns, tiles.data());
-                for (const step<T>& each : m_steps) {
+                for (const step<T>& each : m_list.steps) {
                     run_on_tile<V>(each, tiles.data(), count, spare.data());
                 }
                 kernel::tile_to_rows<V>(&tiles[m_places.back() * rows], outputs, outputs, spare.data());
@@ -102,13 +92,13 @@ public:
 private:
     /// A pruned model is one small layer of tanh units, which has a pass of its own.
     void keep_if_shallow() {
-        if (m_steps.size() != 3 || m_function->last() != 3) {
+        if (m_list.steps.size() != 3 || m_function->last() != 3) {
             return;
         }
-        const step<T>& hidden = m_steps[0];
-        const step<T>& top = m_steps[2];
+        const step<T>& hidden = m_list.steps[0];
+        const step<T>& top = m_list.steps[2];
         const auto* const f = m_function->operations[1].template as<op::activation>();
-        const bool chained = m_steps[1].from == hidden.to && top.from == m_steps[1].to;
+        const bool chained = m_list.steps[1].from == hidden.to && top.from == m_list.steps[1].to;
         if (chained && hidden.kind == step_kind::dense && top.kind == step_kind::dense && f != nullptr &&
             f->name == act::tanh::name && f->gain == 1 &&
             is_small_and_shallow(hidden.inputs, hidden.units, top.units)) {
@@ -144,7 +134,7 @@ private:
                     T{0}); // The inputs' last pack holds no stray subnormals.
         convert(x, m_widths.front(), memory);
         simd::with_widest<T>(m_level, [&]<pack V>(std::type_identity<V>)
-                                          NEURITE_LAMBDA { step_kernel<V>::run(m_steps, memory); });
+                                          NEURITE_LAMBDA { step_kernel<V>::run(m_list.steps, memory); });
     }
 
     /// In a tile, places and widths are `rows` times as large. `spare` holds two padded tiles of the widest value.
@@ -157,7 +147,20 @@ private:
             kernel::dense_tile<V, std::size_t, std::size_t, true>{s.inputs, s.units}.forward(s.parameters, x, y);
             break;
         case step_kind::rbf: kernel::scaled_distances_in_tile<V>(s.parameters, s.inputs, s.units, x, y); break;
-        case step_kind::affine: map_affinely(s, x, y); break;
+        case step_kind::affine:
+            map_units(s, x, y,
+                      [&](std::size_t i, T value) { return (s.parameters[i] * value) + s.parameters[s.units + i]; });
+            break;
+        case step_kind::at_most:
+            map_units(s, x, y, [&](std::size_t i, T value) { return math::at_most(value, s.parameters[i]); });
+            break;
+        case step_kind::at_least:
+            map_units(s, x, y, [&](std::size_t i, T value) { return math::at_least(value, s.parameters[i]); });
+            break;
+        case step_kind::gather: gather_in_tile(s, x, y); break;
+        case step_kind::least:
+        case step_kind::greatest:
+        case step_kind::times:
         case step_kind::activation:
         case step_kind::first_term:
         case step_kind::next_term: // These treat all elements alike, so a tile is one long sample.
@@ -167,15 +170,27 @@ private:
             step_kernel<V>::run({&s, 1}, tiles);
             break;
         case step_kind::piecewise_linear:
+        case step_kind::layer_norm:
         case step_kind::softmax: run_row_by_row<V>(s, x, y, count, spare); break;
         }
     }
 
-    static void map_affinely(const step<T>& s, const T* x, T* y) {
+    static void gather_in_tile(const step<T>& s, const T* x, T* y) {
+        for (std::size_t j = 0; j < s.units; ++j) {
+            if (s.indices[j] == step<T>::constant) {
+                std::fill_n(y + (j * rows), rows, s.parameters[j]);
+            } else {
+                std::copy_n(x + (s.indices[j] * rows), rows, y + (j * rows));
+            }
+        }
+    }
+
+    /// Sets each element to `f(its unit, its input)`.
+    template <class F>
+    static void map_units(const step<T>& s, const T* x, T* y, F f) {
         for (std::size_t i = 0; i < s.units; ++i) {
             std::array<T, rows> column;
-            std::transform(x + (i * rows), x + ((i + 1) * rows), column.begin(),
-                           [&](T value) { return (s.parameters[i] * value) + s.parameters[s.units + i]; });
+            std::transform(x + (i * rows), x + ((i + 1) * rows), column.begin(), [&](T value) { return f(i, value); });
             std::copy(column.begin(), column.end(), y + (i * rows));
         }
     }
@@ -200,8 +215,7 @@ private:
     std::vector<std::size_t> m_widths;
     /// Where each value lies in the memory of one sample.
     std::vector<std::size_t> m_places;
-    step_parameters<T> m_parameters;
-    std::vector<step<T>> m_steps;
+    step_list<T> m_list;
     /// The parameters for `shallow_pass`, or none if the graph is not of that kind.
     buffer<T> m_shallow;
     std::size_t m_size = 0;

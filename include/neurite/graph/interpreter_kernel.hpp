@@ -7,8 +7,10 @@
 #include <neurite/data/classes.hpp>
 #include <neurite/graph/activations.hpp>
 #include <neurite/graph/interpreter_steps.hpp>
+#include <neurite/graph/moments.hpp>
 #include <neurite/kernel/dense_sample.hpp>
 #include <neurite/kernel/distance.hpp>
+#include <neurite/kernel/math.hpp>
 #include <neurite/kernel/simd.hpp>
 
 #include <algorithm>
@@ -56,9 +58,43 @@ private:
             kernel::scaled_distances<V>(w, s.inputs, units, x, y);
         } else if (s.kind == step_kind::piecewise_linear) {
             interpolate(s, x, y);
+        } else if (s.kind == step_kind::at_most) {
+            fill(y, units, [=](std::size_t j) NEURITE_LAMBDA { return math::at_most(load(x + j), load(w + j)); });
+        } else if (s.kind == step_kind::at_least) {
+            fill(y, units, [=](std::size_t j) NEURITE_LAMBDA { return math::at_least(load(x + j), load(w + j)); });
+        } else if (s.kind == step_kind::times) {
+            fill(y, units, [=](std::size_t j) NEURITE_LAMBDA { return load(x + j) * load(y + j); });
+        } else if (s.kind == step_kind::least) {
+            fill(y, units, [=](std::size_t j) NEURITE_LAMBDA { return -greater(-load(x + j), -load(y + j)); });
+        } else if (s.kind == step_kind::greatest) {
+            fill(y, units, [=](std::size_t j) NEURITE_LAMBDA { return greater(load(x + j), load(y + j)); });
         } else {
-            fill(y, units, [=](std::size_t j) NEURITE_LAMBDA { return load(x + j); });
-            softmax_in_place(std::span{y, units});
+            simd::store<V>(y + round_up<lanes>(units) - lanes,
+                           simd::splat<V>(0)); // No stray subnormals in the last pack.
+            run_by_elements(s, x, y);
+        }
+    }
+
+    /// It is NaN if either is.
+    NEURITE_INLINE static V greater(V a, V b) {
+        const V half = simd::splat<V>(0.5);
+        return math::select<V>(a < b, b, math::select<V>(b < a, a, (a * half) + (b * half)));
+    }
+
+    /// The steps that do not go by packs.
+    NEURITE_INLINE static void run_by_elements(const step<T>& s, const T* x, T* y) {
+        if (s.kind == step_kind::gather) {
+            for (std::size_t j = 0; j < s.units; ++j) {
+                y[j] = s.indices[j] == step<T>::constant ? s.parameters[j] : x[s.indices[j]];
+            }
+        } else if (s.kind == step_kind::layer_norm) {
+            const moments all = moments_of(std::span{x, s.units}, s.parameters[0]);
+            for (std::size_t j = 0; j < s.units; ++j) {
+                y[j] = static_cast<T>((x[j] - all.mean) / all.deviation);
+            }
+        } else {
+            std::copy_n(x, s.units, y);
+            softmax_in_place(std::span{y, s.units});
         }
     }
 
@@ -97,9 +133,9 @@ private:
 
     NEURITE_INLINE static piece piece_of(const step<T>& s, std::size_t input, T x) {
         const T* const knots = s.parameters;
-        const T* const values = knots + s.starts[s.inputs];
-        const std::size_t last = s.starts[input + 1] - 1;
-        std::size_t low = s.starts[input];
+        const T* const values = knots + s.indices[s.inputs];
+        const std::size_t last = s.indices[input + 1] - 1;
+        std::size_t low = s.indices[input];
         if (low == last) {
             return {values + (low * s.units), values + (low * s.units), T{0}};
         }

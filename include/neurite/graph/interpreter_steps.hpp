@@ -11,29 +11,41 @@
 #include <neurite/graph/operations.hpp>
 
 #include <algorithm>
-#include <array>
+#include <concepts>
 #include <cstddef>
 #include <initializer_list>
+#include <limits>
 #include <span>
-#include <string_view>
 #include <vector>
 
 namespace neurite::detail {
 
+/// Those from `next_term` to `times` combine what they read with what the step before them wrote.
 enum class step_kind : unsigned char {
     dense,
     activation,
     first_term,
     next_term,
+    least,
+    greatest,
+    times,
     affine,
     rbf,
     piecewise_linear,
-    softmax
+    softmax,
+    at_most,
+    at_least,
+    gather,
+    layer_norm,
 };
 
-/// One operation, or one term of a sum. Every value has a place in one array, where it is padded to whole vectors.
+/// An operation, or its work on one of the values that it reads. Every value has a place in one array, where it is
+/// padded to whole vectors.
 template <machine_float T>
 struct step {
+    /// Among a gather's `indices`, it stands for the parameter at that place.
+    static constexpr std::size_t constant = (std::numeric_limits<std::size_t>::max)();
+
     step_kind kind = step_kind::dense;
     /// Which of `builtin_activations` it applies, counting from 0.
     std::size_t activation = 0;
@@ -43,75 +55,116 @@ struct step {
     std::size_t units = 0;
     const T* parameters = nullptr;
     /// Of a piecewise-linear layer: where each input's knots start among the parameters, and then where its values do.
-    const std::size_t* starts = nullptr;
+    /// Of a gather, which reads from 0: the place of each element.
+    const std::size_t* indices = nullptr;
 };
 
-/// The names of some activations, in their order.
-template <activation... All>
-constexpr std::array<std::string_view, sizeof...(All)> names_of(activation_list<All...> /*list*/) {
-    return {All::name...};
-}
-
-/// Owns the parameters that steps point to, in T and padded for a vector that is read past their end.
+/// Steps, with the parameters that they point to: in T, and padded for a vector that is read past their end.
 template <machine_float T>
-class step_parameters {
-public:
-    /// Each of these completes a step whose widths and places are set.
-    void prepare(step<T>& made, const op::dense& layer) {
+struct step_list {
+    std::vector<step<T>> steps;
+    std::vector<buffer<T>> numbers;
+    std::vector<buffer<std::size_t>> indices;
+};
+
+/// Appends the steps of one operation.
+template <machine_float T>
+struct step_writer {
+    step_list<T>& list;
+    const std::vector<std::size_t>& widths;
+    const std::vector<std::size_t>& places;
+    const std::vector<std::size_t>& from;
+    /// The value that it makes.
+    std::size_t made;
+
+    void operator()(const op::dense& layer) const {
         const std::vector<double> zeros(layer.biases.empty() ? layer.units : 0);
-        keep(made, step_kind::dense, {layer.weights, layer.biases, zeros});
+        add(step_kind::dense, from[0], {layer.weights, layer.biases, zeros});
     }
 
-    void prepare(step<T>& made, const op::rbf& layer) { keep(made, step_kind::rbf, {layer.weights, layer.biases}); }
+    void operator()(const op::rbf& layer) const { add(step_kind::rbf, from[0], {layer.weights, layer.biases}); }
 
-    void prepare(step<T>& made, const op::piecewise_linear& layer) {
+    void operator()(const op::piecewise_linear& layer) const {
         std::vector<double> knots;
-        buffer<std::size_t>& starts = m_starts.emplace_back(layer.knots.size() + 1);
+        buffer<std::size_t>& starts = list.indices.emplace_back(layer.knots.size() + 1);
         for (std::size_t i = 0; i < layer.knots.size(); ++i) {
             knots.insert(knots.end(), layer.knots[i].begin(), layer.knots[i].end());
             starts[i + 1] = knots.size();
         }
-        made.starts = starts.data();
-        keep(made, step_kind::piecewise_linear, {knots, layer.values});
+        add(step_kind::piecewise_linear, from[0], {knots, layer.values}).indices = starts.data();
     }
 
-    void prepare(step<T>& made, const op::activation& f) {
-        constexpr std::array names = names_of(builtin_activations{});
-        made.activation = static_cast<std::size_t>(std::find(names.begin(), names.end(), f.name) - names.begin());
-        require(made.activation != names.size(), "the activation ", cited(f.name),
+    void operator()(const op::activation& f) const {
+        const activation_description* const known = builtin(f);
+        require(known != nullptr, "the activation ", cited(f.name),
                 " is not built in, so only a network of its type can run it");
-        keep(made, step_kind::activation, {{&f.gain, 1}, {&f.alpha, 1}});
+        add(step_kind::activation, from[0], {{&f.gain, 1}, {&f.alpha, 1}}).activation =
+            static_cast<std::size_t>(known - activation_descriptions.data());
     }
 
-    void prepare(step<T>& made, const op::affine& map) { keep(made, step_kind::affine, {map.scales, map.offsets}); }
+    void operator()(const op::affine& map) const { add(step_kind::affine, from[0], {map.scales, map.offsets}); }
 
-    void prepare(step<T>& made, const op::sum& sum, std::size_t term = 0) {
-        keep(made, term == 0 ? step_kind::first_term : step_kind::next_term, {{&sum.weights[term], 1}});
+    void operator()(const op::sum& sum) const {
+        for (std::size_t k = 0; k < from.size(); ++k) {
+            add(k == 0 ? step_kind::first_term : step_kind::next_term, from[k], {{&sum.weights[k], 1}});
+        }
     }
 
-    static void prepare(step<T>& made, const op::softmax& /*softmax*/) { made.kind = step_kind::softmax; }
+    void operator()(const op::softmax& /*softmax*/) const { add(step_kind::softmax, from[0]); }
 
-    [[noreturn]] static void prepare(step<T>& /*made*/, const op::custom_layer& layer) {
+    template <extreme_operation Kind>
+    void operator()(const Kind& extreme) const {
+        constexpr bool is_minimum = std::same_as<Kind, op::minimum>;
+        if (extreme.limits.empty()) {
+            copy_first();
+        } else {
+            add(is_minimum ? step_kind::at_most : step_kind::at_least, from[0], {extreme.limits});
+        }
+        for (std::size_t k = 1; k < from.size(); ++k) {
+            add(is_minimum ? step_kind::least : step_kind::greatest, from[k]);
+        }
+    }
+
+    void operator()(const op::product& /*product*/) const {
+        copy_first();
+        add(step_kind::times, from[1]);
+    }
+
+    void operator()(const op::gather& picks) const {
+        buffer<std::size_t>& sources = list.indices.emplace_back(picks.sources.size());
+        std::vector<double> constants;
+        for (const auto [source, place] : elements_of(picks, from, widths)) {
+            sources[constants.size()] = source < from.size() ? places[from[source]] + place : step<T>::constant;
+            constants.push_back(source < from.size() ? 0 : picks.constants[place]);
+        }
+        add(step_kind::gather, 0, {constants}).indices = sources.data();
+    }
+
+    void operator()(const op::layer_norm& norm) const { add(step_kind::layer_norm, from[0], {{&norm.epsilon, 1}}); }
+
+    [[noreturn]] void operator()(const op::custom_layer& layer) const {
         fail("the layer ", cited(layer.name), " is not built in, so only a network of its type can run it");
     }
 
-private:
-    /// Gives a step some lists, end to end, as its parameters.
-    void keep(step<T>& made, step_kind kind, std::initializer_list<std::span<const double>> lists) {
-        std::size_t size = padding;
-        for (const std::span<const double> list : lists) {
-            size += list.size();
-        }
-        T* to = m_numbers.emplace_back(size).data();
-        made.kind = kind;
-        made.parameters = to;
-        for (const std::span<const double> list : lists) {
-            to = std::transform(list.begin(), list.end(), to, [](double value) { return static_cast<T>(value); });
-        }
+    void copy_first() const {
+        const double one = 1;
+        add(step_kind::first_term, from[0], {{&one, 1}});
     }
 
-    std::vector<buffer<T>> m_numbers;
-    std::vector<buffer<std::size_t>> m_starts;
+    /// Appends a step on a value, whose parameters are some lists, end to end.
+    step<T>& add(step_kind kind, std::size_t value, // NOLINT(modernize-use-nodiscard): most steps need no more
+                 std::initializer_list<std::span<const double>> parameters = {}) const {
+        std::size_t size = padding;
+        for (const std::span<const double> each : parameters) {
+            size += each.size();
+        }
+        T* to = list.numbers.emplace_back(size).data();
+        list.steps.push_back({kind, 0, places[value], places[made], widths[value], widths[made], to});
+        for (const std::span<const double> each : parameters) {
+            to = std::transform(each.begin(), each.end(), to, [](double x) { return static_cast<T>(x); });
+        }
+        return list.steps.back();
+    }
 };
 
 } // namespace neurite::detail

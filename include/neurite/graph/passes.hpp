@@ -2,6 +2,7 @@
 
 // Small functions from graph to graph. None reads or writes the columns or the head.
 
+#include <neurite/base/error.hpp>
 #include <neurite/graph/definition.hpp>
 #include <neurite/graph/operations.hpp>
 
@@ -15,15 +16,17 @@
 
 namespace neurite::detail {
 
-/// The parameters of a dense, RBF or custom layer, to be changed.
+/// The parameters of an operation that is a network's layer, to be changed.
 inline op::layer_parameters& parameters_of(operation& step) {
-    if (auto* const dense = std::get_if<op::dense>(&step.what)) {
-        return *dense;
-    }
-    if (auto* const rbf = std::get_if<op::rbf>(&step.what)) {
-        return *rbf;
-    }
-    return std::get<op::custom_layer>(step.what);
+    return std::visit(
+        []<class Kind>(Kind& each) -> op::layer_parameters& {
+            if constexpr (std::derived_from<Kind, op::layer_parameters>) {
+                return each;
+            } else {
+                fail("the operation ", Kind::saved_as, " is not a layer");
+            }
+        },
+        step.what);
 }
 
 /// Calls `visit(number)` for each weight, bias, scale and value of a graph, which it may change. Knots are left alone.

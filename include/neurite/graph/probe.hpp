@@ -8,7 +8,7 @@
 #include <neurite/graph/activations.hpp>
 #include <neurite/graph/definition.hpp>
 #include <neurite/graph/encoding.hpp>
-#include <neurite/graph/graph.hpp>
+#include <neurite/graph/evaluation.hpp>
 #include <neurite/tensor/tensor.hpp>
 
 #include <algorithm>
@@ -23,17 +23,8 @@ namespace neurite::detail {
 inline bool is_all_builtin(const graph_definition& function) {
     return std::all_of(function.operations.begin(), function.operations.end(), [](const operation& step) {
         const auto* const f = step.as<op::activation>();
-        return f != nullptr ? builtin_activations::has(f->name) && f->c_value.empty()
-                            : step.as<op::custom_layer>() == nullptr;
+        return f != nullptr ? builtin(*f) != nullptr : step.as<op::custom_layer>() == nullptr;
     });
-}
-
-/// Whether a column seems to hold counts or whole days. A short range may have whole ends by chance.
-inline bool holds_whole_numbers(const input_column& column) {
-    constexpr double shortest_range = 64;
-    const auto whole = [](double x) { return x == std::floor(x); };
-    return column.high - column.low >= shortest_range && whole(column.low) && whole(column.high) &&
-           whole(2 * column.typical);
 }
 
 /// The raw value that lies a share of the way through a column's range, as the network sees that range.
@@ -44,7 +35,7 @@ inline double value_at(const input_column& column, double share) {
     }
     const double seen = std::lerp(column.transformed(column.low), column.transformed(column.high), share);
     const double x = column.bend > 0 ? column.pivot + (column.bend * std::sinh(seen)) : seen;
-    const double raw = holds_whole_numbers(column) ? std::round(x) : x;
+    const double raw = column.whole ? std::round(x) : x;
     return column.is_missing(raw) ? column.typical : raw;
 }
 
@@ -79,8 +70,7 @@ inline matrix<double> probe_rows(const graph_definition& function, seed start) {
 }
 
 /// The range of each column of some rows.
-inline std::vector<column_range> ranges_of(const matrix<double>& rows) {
-    const rows_view<double> x = rows_of(rows);
+inline std::vector<column_range> ranges_of(const rows_view<double>& x) {
     std::vector<column_range> all;
     for (std::size_t k = 0; k < x.columns; ++k) {
         column_range range{x[0][k], x[0][k]};
@@ -93,34 +83,11 @@ inline std::vector<column_range> ranges_of(const matrix<double>& rows) {
     return all;
 }
 
-/// The result of one operation, from the values before it.
-inline matrix<double> result_of(const operation& step, scalar_type scalar, const std::vector<matrix<double>>& values) {
-    const rows_view<double> first = rows_of(values[step.from.front()]);
-    const auto* const sum = step.as<op::sum>();
-    if (sum == nullptr) {
-        return graph{{.scalar = scalar, .inputs = first.columns, .operations = {{{0}, step.what}}}}.run_rows(first);
-    }
-    auto total = make_matrix<double>(first.count, first.columns);
-    for (std::size_t at = 0; at < total.size(); ++at) {
-        total.data()[at] = 0;
-        for (std::size_t k = 0; k < step.from.size(); ++k) {
-            total.data()[at] += sum->weights[k] * values[step.from[k]].data()[at];
-        }
-    }
-    return total;
-}
-
-/// The range of each element of each value of a graph, on some raw rows.
-inline std::vector<std::vector<column_range>> value_ranges(const graph_definition& function,
-                                                           const matrix<double>& rows) {
-    std::vector<matrix<double>> values;
-    values.push_back(encode_rows<double>(function.columns, rows_of(rows)));
-    std::vector<std::vector<column_range>> ranges{ranges_of(values.back())};
-    for (const operation& step : function.operations) {
-        values.push_back(result_of(step, function.scalar, values));
-        ranges.push_back(ranges_of(values.back()));
-    }
-    return ranges;
+/// Every value of a graph on some raw rows, in double.
+inline std::vector<value_rows<double>> values_on(const graph_definition& function, const matrix<double>& rows) {
+    const matrix<double> encoded = encode_rows<double>(function.columns, rows_of(rows));
+    return all_values<library_functions>(
+        function, value_rows<double>{function.inputs, {encoded.data(), encoded.data() + encoded.size()}});
 }
 
 } // namespace neurite::detail

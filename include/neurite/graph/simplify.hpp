@@ -3,122 +3,20 @@
 // Passes that give the same function in fewer or plainer operations.
 
 #include <neurite/graph/definition.hpp>
+#include <neurite/graph/digits.hpp>
 #include <neurite/graph/operations.hpp>
+#include <neurite/graph/selection.hpp>
 
 #include <algorithm>
-#include <cmath>
 #include <cstddef>
-#include <numeric>
+#include <map>
 #include <optional>
+#include <set>
 #include <utility>
 #include <variant>
 #include <vector>
 
 namespace neurite::detail {
-
-/// yⱼ = scaleⱼ · x[sourceⱼ] + offsetⱼ: an affine operation, or a dense layer whose units each read one input at most.
-struct selection : op::affine {
-    std::vector<std::size_t> sources{};
-
-    /// The elements of a value as they are.
-    static selection identity(std::size_t width) {
-        selection all{{std::vector(width, 1.0), std::vector(width, 0.0)}, std::vector<std::size_t>(width)};
-        std::iota(all.sources.begin(), all.sources.end(), std::size_t{0});
-        return all;
-    }
-
-    [[nodiscard]] bool is_identity(std::size_t inputs) const {
-        const selection same = identity(inputs);
-        return sources == same.sources && scales == same.scales && offsets == same.offsets;
-    }
-
-    [[nodiscard]] op::dense as_dense(std::size_t inputs) const {
-        op::dense layer{{sources.size(), std::vector(inputs * sources.size(), 0.0), offsets}};
-        for (std::size_t j = 0; j < layer.units; ++j) {
-            layer.weights[(sources[j] * layer.units) + j] = scales[j];
-        }
-        return layer;
-    }
-};
-
-inline std::optional<selection> as_selection(const operation& step) {
-    if (const auto* const map = step.as<op::affine>()) {
-        return selection{*map, selection::identity(map->scales.size()).sources};
-    }
-    const auto* const layer = step.as<op::dense>();
-    if (layer == nullptr) {
-        return std::nullopt;
-    }
-    selection found{{std::vector(layer->units, 0.0), layer->biases}, std::vector<std::size_t>(layer->units)};
-    found.offsets.resize(layer->units);
-    for (std::size_t k = 0; k < layer->weights.size(); ++k) {
-        if (layer->weights[k] != 0) {
-            if (std::exchange(found.scales[k % layer->units], layer->weights[k]) != 0) {
-                return std::nullopt;
-            }
-            found.sources[k % layer->units] = k / layer->units;
-        }
-    }
-    return found;
-}
-
-/// `first` and then `second`, as one operation.
-inline op::affine composed(const op::affine& first, op::affine second) {
-    for (std::size_t j = 0; j < second.scales.size(); ++j) {
-        second.offsets[j] += second.scales[j] * first.offsets[j];
-        second.scales[j] *= first.scales[j];
-    }
-    return second;
-}
-
-inline op::dense composed(const op::dense& first, const selection& second, std::size_t inputs) {
-    const std::size_t units = second.sources.size();
-    op::dense both{{units, std::vector(inputs * units, 0.0), second.offsets}};
-    for (std::size_t j = 0; j < units; ++j) {
-        for (std::size_t k = 0; k < inputs; ++k) {
-            both.weights[(k * units) + j] = second.scales[j] * first.weights[(k * first.units) + second.sources[j]];
-        }
-        both.biases[j] += first.biases.empty() ? 0 : second.scales[j] * first.biases[second.sources[j]];
-    }
-    return both;
-}
-
-inline op::dense composed(const selection& first, const op::dense& second, std::size_t inputs) {
-    const std::size_t units = second.units;
-    op::dense both{{units, std::vector(inputs * units, 0.0), second.biases}};
-    both.biases.resize(units);
-    for (std::size_t k = 0; k < first.sources.size(); ++k) {
-        for (std::size_t j = 0; j < units; ++j) {
-            both.weights[(first.sources[k] * units) + j] += first.scales[k] * second.weights[(k * units) + j];
-            both.biases[j] += first.offsets[k] * second.weights[(k * units) + j];
-        }
-    }
-    return both;
-}
-
-/// Whether folding a shift of the input into the next operation would lose digits. An input less an origin near it is
-/// exact, whereas the difference of two large products is not. Later values have been rounded already.
-inline bool loses_digits(const selection& shift, const operation& next, scalar_type scalar) {
-    const double largest_product = scalar == scalar_type::float32 ? 16 : 1e4; // Errors of 1e-6 and of 1e-12.
-    const auto too_large = [&](std::size_t k, double weight) {
-        return shift.scales[k] == 1 && std::abs(shift.offsets[k] * weight) > largest_product;
-    };
-    if (const std::optional<selection> second = as_selection(next)) {
-        for (std::size_t j = 0; j < second->sources.size(); ++j) {
-            const bool copies = second->scales[j] == 1 && second->offsets[j] == 0;
-            if (!copies && too_large(second->sources[j], second->scales[j])) {
-                return true;
-            }
-        }
-    } else if (const auto* const layer = next.as<op::dense>()) {
-        for (std::size_t k = 0; k < layer->weights.size(); ++k) {
-            if (too_large(k / layer->units, layer->weights[k])) {
-                return true;
-            }
-        }
-    }
-    return false;
-}
 
 /// Drops the operations that the result does not depend on, and those that copy a value.
 inline graph_definition without_idle_operations(graph_definition graph) {
@@ -132,12 +30,17 @@ inline graph_definition without_idle_operations(graph_definition graph) {
     }
     std::vector<std::size_t> renamed{0};
     for (operation& step : std::exchange(graph.operations, {})) {
-        const std::optional<selection> map = as_selection(step);
-        const bool copies = map && map->is_identity(widths[step.from[0]]);
+        const std::size_t inputs = widths[step.from[0]];
+        const auto map = step.layer() == nullptr ? as_selection(step, inputs) : std::nullopt; // A layer spreads a NaN.
+        const bool copies = map && map->is_identity(inputs);
         std::ranges::transform(step.from, step.from.begin(), [&](std::size_t source) { return renamed[source]; });
         const std::size_t source = step.from[0];
         const bool kept = needed[renamed.size()] && !copies;
         renamed.push_back(kept ? graph.add(std::move(step.what), std::move(step.from)) : source);
+    }
+    if (renamed.back() != graph.last()) { // The result was a copy of one value, by a gather that read others too.
+        graph.operations.erase(graph.operations.begin() + static_cast<std::ptrdiff_t>(renamed.back()),
+                               graph.operations.end());
     }
     if (graph.operations.empty()) {
         graph.add(op::affine{selection::identity(graph.inputs)});
@@ -145,54 +48,117 @@ inline graph_definition without_idle_operations(graph_definition graph) {
     return graph;
 }
 
+inline bool is_linear(const operation& step) {
+    return step.as<op::dense>() != nullptr || step.as<op::affine>() != nullptr || step.as<op::gather>() != nullptr;
+}
+
 /// How each value of a graph is used.
 struct usage {
     std::vector<std::size_t> widths;
     std::vector<std::size_t> readers = std::vector<std::size_t>(widths.size());
-    /// Those of the readers that are dense or affine.
+    /// Those of the readers that are dense, affine or gathers.
     std::vector<std::size_t> linear_readers = readers;
 
     explicit usage(const graph_definition& graph) : widths{graph.widths()} {
         for (const operation& step : graph.operations) {
             for (const std::size_t source : step.from) {
                 ++readers[source];
-                linear_readers[source] += step.as<op::dense>() != nullptr || step.as<op::affine>() != nullptr ? 1U : 0U;
+                linear_readers[source] += is_linear(step) ? 1U : 0U;
             }
         }
     }
 };
 
+/// A gather that reads what other gathers do, and nothing that it leaves out.
+inline std::optional<operation> fused_gather(const graph_definition& graph, const usage& used, const operation& step) {
+    const op::gather& picks = *step.as<op::gather>();
+    std::vector<std::vector<gathered_element>> inner(step.from.size());
+    operation made{{}, op::gather{}};
+    auto& all = std::get<op::gather>(made.what);
+    std::map<std::size_t, std::size_t> starts; // Of each value that is read, among them all.
+    std::size_t end = 0;
+    std::vector<std::size_t> constant_places;
+    const auto take = [&](const operation& from, gathered_element element) {
+        if (element.source == from.from.size()) {
+            constant_places.push_back(all.sources.size());
+            all.sources.push_back(all.constants.size());
+            all.constants.push_back(from.as<op::gather>()->constants[element.place]);
+            return;
+        }
+        const auto [start, is_new] = starts.emplace(from.from[element.source], end);
+        if (is_new) {
+            made.from.push_back(start->first);
+            end += used.widths[start->first];
+        }
+        all.sources.push_back(start->second + element.place);
+    };
+    for (const gathered_element element : elements_of(picks, step.from, used.widths)) {
+        const std::size_t value = element.source < step.from.size() ? step.from[element.source] : 0;
+        const operation* const before = value > 0 ? &graph.operations[value - 1] : nullptr;
+        if (before == nullptr || before->as<op::gather>() == nullptr) {
+            take(step, element);
+            continue;
+        }
+        if (inner[element.source].empty()) {
+            inner[element.source] = elements_of(*before->as<op::gather>(), before->from, used.widths);
+        }
+        take(*before, inner[element.source][element.place]);
+    }
+    for (const std::size_t j : constant_places) {
+        all.sources[j] += end;
+    }
+    return made.from.empty() || made.from == step.from ? std::nullopt : std::optional{std::move(made)};
+}
+
+/// Whether an operation reads every input, so that a dense layer in its place would take in no more NaNs than it does.
+inline bool reads_all(const operation& step, std::size_t inputs) {
+    const auto* const picks = step.as<op::gather>();
+    return picks == nullptr ||
+           (step.from.size() == 1 && std::set(picks->sources.begin(), picks->sources.end()).size() == inputs);
+}
+
 /// An operation and the one before it as one, where both are linear and either is a selection.
-inline std::optional<operation> fused_pair(const graph_definition& graph, const usage& used, std::size_t value) {
-    const operation& second = graph.operations[value - 1];
+inline std::optional<operation> fused_pair(const graph_definition& graph, const usage& used, const operation& second,
+                                           const fold_judge& judge) {
     const std::size_t between = second.from[0];
-    if (between == 0 || used.linear_readers[between] < used.readers[between]) {
+    if (between == 0 || second.from.size() > 1 || used.linear_readers[between] < used.readers[between]) {
         return std::nullopt;
     }
     const operation& first = graph.operations[between - 1];
     const std::size_t inputs = used.widths[first.from[0]];
-    const std::optional<selection> before = as_selection(first);
-    const std::optional<selection> after = as_selection(second);
-    if (before && first.from[0] == 0 && loses_digits(*before, second, graph.scalar)) {
+    const std::optional<selection> before = as_selection(first, inputs);
+    const std::optional<selection> after = as_selection(second, used.widths[between]);
+    if (first.as<op::affine>() != nullptr && second.as<op::affine>() != nullptr) {
+        op::affine both = composed(*before, *second.as<op::affine>());
+        const bool sound = judge.holds(both.scales) && judge.allows(*before, *after, both.offsets);
+        return sound ? std::optional{operation{first.from, std::move(both)}} : std::nullopt;
+    }
+    const auto* const first_layer = first.as<op::dense>();
+    const auto* const second_layer = second.as<op::dense>();
+    const bool into_second = before && second_layer != nullptr && reads_all(first, inputs);
+    const bool into_first = after && first_layer != nullptr && (before || used.readers[between] == 1);
+    if (!into_second && !into_first) {
         return std::nullopt;
     }
-    if (first.as<op::affine>() != nullptr && second.as<op::affine>() != nullptr) {
-        return operation{first.from, composed(*before, *second.as<op::affine>())};
+    const std::size_t outputs = into_second ? second_layer->units : after->sources.size();
+    constexpr std::size_t most_growth = 16;
+    if (inputs * outputs > most_growth * used.widths[between] * (inputs + outputs)) {
+        return std::nullopt;
     }
-    const std::size_t outputs = used.widths[value];
-    const bool much_larger = inputs * outputs > 16 * used.widths[between] * (inputs + outputs);
-    if (!much_larger && before && second.as<op::dense>() != nullptr) {
-        return operation{first.from, composed(*before, *second.as<op::dense>(), inputs)};
+    op::dense both = into_second ? composed(*before, *second_layer, inputs) : composed(*first_layer, *after, inputs);
+    bool sound = judge.holds(both.weights);
+    if (!before) {
+        sound = sound && judge.allows(*first_layer, *after, both.biases);
+    } else {
+        sound = sound && (after ? judge.allows(*before, *after, both.biases)
+                                : judge.allows(*before, *second_layer, both.biases));
     }
-    if (!much_larger && after && first.as<op::dense>() != nullptr && (before || used.readers[between] == 1)) {
-        return operation{first.from, composed(*first.as<op::dense>(), *after, inputs)};
-    }
-    return std::nullopt;
+    return sound ? std::optional{operation{first.from, std::move(both)}} : std::nullopt;
 }
 
 /// A sum of dense layers that all read one value, as one layer.
-inline std::optional<operation> fused_sum(const graph_definition& graph, const usage& used, std::size_t value) {
-    const operation& sum = graph.operations[value - 1];
+inline std::optional<operation> fused_sum(const graph_definition& graph, const usage& used, const operation& sum,
+                                          const fold_judge& judge) {
     const auto is_term = [&](std::size_t term) {
         return term > 0 && used.readers[term] == 1 && graph.operations[term - 1].as<op::dense>() != nullptr &&
                graph.operations[term - 1].from == graph.operations[sum.from[0] - 1].from;
@@ -201,7 +167,7 @@ inline std::optional<operation> fused_sum(const graph_definition& graph, const u
         return std::nullopt;
     }
     const std::size_t source = graph.operations[sum.from[0] - 1].from[0];
-    const std::size_t units = used.widths[value];
+    const std::size_t units = used.widths[sum.from[0]];
     op::dense all{{units, std::vector(used.widths[source] * units, 0.0), std::vector(units, 0.0)}};
     const std::vector<double>& weights = sum.as<op::sum>()->weights;
     for (std::size_t k = 0; k < weights.size(); ++k) {
@@ -209,6 +175,19 @@ inline std::optional<operation> fused_sum(const graph_definition& graph, const u
         const auto add = [weight = weights[k]](double x, double to) { return to + (weight * x); };
         std::transform(term.weights.begin(), term.weights.end(), all.weights.begin(), all.weights.begin(), add);
         std::transform(term.biases.begin(), term.biases.end(), all.biases.begin(), all.biases.begin(), add);
+    }
+    for (std::size_t k = 0; k < weights.size(); ++k) {
+        const auto shift = as_selection(graph.operations[sum.from[k] - 1], used.widths[source]);
+        for (std::size_t j = 0; shift && j < units; ++j) {
+            const double others = all.biases[j] - (weights[k] * shift->offsets[j]);
+            bool alone = others == 0 && weights[k] == 1;
+            for (std::size_t i = 0; alone && i < used.widths[source]; ++i) {
+                alone = all.weights[(i * units) + j] == (i == shift->sources[j] ? shift->scales[j] : 0);
+            }
+            if (!alone && !judge.absorbs(*shift, j, weights[k], j, others, all.biases[j])) {
+                return std::nullopt;
+            }
+        }
     }
     return operation{{source}, std::move(all)};
 }
@@ -229,46 +208,32 @@ inline void round_to_floats(graph_definition& graph) {
     }
 }
 
-/// The same function, with affine operations and selections folded into the dense layers beside them, and nothing
-/// idle. A shift of the input by a large origin stays apart, to keep its digits. Fused layers have biases.
+/// The same function, with nothing idle, and with affine operations and gathers folded into the dense layers beside
+/// them wherever that loses no digits and spreads no NaN. Fused layers have biases.
 inline graph_definition simplified(graph_definition graph) {
     for (bool changed = true; changed;) {
         changed = false;
         graph = without_idle_operations(std::move(graph));
         const usage used{graph};
+        const std::vector<std::vector<double>> harmless = harmless_sizes(graph, used.widths);
         for (std::size_t value = 1; value <= graph.last(); ++value) {
-            const bool adds = graph.operations[value - 1].as<op::sum>() != nullptr;
-            if (auto fused = adds ? fused_sum(graph, used, value) : fused_pair(graph, used, value)) {
-                graph.operations[value - 1] = std::move(*fused);
+            operation& step = graph.operations[value - 1];
+            const fold_judge judge{graph.scalar, harmless[value]};
+            std::optional<operation> fused =
+                step.as<op::gather>() != nullptr ? fused_gather(graph, used, step) : std::nullopt;
+            if (!fused) {
+                fused = step.as<op::sum>() != nullptr ? fused_sum(graph, used, step, judge)
+                                                      : fused_pair(graph, used, step, judge);
+            }
+            if (fused) {
+                step = std::move(*fused);
                 changed = true;
             }
         }
     }
+    graph = without_idle_operations(std::move(graph));
     if (graph.scalar == scalar_type::float32) {
         round_to_floats(graph);
-    }
-    return graph;
-}
-
-/// The same function as layers, which a static network can hold: an affine operation becomes a diagonal layer, and an
-/// activation with no layer of its own gets an identity. Those that would take too many weights stay as they are.
-inline graph_definition as_layers(graph_definition graph) {
-    std::size_t spare_weights = std::size_t{1} << 20U;
-    const usage used{graph};
-    std::vector<std::size_t> renamed{0};
-    for (operation& step : std::exchange(graph.operations, {})) {
-        const std::size_t width = used.widths[step.from[0]];
-        const bool sole_reader = used.readers[step.from[0]] == 1;
-        std::ranges::transform(step.from, step.from.begin(), [&](std::size_t source) { return renamed[source]; });
-        const bool has_layer = sole_reader && step.from[0] > 0 && graph.operations[step.from[0] - 1].layer() != nullptr;
-        if (width <= spare_weights / width && step.as<op::affine>() != nullptr) {
-            spare_weights -= width * width;
-            step.what = as_selection(step)->as_dense(width);
-        } else if (width <= spare_weights / width && step.as<op::activation>() != nullptr && !has_layer) {
-            spare_weights -= width * width;
-            step.from = {graph.add(selection::identity(width).as_dense(width), step.from)};
-        }
-        renamed.push_back(graph.add(std::move(step.what), std::move(step.from)));
     }
     return graph;
 }

@@ -1,5 +1,8 @@
 #pragma once
 
+// Each built-in activation is described once, here, and graph/activations.hpp makes every back end's table from these
+// descriptions. It says what their members mean.
+
 #include <neurite/base/compiler.hpp>
 #include <neurite/kernel/math.hpp>
 #include <neurite/kernel/simd.hpp>
@@ -35,7 +38,9 @@ namespace act {
 /// 1 if x ≥ 0, else 0.
 struct step {
     static constexpr const char* name = "step";
-    static constexpr const char* c_value = "x < 0 ? 0 : 1";
+    static constexpr const char* c_value = "x < 0 ? 0 : x >= 0 ? 1 : x";
+    static constexpr const char* onnx = "x < 0 ? 0 : Clip(x, 1, 1)";
+    static constexpr double least = 0, greatest = 1;
 
     template <pack V>
     NEURITE_INLINE static constexpr V value(V x) {
@@ -47,7 +52,9 @@ struct step {
 /// 1 if x ≥ 0, else -1.
 struct sign {
     static constexpr const char* name = "sign";
-    static constexpr const char* c_value = "x < 0 ? -1 : 1";
+    static constexpr const char* c_value = "x < 0 ? -1 : x >= 0 ? 1 : x";
+    static constexpr const char* onnx = "x < 0 ? -1 : Clip(x, 1, 1)";
+    static constexpr double least = -1, greatest = 1;
 
     template <pack V>
     NEURITE_INLINE static constexpr V value(V x) {
@@ -60,6 +67,9 @@ struct saturating {
     static constexpr const char* name = "saturating";
     static constexpr const char* c_value = "x < -1 ? -1 : x > 1 ? 1 : x";
     static constexpr const char* c_slope = "x < -1 || x > 1 ? 0 : 1";
+    static constexpr const char* onnx = "Clip(x, -1, 1)";
+    static constexpr double least = -1, greatest = 1;
+    static constexpr double level_beyond = 2;
 
     template <pack V>
     NEURITE_INLINE static constexpr V value(V x) {
@@ -76,6 +86,11 @@ struct tanh {
     static constexpr const char* name = "tanh";
     static constexpr const char* c_value = "tanh$(x)";
     static constexpr const char* c_slope = "1 - y * y";
+    static constexpr const char* onnx = "Tanh(x)";
+    static constexpr const char* spellings[] = {"2 / (1 + Exp(-2 * x)) - 1", "(Exp(2 * x) - 1) / (Exp(2 * x) + 1)",
+                                                "(Exp(x) - Exp(-x)) / (Exp(x) + Exp(-x))"};
+    static constexpr double least = -1, greatest = 1;
+    static constexpr double level_beyond = 8;
 
     template <pack V>
     NEURITE_INLINE static constexpr V value(V x) {
@@ -92,6 +107,10 @@ struct sigmoid {
     static constexpr const char* name = "sigmoid";
     static constexpr const char* c_value = "1 / (1 + exp$(-x))";
     static constexpr const char* c_slope = "y * (1 - y)";
+    static constexpr const char* onnx = "Sigmoid(x)";
+    static constexpr const char* spellings[] = {"1 / (1 + Exp(-x))", "Exp(x) / (1 + Exp(x))"};
+    static constexpr double least = 0, greatest = 1;
+    static constexpr double level_beyond = 16;
 
     template <pack V>
     NEURITE_INLINE static constexpr V value(V x) {
@@ -108,6 +127,9 @@ struct gaussian {
     static constexpr const char* name = "gaussian";
     static constexpr const char* c_value = "exp$(-x * x)";
     static constexpr const char* c_slope = "-2 * x * y";
+    static constexpr const char* onnx = "Exp(-(x * x))";
+    static constexpr double least = 0, greatest = 1;
+    static constexpr double level_beyond = 4;
 
     template <pack V>
     NEURITE_INLINE static constexpr V value(V x) {
@@ -124,6 +146,7 @@ struct linear {
     static constexpr const char* name = "linear";
     static constexpr const char* c_value = "x";
     static constexpr const char* c_slope = "1";
+    static constexpr const char* onnx = "x";
 
     template <pack V>
     NEURITE_INLINE static constexpr V value(V x) {
@@ -140,6 +163,9 @@ struct relu {
     static constexpr const char* name = "relu";
     static constexpr const char* c_value = "x < 0 ? 0 : x";
     static constexpr const char* c_slope = "x > 0 ? 1 : 0";
+    static constexpr const char* onnx = "Relu(x)";
+    static constexpr const char* spellings[] = {"x * (x > 0)", "x * (x >= 0)"};
+    static constexpr double least = 0;
 
     template <pack V>
     NEURITE_INLINE static constexpr V value(V x) {
@@ -157,6 +183,8 @@ struct gelu {
     static constexpr const char* c_value = "x < -40 ? 0 : x * (erfc$(-x / sqrt$(2)) / 2)";
     static constexpr const char* c_slope =
         "x < -40 ? 0 : x > 40 ? 1 : erfc$(-x / sqrt$(2)) / 2 + x * exp$(-x * x / 2) / sqrt$(8 * atan$(1))";
+    static constexpr const char* onnx = "x * (Erf(x / sqrt2) + 1) * 0.5";
+    static constexpr const char* spellings[] = {"Gelu(x)"};
 
     template <pack V>
     NEURITE_INLINE static constexpr V value(V x) {
@@ -175,6 +203,8 @@ struct silu {
     static constexpr const char* name = "silu";
     static constexpr const char* c_value = "x < -1000 ? 0 : x / (1 + exp$(-x))";
     static constexpr const char* c_slope = "x < -1000 ? 0 : x > 1000 ? 1 : (1 + x - y) / (1 + exp$(-x))";
+    static constexpr const char* onnx = "x * Sigmoid(x)";
+    static constexpr const char* onnx_in_double = "x / (Exp(-x) + 1)";
 
     template <pack V>
     NEURITE_INLINE static constexpr V value(V x) {
@@ -192,6 +222,10 @@ struct softplus {
     static constexpr const char* name = "softplus";
     static constexpr const char* c_value = "(x > 0 ? x : 0) + log1p$(exp$(-fabs$(x)))";
     static constexpr const char* c_slope = "1 / (1 + exp$(-x))";
+    static constexpr const char* onnx = "Softplus(x)";
+    static constexpr const char* onnx_in_double = "tail = Log(Exp(-Abs(x)) + 1); Relu(x) + tail";
+    static constexpr const char* spellings[] = {"Log(1 + Exp(x))", "x > 20 ? x : Softplus(x)"};
+    static constexpr double least = 0;
 
     template <pack V>
     NEURITE_INLINE static constexpr V value(V x) {
@@ -217,6 +251,10 @@ struct leaky {
     static constexpr const char* c_value = "x > 0 ? x : alpha * x";
     static constexpr const char* c_slope = "x > 0 ? 1 : alpha";
     static constexpr double alpha = Alpha.value;
+    static constexpr const char* template_name = "leaky";
+    static constexpr const char* onnx = "LeakyRelu(x)";
+    static constexpr const char* onnx_in_double = "x > 0 ? x : x * alpha";
+    static constexpr const char* spellings[] = {"Relu(x) + alpha * Min(x, 0)"};
 
     template <pack V>
     NEURITE_INLINE static constexpr V value(V x, V a = math::splat<V>(alpha)) {
@@ -239,6 +277,10 @@ struct exponential_linear {
     static constexpr const char* c_value = "x > 0 ? x : alpha * expm1$(x)";
     static constexpr const char* c_slope = "x > 0 ? 1 : y + alpha";
     static constexpr double alpha = Alpha.value;
+    static constexpr const char* template_name = "exponential_linear";
+    static constexpr const char* onnx = "Elu(x)";
+    static constexpr const char* onnx_in_double = "below = Exp(x) - 1; x > 0 ? x : below * alpha";
+    static constexpr const char* spellings[] = {"Relu(x) + Min(alpha * (Exp(x) - 1), 0)"};
 
     template <pack V>
     NEURITE_INLINE static constexpr V value(V x, V a = math::splat<V>(alpha)) {
@@ -271,4 +313,84 @@ struct gain {
 };
 
 } // namespace act
+
+namespace detail {
+
+/// 2⁻ˣ, for x ≥ 0.
+struct halving {
+    static constexpr const char* name = "halving";
+    static constexpr const char* c_value = "exp2$(-x)";
+    static constexpr const char* c_slope = "-log$(2) * y";
+    static constexpr const char* onnx = "Exp(x * -ln2)";
+    static constexpr double level_beyond = 16;
+    static constexpr bool internal = true;
+
+    template <pack V>
+    NEURITE_INLINE static constexpr V value(V x) {
+        return math::exp_of_negative<V>(x * math::splat<V>(-std::numbers::ln2));
+    }
+    template <pack V>
+    NEURITE_INLINE static constexpr V slope(V /*x*/, V y) {
+        return y * math::splat<V>(-std::numbers::ln2);
+    }
+};
+
+/// exp(-√(x + 1e-6)), for x ≥ 0: the Laplacian kernel of a squared distance. The 1e-6 keeps the slope finite at a
+/// centre.
+struct laplacian {
+    static constexpr const char* name = "laplacian";
+    static constexpr const char* c_value = "exp$(-sqrt$(x + 1e-6$))";
+    static constexpr const char* c_slope = "-y / (2 * sqrt$(x + 1e-6$))";
+    static constexpr double softening = 1e-6;
+    static constexpr const char* onnx = "Exp(-Sqrt(x + 1e-6))";
+    static constexpr double level_beyond = 256;
+    static constexpr bool internal = true;
+
+    template <pack V>
+    NEURITE_INLINE static constexpr V value(V x) {
+        return math::exp_of_negative<V>(-math::sqrt<V>(x + math::splat<V>(softening)));
+    }
+    template <pack V>
+    NEURITE_INLINE static constexpr V slope(V x, V y) {
+        return math::splat<V>(-0.5) * y / math::sqrt<V>(x + math::splat<V>(softening));
+    }
+};
+
+/// 1 if x > 0, and else 0: a comparison in an imported graph, which a NaN fails.
+struct positive {
+    static constexpr const char* name = "positive";
+    static constexpr const char* c_value = "x > 0 ? 1 : 0";
+    static constexpr const char* onnx = "x > 0 ? 1 : 0";
+    static constexpr double least = 0, greatest = 1;
+    static constexpr bool internal = true;
+
+    template <pack V>
+    NEURITE_INLINE static constexpr V value(V x) {
+        return math::select<V>(math::splat<V>(0) < x, math::splat<V>(1), math::splat<V>(0));
+    }
+};
+
+/// The same for x ≥ 0.
+struct non_negative {
+    static constexpr const char* name = "non_negative";
+    static constexpr const char* c_value = "x >= 0 ? 1 : 0";
+    static constexpr const char* onnx = "x >= 0 ? 1 : 0";
+    static constexpr double least = 0, greatest = 1;
+    static constexpr bool internal = true;
+
+    template <pack V>
+    NEURITE_INLINE static constexpr V value(V x) {
+        return positive::value(act::step::value(x));
+    }
+};
+
+template <activation... All>
+struct activation_list {};
+
+/// A type is built in if it is listed here, with any α and any gain. The interpreter tries them in this order.
+using builtin_activations = activation_list<act::linear, act::tanh, act::relu, act::silu, act::sigmoid, act::gelu,
+                                            act::softplus, act::elu, act::leaky_relu, act::gaussian, act::saturating,
+                                            act::step, act::sign, halving, laplacian, positive, non_negative>;
+
+} // namespace detail
 } // namespace neurite

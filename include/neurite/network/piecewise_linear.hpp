@@ -9,33 +9,9 @@
 #include <neurite/network/activations.hpp>
 #include <neurite/network/layer.hpp>
 
-#include <array>
 #include <cstddef>
-#include <string_view>
 
 namespace neurite {
-namespace detail {
-
-/// A text in which each ### has become a number below 1,000, padded with spaces.
-template <std::size_t Size>
-constexpr std::array<char, Size> with_number(const char (&text)[Size], std::size_t number) {
-    constexpr std::string_view digits = "0123456789";
-    std::array<char, Size> filled{};
-    std::size_t left = number;
-    for (std::size_t k = Size; k-- > 0;) {
-        if (text[k] == '#') {
-            filled[k] = left == 0 ? ' ' : digits[left % 10];
-            left /= 10;
-        } else {
-            filled[k] = text[k];
-            left = number;
-        }
-    }
-    return filled;
-}
-
-} // namespace detail
-
 /// Units that each compute f(b + Σᵢ gᵢ(xᵢ)). Each gᵢ is straight on each of `Pieces` equal parts of [-1, 1], and level
 /// beyond them. Weight `i * Pieces + k` of a unit is how much gᵢ rises over part k.
 template <std::size_t Units, activation_argument Activation = act::linear, std::size_t Pieces = 16>
@@ -46,6 +22,7 @@ struct piecewise_linear {
     using activation = typename detail::checked_activation<Activation>::type;
     static constexpr std::size_t units = Units;
     static constexpr bool biased = true;
+    static constexpr const char* name = "piecewise_linear";
     /// One for each part of each input.
     static constexpr std::size_t weights_per_unit(std::size_t inputs) { return inputs * Pieces; }
 
@@ -97,21 +74,6 @@ private:
     NEURITE_INLINE static constexpr V along(V x, std::size_t k) {
         return ((x + math::splat<V>(1)) * math::splat<V>(pieces_per_unit)) - math::splat<V>(static_cast<double>(k));
     }
-
-    // In C, y counts the parts of one input, and x is `along`.
-    static constexpr auto sum_text = detail::with_number(
-        "for (i = 0; i < inputs * ###; ++i) { y = i % ### == 0 ? 0 : y + 1; x = (in[i / ###] + 1) * ### / 2 - y; "
-        "z += w[i * units] * (x < 0 ? 0 : x > 1 ? 1 : x); }",
-        Pieces);
-    static constexpr auto tangent_text = detail::with_number(
-        "for (i = 0; i < inputs * ###; ++i) { y = i % ### == 0 ? 0 : y + 1; x = (in[i / ###] + 1) * ### / 2 - y; "
-        "dz += x < 0 || x >= 1 ? 0 : w[i * units] * d_in[i / ###] * ### / 2; }",
-        Pieces);
-
-public:
-    static constexpr const char* name = "piecewise_linear";
-    static constexpr const char* c_sum = sum_text.data();
-    static constexpr const char* c_tangent = tangent_text.data();
 };
 
 } // namespace neurite

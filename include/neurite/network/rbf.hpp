@@ -5,53 +5,15 @@
 #include <neurite/kernel/distance.hpp>
 #include <neurite/kernel/math.hpp>
 #include <neurite/kernel/values.hpp>
+#include <neurite/network/activations.hpp>
 #include <neurite/network/initialisers.hpp>
 #include <neurite/network/layer.hpp>
 
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <numbers>
 
 namespace neurite {
-namespace detail {
-
-/// 2⁻ˣ, for x ≥ 0.
-struct halving {
-    static constexpr const char* name = "halving";
-    static constexpr const char* c_value = "exp2$(-x)";
-    static constexpr const char* c_slope = "-log$(2) * y";
-
-    template <pack V>
-    NEURITE_INLINE static constexpr V value(V x) {
-        return math::exp_of_negative<V>(x * math::splat<V>(-std::numbers::ln2));
-    }
-    template <pack V>
-    NEURITE_INLINE static constexpr V slope(V /*x*/, V y) {
-        return y * math::splat<V>(-std::numbers::ln2);
-    }
-};
-
-/// exp(-√(x + 1e-6)), for x ≥ 0: the Laplacian kernel of a squared distance. The 1e-6 keeps the slope finite at a
-/// centre.
-struct laplacian {
-    static constexpr const char* name = "laplacian";
-    static constexpr const char* c_value = "exp$(-sqrt$(x + 1e-6$))";
-    static constexpr const char* c_slope = "-y / (2 * sqrt$(x + 1e-6$))";
-    static constexpr double softening = 1e-6;
-
-    template <pack V>
-    NEURITE_INLINE static constexpr V value(V x) {
-        return math::exp_of_negative<V>(-math::sqrt<V>(x + math::splat<V>(softening)));
-    }
-    template <pack V>
-    NEURITE_INLINE static constexpr V slope(V x, V y) {
-        return math::splat<V>(-0.5) * y / math::sqrt<V>(x + math::splat<V>(softening));
-    }
-};
-
-} // namespace detail
-
 /// Units that each compute 2^(-(|x - c| / spread)²). A unit's weights are its centre c, and its bias is 1 / spread,
 /// which training may move anywhere without harm.
 template <std::size_t Units>

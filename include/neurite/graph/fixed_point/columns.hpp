@@ -4,10 +4,10 @@
 
 #include <neurite/base/error.hpp>
 #include <neurite/base/text.hpp>
+#include <neurite/graph/encoders.hpp>
 #include <neurite/graph/encoding.hpp>
 #include <neurite/graph/fixed_point/program.hpp>
 #include <neurite/graph/fixed_point/rounding.hpp>
-#include <neurite/graph/probe.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -70,7 +70,7 @@ inline bool has_long_tail(const input_column& column) {
         return false;
     }
     const double step = raw_scale(column).step;
-    return step * fine_steps_in_a_bend > column.bend && !(holds_whole_numbers(column) && step <= 1);
+    return step * fine_steps_in_a_bend > column.bend && !(column.whole && step <= 1);
 }
 
 /// The part of a turn that is left over, in which a whole one is 2³².
@@ -78,47 +78,74 @@ inline std::uint32_t phase_of(double x, double period) {
     return static_cast<std::uint32_t>(std::llround(std::fmod(x, period) / period * 0x1p32));
 }
 
-/// Adds a column of numbers to a program, and returns the scale of its first input.
-inline scale add_numbers(program& code, input& made, const input_column& column, const choices& how) {
-    scale seen = made.raw;
-    if (how.transform_long_tails && has_long_tail(column)) {
-        made.comes_transformed = true;
-        seen = made.raw = scale_for({column.transformed(column.low), column.transformed(column.high)}, input_headroom);
-    } else if (column.bend > 0) {
-        const samples f{[&](double q) { return column.transformed(made.raw.origin + (q * made.raw.step)); }};
-        seen = f.tightest();
-        made.curve = add_curve(code, f.as_curve(seen, how.slack));
-    }
-    made.typical = seen.nearest(column.transformed(column.typical));
-    for (const double period : column.cycles) {
-        made.cycles.push_back({phase_of(made.raw.origin, period), phase_of(made.raw.step, period)});
-    }
-    const column_scale& map = column.scale;
-    return {map.apply(seen.origin), map.spread == 0 ? 0 : seen.step / map.spread * map.span};
-}
+/// Turns the encoders of one column into integers. The columns' scales are folded into those of value 0.
+struct encoder_rounding {
+    static constexpr scale flags{0, 1.0 / flag};
 
-/// Gives a program its inputs, and returns the scales of value 0, into which those of the columns are folded.
+    program& code;
+    /// Of value 0 so far.
+    std::vector<scale>& scales;
+    const input_column& column;
+    const choices& how;
+
+    /// It makes so many elements in a scale.
+    template <class What>
+    void add(What what, std::size_t count, scale made) const {
+        code.encoders.push_back({code.inputs.size() - 1, scales.size(), std::move(what)});
+        scales.insert(scales.end(), count, made);
+    }
+
+    void operator()(const encoder::number& given) const {
+        const input& from = code.inputs.back();
+        number made;
+        scale seen = from.raw;
+        if (given.limits) {
+            made.least = from.nearest(column, given.limits->low);
+            made.greatest = from.nearest(column, given.limits->high);
+        }
+        if (given.bend > 0 && !from.comes_transformed) {
+            encoder::number smooth = given;
+            smooth.limits.reset();
+            const samples f{[&](double q) { return smooth.transformed(from.raw.origin + (q * from.raw.step)); }};
+            seen = f.tightest();
+            made.curve = add_curve(code, f.as_curve(seen, how.slack));
+        }
+        made.typical = seen.nearest(given.transformed(given.typical));
+        add(made, 1, {given.scale.apply(seen.origin), seen.step * given.gain()});
+    }
+
+    void operator()(const encoder::cycle& given) const {
+        const scale& raw = code.inputs.back().raw;
+        const samples sine{[](double q) { return std::sin((q - missing) * fraction.step * std::numbers::pi); }};
+        add(cycle{phase_of(raw.origin, given.period), phase_of(raw.step, given.period),
+                  add_curve(code, sine.as_curve(fraction, how.slack / 2))},
+            2, fraction);
+    }
+
+    void operator()(const encoder::one_hot& given) const {
+        require(given.count <= largest, "the column ", cited(column.name), " has too many categories for 16 bits");
+        one_hot made;
+        for (const double share : given.shares) {
+            require(share >= 0 && share <= 1, "a share of the column ", cited(column.name), " is no fraction");
+            made.shares.push_back(flags.nearest(share));
+        }
+        add(std::move(made), given.count, flags);
+    }
+
+    void operator()(const encoder::gap& /*gap*/) const { add(gap{}, 1, flags); }
+};
+
+/// Gives a program its inputs and their encoders, and returns the scales of value 0.
 inline std::vector<scale> add_inputs(program& code, const encoding& columns, const choices& how) {
-    constexpr scale flags{0, 1.0 / flag};
     std::vector<scale> scales;
     for (const input_column& column : columns) {
-        require(column.codes() <= largest, "the column ", cited(column.name), " has too many categories for 16 bits");
-        input made{.raw = raw_scale(column), .indicator = column.indicator};
-        if (column.categorical()) {
-            for (const double share : column.shares) {
-                require(share >= 0 && share <= 1, "a share of the column ", cited(column.name), " is no fraction");
-                made.shares.push_back(flags.nearest(share));
-            }
+        if (how.transform_long_tails && has_long_tail(column)) {
+            const column_range seen{column.transformed(column.low), column.transformed(column.high)};
+            code.inputs.push_back({scale_for(seen, input_headroom), true});
         } else {
-            scales.push_back(add_numbers(code, made, column, how));
+            code.inputs.push_back({raw_scale(column)});
         }
-        scales.insert(scales.end(), 2 * made.cycles.size(), fraction);
-        scales.insert(scales.end(), made.shares.size() + (column.indicator ? 1 : 0), flags);
-        code.inputs.push_back(std::move(made));
-    }
-    if (std::any_of(code.inputs.begin(), code.inputs.end(), [](const input& each) { return !each.cycles.empty(); })) {
-        const samples sine{[](double q) { return std::sin((q - missing) * fraction.step * std::numbers::pi); }};
-        code.sine = add_curve(code, sine.as_curve(fraction, how.slack / 2));
+        column.for_each_encoder(encoder_rounding{code, scales, column, how});
     }
     return scales;
 }

@@ -5,17 +5,17 @@
 #include <neurite/base/error.hpp>
 #include <neurite/base/text.hpp>
 #include <neurite/data/scaling.hpp>
+#include <neurite/graph/activations.hpp>
 #include <neurite/graph/definition.hpp>
 #include <neurite/graph/fixed_point/program.hpp>
 #include <neurite/graph/fixed_point/rounding.hpp>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <cstddef>
 #include <optional>
-#include <string_view>
 #include <utility>
+#include <variant>
 #include <vector>
 
 namespace neurite::detail::fixed_point {
@@ -41,30 +41,17 @@ struct need {
     }
 };
 
-/// Beyond this an exponential or a logistic function is level to 16 bits.
+/// Beyond this an exponential is level to 16 bits.
 inline constexpr double exponential_reach = 16;
 
-/// The size of argument beyond which an activation is level to 16 bits, if it ever is.
-inline std::optional<double> reach_of(std::string_view activation) {
-    constexpr std::array<std::pair<std::string_view, double>, 6> known{{{"tanh", 8},
-                                                                        {"sigmoid", exponential_reach},
-                                                                        {"gaussian", 4},
-                                                                        {"saturating", 2},
-                                                                        {"halving", 16},
-                                                                        {"laplacian", 256}}};
-    for (const auto& [name, reach] : known) {
-        if (name == activation) {
-            return reach;
-        }
-    }
-    return std::nullopt;
-}
-
-/// A reader is named by the value that it makes, and the head by the one after the last.
+/// A reader is named by the value that it makes, and the caller of the program by the one after the last.
 class needs {
 public:
-    needs(const graph_definition& function, const std::vector<std::vector<column_range>>& ranges)
-        : m_function{function}, m_ranges{ranges}, m_readers(function.last() + 1) {
+    /// It refers to the function, and to the range of each element of each of its values. An output may come with the
+    /// scale that it must have.
+    needs(const graph_definition& function, const std::vector<std::vector<column_range>>& ranges,
+          std::vector<std::optional<scale>> outputs)
+        : m_function{function}, m_ranges{ranges}, m_outputs{std::move(outputs)}, m_readers(function.last() + 1) {
         for (std::size_t k = 0; k < function.last(); ++k) {
             for (const std::size_t source : function.operations[k].from) {
                 m_readers[source].push_back(k + 1);
@@ -84,19 +71,23 @@ public:
 
     [[nodiscard]] need of(std::size_t value, std::size_t reader) const {
         if (reader > m_function.last()) {
-            return for_head();
+            return for_caller();
         }
-        const operation& step = m_function.operations[reader - 1];
-        if (const auto* const f = step.as<op::activation>()) {
-            // A power of two after the gain puts the corners of an activation on the points of its curve.
-            const double gain = f->gain == 0 ? 1 : std::abs(f->gain);
-            const double seen = power_of_two_above(gain * size_of(value) * headroom);
-            return about_zero(value, std::min<double>(seen, reach_of(f->name).value_or(seen)) / gain);
-        }
-        if (step.as<op::softmax>() != nullptr) {
-            return about_zero(value, (size_of(value) * headroom) + exponential_reach);
-        }
-        return step.as<op::rbf>() != nullptr ? for_distances(value, *step.as<op::rbf>()) : each_its_own(value);
+        const overloaded needed{
+            [&](const op::activation& f) {
+                // A power of two after the gain puts the corners of an activation on the points of its curve.
+                const double gain = f.gain == 0 ? 1 : std::abs(f.gain);
+                const double seen = power_of_two_above(gain * size_of(value) * headroom);
+                return about_zero(value, std::min<double>(seen, builtin(f)->level_beyond.value_or(seen)) / gain);
+            },
+            [&](const op::softmax&) { return about_zero(value, (size_of(value) * headroom) + exponential_reach); },
+            [&](const op::layer_norm& norm) {
+                return about_zero(value, std::max<double>(size_of(value) * headroom, std::sqrt(norm.epsilon)));
+            },
+            [&](const op::rbf& layer) { return for_distances(value, layer); },
+            // What lies beyond the range of a minimum or a maximum may saturate.
+            [&]<class Kind>(const Kind&) { return extreme_operation<Kind> ? of(reader) : each_its_own(value); }};
+        return std::visit(needed, m_function.operations[reader - 1].what);
     }
 
     /// The scale of the square root of an RBF layer's result.
@@ -106,13 +97,6 @@ public:
             reader <= m_function.last() ? m_function.operations[reader - 1].as<op::activation>() : nullptr;
         require(f != nullptr, "in 16 bits, an RBF layer must be followed by its activation");
         return {0, std::sqrt(of(value, reader).scales[0].step * -missing) / -missing};
-    }
-
-    /// The raw scale of a target whose output is held in another.
-    [[nodiscard]] scale of_target(std::size_t j, const scale& output) const {
-        const column_scale& map = m_function.head->scales[j];
-        const scale wanted = target_scale(j);
-        return map.spread == 0 ? wanted : scale{wanted.origin, wanted.step * (output.step / held_as(j).step)};
     }
 
 private:
@@ -157,35 +141,17 @@ private:
         return made;
     }
 
-    [[nodiscard]] scale target_scale(std::size_t j) const {
-        const head& targets = *m_function.head;
-        const auto raw = [&](double y) { return targets.bounded(j, targets.scales[j].invert(y)); };
-        const double one = raw(m_ranges.back()[j].low);
-        const double other = raw(m_ranges.back()[j].high);
-        return scale_for({std::min<double>(one, other), std::max<double>(one, other)}, headroom);
-    }
-
-    /// The scale of an output in which its integer is that of its target.
-    [[nodiscard]] scale held_as(std::size_t j) const {
-        const column_scale& map = m_function.head->scales[j];
-        if (m_function.head->kinds[j] == target_kind::probability) {
-            return {0, exponential_reach / -missing};
-        }
-        constexpr double leaves_nothing = 1e30; // A constant target is its origin, whatever the output.
-        const scale raw = target_scale(j);
-        return {map.apply(raw.origin), map.spread == 0 ? leaves_nothing : raw.step / map.spread * map.span};
-    }
-
-    [[nodiscard]] need for_head() const {
-        need made;
-        for (std::size_t j = 0; j < m_function.head->width(); ++j) {
-            made.scales.push_back(held_as(j));
+    [[nodiscard]] need for_caller() const {
+        need made = each_its_own(m_function.last());
+        for (std::size_t j = 0; j < made.scales.size(); ++j) {
+            made.scales[j] = m_outputs[j].value_or(made.scales[j]);
         }
         return made;
     }
 
     const graph_definition& m_function;
     const std::vector<std::vector<column_range>>& m_ranges;
+    std::vector<std::optional<scale>> m_outputs;
     std::vector<std::vector<std::size_t>> m_readers;
 };
 

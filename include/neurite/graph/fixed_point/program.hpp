@@ -1,6 +1,6 @@
 #pragma once
 
-// A graph in 16-bit integers, as plain data, and what it computes. io/c/fixed.hpp writes the same as C, to the bit.
+// A graph in 16-bit integers, as plain data.
 
 #include <neurite/graph/encoding.hpp>
 
@@ -42,6 +42,8 @@ struct scale {
     [[nodiscard]] integer nearest(double x) const {
         return std::llround(std::clamp<double>((x - origin) / step, -largest, largest));
     }
+
+    friend bool operator==(const scale&, const scale&) = default;
 };
 
 /// A function of one integer. The top four bits choose a block, whose points are as close as the function needs there,
@@ -123,30 +125,69 @@ struct softmax {
     std::size_t curve = 0;
 };
 
+/// For each element, the least or the greatest of some values in one scale, and of its limit if there are any.
+struct extreme {
+    bool greatest = false;
+    integers limits{};
+};
+
+/// The product of two values' integers, over 2¹⁵.
+struct product {};
+
+/// Element j is that at `places[j]` in the value `sources[j]` of those that are read.
+struct gather {
+    integers sources{};
+    integers places{};
+};
+
+/// Each element as a fraction of √(floor + Σ (x² >> 2 · shift)) · 2^shift.
+struct normalise {
+    integer floor = 0;
+    integer shift = 0;
+};
+
 struct instruction {
     std::vector<std::size_t> from;
     std::size_t width = 0;
-    std::variant<dense, mix, pieces, distances, lookup, softmax> what;
+    std::variant<dense, mix, pieces, distances, lookup, softmax, extreme, product, gather, normalise> what;
 };
 
-/// A phase, in which a turn is 2³², is start + q · rate.
+// The next four are the encoders of graph/encoders.hpp.
+
+/// An integer within its limits, through any curve.
+struct number {
+    integer least = -largest;
+    integer greatest = largest;
+    std::optional<std::size_t> curve{};
+    /// The result for a missing value.
+    integer typical = 0;
+};
+
+/// A phase, in which a turn is 2³², is start + q · rate. The curve is the sine of its top 16 bits.
 struct cycle {
     std::uint32_t start = 0;
     std::uint32_t rate = 0;
+    std::size_t curve = 0;
 };
 
-/// What one input column becomes.
+struct one_hot {
+    integers shares{};
+};
+
+struct gap {};
+
+struct encoding_step {
+    std::size_t column = 0;
+    /// Of its first result in value 0.
+    std::size_t place = 0;
+    std::variant<number, cycle, one_hot, gap> what;
+};
+
+/// What the integer of one input column stands for.
 struct input {
-    /// Of its raw values.
     scale raw{};
     /// A skewed column is transformed by a curve, or else before it becomes an integer.
-    std::optional<std::size_t> curve{};
     bool comes_transformed = false;
-    /// What a missing number becomes.
-    integer typical = 0;
-    integers shares{};
-    std::vector<cycle> cycles{};
-    bool indicator = false;
 
     /// The integer for a raw value that is not missing.
     [[nodiscard]] integer nearest(const input_column& column, double x) const {
@@ -154,12 +195,9 @@ struct input {
     }
 };
 
-/// What one element of the last value becomes.
+/// What one element of the last value stands for, and the limits that it is brought within.
 struct output {
-    /// Of its raw values.
     scale raw{};
-    /// For a probability.
-    std::optional<std::size_t> curve{};
     integer low = -largest;
     integer high = largest;
 };
@@ -167,139 +205,10 @@ struct output {
 /// Value 0 is the encoded input, and instruction k makes value k + 1.
 struct program {
     std::vector<input> inputs{};
+    std::vector<encoding_step> encoders{};
     std::vector<instruction> instructions{};
     std::vector<output> outputs{};
     std::vector<curve> curves{};
-    /// The curve of the top 16 bits of a phase, if any column has cycles.
-    std::size_t sine = 0;
 };
-
-/// Runs one instruction.
-struct machine {
-    const program& code;
-    const instruction& step;
-    const std::vector<integers>& values;
-
-    /// `term(unit, k, its weights)` is one product.
-    template <class Term>
-    [[nodiscard]] integers summed(const sums& all, std::size_t terms, Term term) const {
-        integers y = all.biases;
-        for (std::size_t j = 0; j < y.size(); ++j) {
-            const integer* const weights = &all.weights[j * all.terms()];
-            for (std::size_t k = 0; k < terms; ++k) {
-                y[j] += shifted(term(j, k, weights), all.guard);
-            }
-            y[j] = saturated(shifted(y[j], all.shifts[j]));
-        }
-        return y;
-    }
-
-    [[nodiscard]] const integers& source() const { return values[step.from.front()]; }
-
-    integers operator()(const dense& layer) const {
-        const integer* const x = source().data();
-        return summed(layer, layer.terms(), [=](std::size_t, std::size_t k, const integer* w) { return w[k] * x[k]; });
-    }
-
-    integers operator()(const mix& layer) const {
-        return summed(layer, layer.terms(),
-                      [&](std::size_t j, std::size_t k, const integer* w) { return w[k] * values[step.from[k]][j]; });
-    }
-
-    integers operator()(const pieces& layer) const {
-        std::vector<std::size_t> left;
-        integers part;
-        for (std::size_t i = 0; i < source().size(); ++i) {
-            const integer x = source()[i];
-            auto k = static_cast<std::size_t>(layer.starts[i]);
-            while (k + 1 < static_cast<std::size_t>(layer.starts[i + 1]) && x >= layer.knots[k + 1]) {
-                ++k;
-            }
-            left.push_back(k);
-            part.push_back(x > layer.knots[k] ? shifted((x - layer.knots[k]) * layer.reciprocals[k], 16) : 0);
-        }
-        return summed(layer, left.size(), [&](std::size_t, std::size_t i, const integer* w) {
-            return (w[left[i]] * ((1 << fraction_bits) - part[i])) + (part[i] > 0 ? w[left[i] + 1] * part[i] : 0);
-        });
-    }
-
-    integers operator()(const distances& layer) const {
-        const integer* centre = layer.centres.data();
-        integers y;
-        for (std::size_t j = 0; j < step.width; ++j) {
-            integer sum = 0;
-            for (const integer x : source()) {
-                sum += (x - *centre) * (x - *centre);
-                ++centre;
-            }
-            const auto root = static_cast<integer>(std::sqrt(std::min<double>(static_cast<double>(sum), UINT32_MAX)));
-            y.push_back(saturated(shifted(root * layer.multipliers[j], layer.shifts[j])));
-        }
-        return y;
-    }
-
-    integers operator()(const lookup& f) const {
-        integers y = source();
-        for (integer& each : y) {
-            each = code.curves[f.curve](each);
-        }
-        return y;
-    }
-
-    integers operator()(const softmax& f) const {
-        integers y = source();
-        const integer top = *std::max_element(y.begin(), y.end());
-        integer total = 0;
-        for (integer& each : y) {
-            each = code.curves[f.curve](saturated(each - top));
-            total += each;
-        }
-        for (integer& each : y) {
-            each = saturated((each << fraction_bits) / total);
-        }
-        return y;
-    }
-};
-
-inline void append_encoded(integers& to, const program& code, const input& column, integer q) {
-    constexpr std::uint32_t quarter_turn = 1U << 30U;
-    const bool gap = q == missing;
-    for (std::size_t k = 0; k < column.shares.size(); ++k) {
-        to.push_back(gap ? 0 : (q == static_cast<integer>(k) ? flag : 0) - column.shares[k]);
-    }
-    if (column.shares.empty()) {
-        const integer number = column.curve ? code.curves[*column.curve](q) : q;
-        to.push_back(gap ? column.typical : number);
-    }
-    for (const cycle& each : column.cycles) {
-        for (const std::uint32_t lead : {std::uint32_t{0}, quarter_turn}) {
-            const std::uint32_t phase = each.start + (static_cast<std::uint32_t>(q) * each.rate) + lead;
-            to.push_back(gap ? 0 : code.curves[code.sine]((phase >> 16U) + missing));
-        }
-    }
-    if (column.indicator) {
-        to.push_back(gap ? flag : 0);
-    }
-}
-
-/// The raw outputs for raw values that the columns accept, by way of the integers.
-inline std::vector<double> run(const program& code, const encoding& columns, const double* raw) {
-    std::vector<integers> values(1);
-    for (std::size_t k = 0; k < columns.size(); ++k) {
-        const input& column = code.inputs[k];
-        append_encoded(values[0], code, column,
-                       columns[k].is_missing(raw[k]) ? missing : column.nearest(columns[k], raw[k]));
-    }
-    for (const instruction& step : code.instructions) {
-        values.push_back(std::visit(machine{code, step, values}, step.what));
-    }
-    std::vector<double> y;
-    for (const output& target : code.outputs) {
-        const integer q = values.back()[y.size()];
-        y.push_back(
-            target.raw.real(std::clamp(target.curve ? code.curves[*target.curve](q) : q, target.low, target.high)));
-    }
-    return y;
-}
 
 } // namespace neurite::detail::fixed_point

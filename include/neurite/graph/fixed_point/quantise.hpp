@@ -5,9 +5,11 @@
 
 #include <neurite/base/error.hpp>
 #include <neurite/base/text.hpp>
-#include <neurite/data/scaling.hpp>
-#include <neurite/graph/activations.hpp>
+#include <neurite/graph/bounds.hpp>
 #include <neurite/graph/definition.hpp>
+#include <neurite/graph/evaluation.hpp>
+#include <neurite/graph/fixed_point/assembler.hpp>
+#include <neurite/graph/fixed_point/calibration.hpp>
 #include <neurite/graph/fixed_point/columns.hpp>
 #include <neurite/graph/fixed_point/needs.hpp>
 #include <neurite/graph/fixed_point/program.hpp>
@@ -15,20 +17,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <utility>
 #include <variant>
 #include <vector>
 
 namespace neurite::detail::fixed_point {
-
-inline std::function<double(double)> function_of(const op::activation& f) {
-    double (*value)(double, double) = nullptr;
-    with_activation(f.name, [&]<activation A>(A /*builtin*/) { value = value_with<A, double>; });
-    return [value, gain = f.gain, alpha = f.alpha](double x) { return value(gain * x, alpha); };
-}
 
 /// One unit's function of one input, whose values at the knots lie `stride` apart.
 inline double interpolated(const std::vector<double>& knots, const double* values, std::size_t stride, double x) {
@@ -42,18 +38,18 @@ inline double interpolated(const std::vector<double>& knots, const double* value
 
 class quantiser {
 public:
-    /// @pre The graph has columns and a head, and only built-in operations. A head of classes has its softmax in it.
-    quantiser(const graph_definition& function, const std::vector<std::vector<column_range>>& ranges,
-              const choices& how)
-        : m_function{function}, m_needs{function, ranges}, m_slack{how.slack} {
-        m_values.push_back({0, add_inputs(m_code, function.columns, how)});
-        for (const operation& step : function.operations) {
-            m_values.push_back(std::visit([&](const auto& what) { return lower(what, step.from); }, step.what));
+    quantiser(const calibration& seen, const choices& how)
+        : m_seen{seen}, m_widths{seen.function.widths()}, m_needs{seen.function, seen.ranges, seen.outputs},
+          m_slack{how.slack} {
+        m_values.push_back({0, add_inputs(m_made.code, seen.function.columns, how)});
+        m_made.start(seen.function.columns, rows_of(seen.rows));
+        for (const operation& step : seen.function.operations) {
+            m_values.push_back(visit_operation([&](const auto& what) { return this->lower(what, step.from); }, step));
         }
-        add_outputs(*function.head);
+        add_outputs();
     }
 
-    [[nodiscard]] const program& code() const { return m_code; }
+    [[nodiscard]] const program& code() const { return m_made.code; }
 
 private:
     /// Where the program has a value of the graph, and in which scales.
@@ -71,37 +67,48 @@ private:
 
     template <class What>
     held emit(What what, std::vector<std::size_t> from, std::vector<scale> scales) {
-        m_code.instructions.push_back({std::move(from), scales.size(), std::move(what)});
-        return {m_code.instructions.size(), std::move(scales)};
+        return {m_made.add(std::move(what), std::move(from), scales.size()), std::move(scales)};
     }
 
-    /// Fills in the sums of an instruction, and adds it.
+    /// Fills in the sums of an instruction that makes a value of the graph, and adds it.
     template <class What>
-    held emit_sums(What what, std::vector<std::size_t> from, const std::vector<linear_form>& units, need wanted) {
+    held emit_sums(What what, std::vector<std::size_t> from, const std::vector<linear_form>& units, std::size_t value,
+                   need wanted) {
         wanted.make_room_for(units);
         static_cast<sums&>(what) = rounded(units, wanted.scales);
-        held made = emit(std::move(what), std::move(from), std::move(wanted.scales));
-        made.as_needed = true;
-        return made;
+        return {m_made.add_sums(std::move(what), std::move(from), wanted.scales, m_seen.values[value]), wanted.scales,
+                true};
     }
 
-    held weighted_sum(const std::vector<std::size_t>& values, const std::vector<double>& weights, need wanted) {
-        std::vector<linear_form> units(wanted.scales.size());
-        std::vector<std::size_t> from;
+    /// The units of a weighted sum of some values.
+    [[nodiscard]] std::vector<linear_form> mixed(const std::vector<std::size_t>& values,
+                                                 const std::vector<double>& weights) const {
+        std::vector<linear_form> units(m_widths[values[0]]);
         for (std::size_t k = 0; k < values.size(); ++k) {
-            from.push_back(m_values[values[k]].slot);
             for (std::size_t j = 0; j < units.size(); ++j) {
                 units[j].add(weights[k], m_values[values[k]].scales[j]);
             }
         }
-        return emit_sums(mix{}, std::move(from), units, std::move(wanted));
+        return units;
     }
 
-    /// A value in the scales that a reader needs. The reader of the last value is the head.
+    [[nodiscard]] std::vector<std::size_t> slots_of(std::vector<std::size_t> values) const {
+        std::ranges::transform(values, values.begin(), [&](std::size_t value) { return m_values[value].slot; });
+        return values;
+    }
+
+    held rescaled(std::size_t value, need wanted) {
+        return emit_sums(mix{}, slots_of({value}), mixed({value}, {1}), value, std::move(wanted));
+    }
+
+    /// A value in the scales that a reader needs.
     held as_needed(std::size_t value, std::size_t reader) {
-        return m_values[value].as_needed && m_needs.only_reader(value)
-                   ? m_values[value]
-                   : weighted_sum({value}, {1}, m_needs.of(value, reader));
+        const held& now = m_values[value];
+        need wanted = m_needs.of(value, reader);
+        const bool is_newest = now.slot > 0 && now.slot == code().instructions.size();
+        return (now.as_needed && m_needs.only_reader(value)) || (is_newest && now.scales == wanted.scales)
+                   ? now
+                   : rescaled(value, std::move(wanted));
     }
 
     held lower(const op::dense& layer, const std::vector<std::size_t>& from) {
@@ -113,11 +120,11 @@ private:
                 units[j].add(layer.weights[(i * layer.units) + j], x.scales[i]);
             }
         }
-        return emit_sums(dense{}, {x.slot}, units, m_needs.of(current()));
+        return emit_sums(dense{}, {x.slot}, units, current(), m_needs.of(current()));
     }
 
     held lower(const op::sum& sum, const std::vector<std::size_t>& from) {
-        return weighted_sum(from, sum.weights, m_needs.of(current()));
+        return emit_sums(mix{}, slots_of(from), mixed(from, sum.weights), current(), m_needs.of(current()));
     }
 
     held lower(const op::affine& map, const std::vector<std::size_t>& from) {
@@ -154,7 +161,7 @@ private:
             values += layer.knots[i].size() * layer.units;
         }
         made.starts.push_back(std::ssize(made.knots));
-        return emit_sums(std::move(made), {x.slot}, units, m_needs.of(current()));
+        return emit_sums(std::move(made), {x.slot}, units, current(), m_needs.of(current()));
     }
 
     /// It holds distances, since their squares would need twice the bits.
@@ -184,13 +191,13 @@ private:
 
     held lower(const op::activation& what, const std::vector<std::size_t>& from) {
         const held x = as_needed(from[0], current());
-        const auto value = function_of(what);
+        const auto value = library_functions::of(what);
         const samples f{[&](double q) {
             const double real = x.scales[0].origin + ((x.root ? std::max<double>(q, 0) : q) * x.scales[0].step);
             return value(x.root ? real * real : real);
         }};
         const scale result = f.tightest();
-        return emit(lookup{add_curve(m_code, f.as_curve(result, m_slack))}, {x.slot},
+        return emit(lookup{add_curve(m_made.code, f.as_curve(result, m_slack))}, {x.slot},
                     std::vector(x.scales.size(), result));
     }
 
@@ -198,41 +205,105 @@ private:
         const held x = as_needed(from[0], current());
         require(x.scales.size() <= largest, "there are too many classes for 16 bits");
         const samples f{[&](double q) { return std::exp(std::min<double>(q, 0) * x.scales[0].step); }};
-        return emit(softmax{add_curve(m_code, f.as_curve(fraction, m_slack / 2))}, {x.slot},
+        return emit(softmax{add_curve(m_made.code, f.as_curve(fraction, m_slack / 2))}, {x.slot},
                     std::vector(x.scales.size(), fraction));
+    }
+
+    /// The values are compared in one scale.
+    template <extreme_operation Kind>
+    held lower(const Kind& what, const std::vector<std::size_t>& from) {
+        need common = m_needs.of(current());
+        std::vector<std::size_t> slots;
+        if (from.size() == 1) {
+            held x = as_needed(from[0], current());
+            slots.push_back(x.slot);
+            common.scales = std::move(x.scales);
+        } else {
+            for (const std::size_t value : from) {
+                common.make_room_for(mixed({value}, {1}));
+            }
+            for (const std::size_t value : from) {
+                slots.push_back(rescaled(value, common).slot);
+            }
+        }
+        extreme made{std::same_as<Kind, op::maximum>};
+        for (std::size_t j = 0; j < what.limits.size(); ++j) {
+            made.limits.push_back(common.scales[j].nearest(what.limits[j]));
+        }
+        held result = emit(std::move(made), std::move(slots), std::move(common.scales));
+        result.as_needed = true;
+        return result;
+    }
+
+    /// (a + s p) (b + t q) is a sum of p, q and their product.
+    held lower(const op::product& /*product*/, const std::vector<std::size_t>& from) {
+        std::vector<std::size_t> slots = slots_of(from);
+        slots.push_back(m_made.add(product{}, slots, m_widths[current()]));
+        std::vector<linear_form> units;
+        for (std::size_t j = 0; j < m_widths[current()]; ++j) {
+            const auto [a, s] = m_values[from[0]].scales[j];
+            const auto [b, t] = m_values[from[1]].scales[j];
+            units.push_back({{s * b, t * a, s * t / fraction.step}, a * b});
+        }
+        return emit_sums(mix{}, std::move(slots), units, current(), m_needs.of(current()));
+    }
+
+    /// A constant is any integer, in a scale whose step is 0.
+    held lower(const op::gather& picks, const std::vector<std::size_t>& from) {
+        gather made;
+        std::vector<scale> scales;
+        for (const auto [source, place] : elements_of(picks, from, m_widths)) {
+            const bool varies = source < from.size();
+            made.sources.push_back(varies ? static_cast<integer>(source) : 0);
+            made.places.push_back(varies ? static_cast<integer>(place) : 0);
+            scales.push_back(varies ? m_values[from[source]].scales[place] : scale{picks.constants[place], 0});
+        }
+        return emit(std::move(made), slots_of(from), std::move(scales));
+    }
+
+    /// With the shift, neither the squares nor the floor can pass 2³¹.
+    held lower(const op::layer_norm& norm, const std::vector<std::size_t>& from) {
+        const held x = as_needed(from[0], current());
+        const auto count = static_cast<double>(x.scales.size());
+        require(x.scales.size() <= largest, "a layer normalisation is too wide for 16 bits");
+        int shift = 0;
+        while (std::ldexp(count, -2 * shift) >= 2) {
+            ++shift;
+        }
+        const double floor = std::ldexp(count * norm.epsilon / x.scales[0].step / x.scales[0].step, -2 * shift);
+        return emit(normalise{std::max<integer>(std::llround(floor), 1), shift}, {x.slot},
+                    std::vector(x.scales.size(), scale{0, fraction.step * std::sqrt(count)}));
     }
 
     static held lower(const op::custom_layer& layer, const std::vector<std::size_t>& /*from*/) {
         fail("the layer ", cited(layer.name), " is not built in");
     }
 
-    void add_outputs(const head& targets) {
-        if (targets.classifies()) {
-            m_code.outputs.assign(targets.width(), {.raw = fraction});
-            return;
+    /// An output's limits are rounded inwards, so that a clip holds. They stand in for the clips that end the graph.
+    void add_outputs() {
+        const held last = as_needed(m_seen.function.last(), current());
+        const std::vector<value_bounds> bounds = bounds_of_result(m_seen.function);
+        for (std::size_t j = 0; j < bounds.size(); ++j) {
+            const scale& raw = last.scales[j];
+            output made{raw, bounds[j].least ? raw.nearest(*bounds[j].least) : -largest,
+                        bounds[j].greatest ? raw.nearest(*bounds[j].greatest) : largest};
+            made.low += made.low < made.high && bounds[j].least && raw.real(made.low) < *bounds[j].least ? 1 : 0;
+            made.high -=
+                made.low < made.high && bounds[j].greatest && raw.real(made.high) > *bounds[j].greatest ? 1 : 0;
+            m_made.code.outputs.push_back(made);
         }
-        const held last = as_needed(m_function.last(), current());
-        for (std::size_t j = 0; j < targets.width(); ++j) {
-            const scale& y = last.scales[j];
-            output made{.raw = fraction};
-            if (targets.kinds[j] == target_kind::probability) {
-                const samples f{[&](double q) { return 1 / (1 + std::exp(-y.origin - (q * y.step))); }};
-                made.curve = add_curve(m_code, f.as_curve(fraction, m_slack / 2));
-            } else {
-                made.raw = m_needs.of_target(j, y);
-            }
-            if (targets.kinds[j] == target_kind::non_negative || targets.kinds[j] == target_kind::fraction) {
-                made.low = made.raw.nearest(0);
-                made.high = targets.kinds[j] == target_kind::fraction ? made.raw.nearest(1) : largest;
-            }
-            m_code.outputs.push_back(made);
+        std::vector<instruction>& all = m_made.code.instructions;
+        while (all.size() > 1 && std::holds_alternative<extreme>(all.back().what) &&
+               all.back().from == std::vector{all.size() - 1}) {
+            all.pop_back();
         }
     }
 
-    const graph_definition& m_function;
+    const calibration& m_seen;
+    std::vector<std::size_t> m_widths;
     needs m_needs;
     double m_slack;
-    program m_code;
+    assembler m_made;
     std::vector<held> m_values;
 };
 

@@ -48,6 +48,15 @@ public:
 
     [[nodiscard]] const std::string& operator[](std::size_t value) const { return m_names[value]; }
 
+    /// The arrays of some values, with commas between them and `lead` before each.
+    [[nodiscard]] std::string listed(const std::vector<std::size_t>& values, std::string_view lead = "") const {
+        std::string out;
+        for (const std::size_t value : values) {
+            out += text(out.empty() ? "" : ", ", lead, m_names[value]);
+        }
+        return out;
+    }
+
     /// The local arrays, with `lead` before each name.
     [[nodiscard]] std::string declarations(std::string_view type, std::string_view lead = "") const {
         std::string out;

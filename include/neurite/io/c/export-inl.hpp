@@ -4,10 +4,11 @@
 #include <neurite/base/error.hpp>
 #include <neurite/base/file.hpp>
 #include <neurite/base/scalar.hpp>
-#include <neurite/fit/model.hpp>
 #include <neurite/graph/chain.hpp>
 #include <neurite/graph/definition.hpp>
 #include <neurite/graph/fold_scaling.hpp>
+#include <neurite/graph/graph.hpp>
+#include <neurite/graph/in_units.hpp>
 #include <neurite/graph/probe.hpp>
 #include <neurite/io/c/accuracy.hpp>
 #include <neurite/io/c/export.hpp>
@@ -17,6 +18,7 @@
 #include <neurite/io/c/options.hpp>
 #include <neurite/io/c/source.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <filesystem>
 #include <numeric>
@@ -24,6 +26,11 @@
 #include <vector>
 
 namespace neurite::detail {
+
+inline bool knows_ranges(const graph_definition& function) {
+    const auto has_range = [](const input_column& each) { return is_finite(each.high - each.low); };
+    return !function.columns.empty() && std::ranges::all_of(function.columns, has_range);
+}
 
 /// A function with columns and a head, in which every column has a finite range.
 inline graph_definition with_ranges(const graph_definition& function, const std::vector<column_range>& ranges) {
@@ -59,21 +66,21 @@ inline std::string add_c_sizes(c_source& file, const graph_definition& function)
 
 inline bool is_bare(const graph_definition& function) { return function.columns.empty() && !function.head; }
 
-/// In the function's own scalar if it is bare, and else with raw values in double or, with the key "single", in float.
-inline void add_c_floating_point(c_source& file, const graph_definition& function, bool jacobian) {
-    if (is_bare(function)) {
-        add_c_bare_network(file, function, jacobian);
-    } else {
-        add_c_model(file, in_units(function), jacobian);
-    }
-}
-
 /// The lines of a header's comment that say what was measured.
 inline std::string c_error_lines(const export_report& report) {
-    std::string out = report.errors.empty() ? "" : "\n";
+    if (report.errors.empty()) {
+        return "";
+    }
+    export_report unnamed = report; // A user's text is written only as a literal.
+    unnamed.whole_inputs.clear();
+    std::string out = "\n\n   On " + unnamed.conditions();
+    for (const std::string& name : report.whole_inputs) {
+        out += ",\n     with whole numbers in " + c_string(name);
+    }
+    out += ":";
     for (const export_error& each : report.errors) {
-        out += text("\n   On ", report.rows, " rows, ", c_string(each.name), " differed from the library's by at most ",
-                    digits(each.largest, 2), ", and by ", digits(each.rms, 2), " RMS.");
+        out += text("\n   ", c_string(each.name), " differed from the library's by at most ", digits(each.largest, 2),
+                    ", and by ", digits(each.rms, 2), " RMS.");
     }
     return out;
 }
@@ -84,21 +91,32 @@ NEURITE_API void export_in_full(const graph_definition& function, const std::fil
     c_source file{c_prefix(path, options.name)};
     file.define({{"raw", c_type(is_bare(function) ? function.scalar : scalar_type::float64)}});
     const std::string comment = add_c_sizes(file, function);
-    add_c_floating_point(file, function, options.jacobian);
+    if (is_bare(function)) {
+        add_c_bare_network(file, function, options.jacobian);
+    } else {
+        add_c_model(file, in_units(function), options.jacobian);
+    }
     replace_file(path, file.finish(comment));
 }
 
-inline export_report export_in_float(const graph_definition& function, const std::filesystem::path& path,
-                                     const export_options& options) {
-    const graph_definition folded = with_scaling_folded(function);
+inline export_report export_in_float(const graph_definition& function, const graph* library,
+                                     const std::filesystem::path& path, const export_options& options) {
     c_source file{c_prefix(path, options.name)};
     file.uses_libm(false);
-    file.define({{"raw", "float"}, {"single", true}});
-    const std::string comment = add_c_sizes(file, folded);
-    add_c_floating_point(file, folded, options.jacobian);
+    file.define({{"raw", std::string{"float"}}, {"single", true}});
+    const std::string comment = add_c_sizes(file, function);
+    if (is_bare(function)) {
+        add_c_bare_network(file, with_scaling_folded(function), options.jacobian);
+    } else {
+        add_c_model(file, in_units(function), options.jacobian);
+    }
+    const graph_definition model = with_ranges(function, options.ranges);
     export_report report;
     if (is_all_builtin(function)) {
-        report = float_errors(with_ranges(function, options.ranges), folded);
+        report = errors_in_float(model, options.tolerance);
+        report.ranges_assumed = !knows_ranges(function) && options.ranges.empty();
+    } else if (library != nullptr) {
+        require_inputs_fit_floats(model, *library, options.tolerance);
     }
     replace_file(path, file.finish(comment + c_error_lines(report)));
     return report;
@@ -107,7 +125,9 @@ inline export_report export_in_float(const graph_definition& function, const std
 inline export_report export_in_integers(const graph_definition& function, const std::filesystem::path& path,
                                         const export_options& options) {
     require(!options.jacobian, "there is no Jacobian in integers: export it in float");
-    require_positive(options.tolerance, "the tolerance");
+    require(knows_ranges(function) || !options.ranges.empty(),
+            "integers are scaled to the ranges of the inputs, which this network does not know: give them by "
+            ".ranges = {{low, high}} (convert --range LOW HIGH), one for all inputs or one for each");
     c_source file{c_prefix(path, options.name)};
     const graph_definition model = with_ranges(function, options.ranges);
     export_report report;
@@ -121,12 +141,13 @@ inline export_report export_in_integers(const graph_definition& function, const 
 }
 
 NEURITE_API export_report export_definition(const graph_definition& function, const std::filesystem::path& path,
-                                            const export_options& options) {
+                                            const export_options& options, const graph* library) {
     if (options.precision == precision::full) {
         export_in_full(function, path, options);
         return {};
     }
-    return options.precision == precision::single ? export_in_float(function, path, options)
+    require_positive(options.tolerance, "the tolerance");
+    return options.precision == precision::single ? export_in_float(function, library, path, options)
                                                   : export_in_integers(function, path, options);
 }
 

@@ -3,18 +3,20 @@
 // The columns, the head and the public functions of a program in 16-bit integers, as C.
 
 #include <neurite/base/error.hpp>
+#include <neurite/base/text.hpp>
 #include <neurite/graph/definition.hpp>
 #include <neurite/graph/fixed_point/program.hpp>
+#include <neurite/io/c/categories.hpp>
 #include <neurite/io/c/fixed_network.hpp>
+#include <neurite/io/c/loops.hpp>
 #include <neurite/io/c/names.hpp>
 #include <neurite/io/c/source.hpp>
 
 #include <algorithm>
 #include <cstddef>
-#include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 namespace neurite::detail {
@@ -37,25 +39,9 @@ static inline int @_in_range(const int16_t* x) {
 }
 
 static inline int @_encode(const int16_t* x, int16_t* in) {
-    long i = 0, k;
-    for (k = 0; k < @_inputs; ++k) {
-        int16_t q = x[k];
-?gaps         const int gap = q == @_missing;
-        if (!@_accepts(k, q)) return 0;
-?categories         for (i = 0; i < @_categories(k); ++i) {
-?categories             *in++ = (int16_t)({gap} ? 0 : (i == q ? {flag} : 0) - @_share[@_first_category[k] + i]);
-?categories         }
-?input_curves         if (@_input_curve[k]) q = @_curve(@_input_curve[k] - 1, q);
-?gaps         if (gap) q = @_typical[k];
-        {if_number}*in++ = q;
-?cycles         for (i = @_first_period[k]; i < @_first_period[k + 1]; ++i) { /* A turn is 2^32, so a phase wraps as it should. */
-?cycles             const uint32_t phase = @_phase[i] + (uint32_t)(int32_t)x[k] * @_rate[i];
-?cycles             *in++ = (int16_t)({gap} ? 0 : @_curve({sine}, (int32_t)(phase >> 16) - 32768));
-?cycles             *in++ = (int16_t)({gap} ? 0 : @_curve({sine}, (int32_t)((phase + 0x40000000u) >> 16) - 32768));
-?cycles         }
-?indicators         if (@_indicator[k]) *in++ = (int16_t)(gap ? {flag} : 0);
-    }
-    (void)i;
+    long i;
+    for (i = 0; i < @_inputs; ++i) if (!@_accepts(i, x[i])) return 0;
+    {loops}
     return 1;
 }
 
@@ -68,7 +54,6 @@ static inline int @_predict(const int16_t* x, int16_t* y) {
         return 0;
     }
     @_network(in, y);
-?probabilities     for (j = 0; j < @_outputs; ++j) if (@_output_curve[j]) y[j] = @_curve(@_output_curve[j] - 1, y[j]);
 ?bounded     for (j = 0; j < @_outputs; ++j) y[j] = (int16_t)(y[j] < @_least[j] ? @_least[j] : y[j] > @_most[j] ? @_most[j] : y[j]);
     return 1;
 }
@@ -104,9 +89,68 @@ static inline void @_dequantise(const int16_t* q, double* y) {
 
 )";
 
-/// A curve's place counted from 1, or 0 for none.
-inline fixed_point::integer counted_from_one(const std::optional<std::size_t>& curve) {
-    return curve ? static_cast<fixed_point::integer>(*curve) + 1 : 0;
+/// Writes one encoder into the loop of its kind.
+struct c_fixed_encoder {
+    c_loops& loops;
+    fixed_point::integers& shares;
+    const fixed_point::encoding_step& step;
+
+    void add(const std::string& kind, const std::string& pattern, std::vector<c_parameter> parameters = {}) const {
+        parameters.emplace_back("column", step.column);
+        parameters.emplace_back("place", step.place);
+        loops.add(kind, "        const int16_t q = x[{column}];\n" + pattern, parameters);
+    }
+
+    void operator()(const fixed_point::number& number) const {
+        const bool limited = number.least > -fixed_point::largest || number.greatest < fixed_point::largest;
+        std::string value = limited ? "q < {least} ? {least} : q > {most} ? {most} : q" : "q";
+        value = number.curve ? "@_curve({curve}, " + value + ")" : value;
+        add(text(limited ? "clamped_" : "", number.curve ? "skewed" : "number"),
+            text("?gaps         in[{place}] = (int16_t)(q == @_missing ? {typical} : ", value, ");\n",
+                 "!gaps         in[{place}] = (int16_t)(", value, ");\n"),
+            {{"least", "int16_t", text(number.least)},
+             {"most", "int16_t", text(number.greatest)},
+             {"typical", "int16_t", text(number.typical)},
+             {"curve", number.curve.value_or(0)}});
+    }
+
+    void operator()(const fixed_point::cycle& cycle) const {
+        add("cycle",
+            R"(        const uint32_t phase = {start} + (uint32_t)(int32_t)q * {rate}; /* A turn is 2^32, so it wraps as it should. */
+        in[{place}] = (int16_t)(q == @_missing ? 0 : @_curve({curve}, (int32_t)(phase >> 16) - 32768));
+        in[{place} + 1] = (int16_t)(q == @_missing ? 0 : @_curve({curve}, (int32_t)((phase + 0x40000000u) >> 16) - 32768));
+)",
+            {{"start", "uint32_t", text(cycle.start, "u")},
+             {"rate", "uint32_t", text(cycle.rate, "u")},
+             {"curve", cycle.curve}});
+    }
+
+    void operator()(const fixed_point::one_hot& codes) const {
+        add("one_hot", R"(        long n;
+?gaps         const int gap = q == @_missing;
+        for (n = 0; n < {count}; ++n) in[{place} + n] = (int16_t)({gap} ? 0 : (n == q ? {flag} : 0) - @_share[{first} + n]);
+)",
+            {{"count", codes.shares.size()}, {"first", shares.size()}});
+        shares.insert(shares.end(), codes.shares.begin(), codes.shares.end());
+    }
+
+    void operator()(const fixed_point::gap& /*gap*/) const {
+        add("gap", "        in[{place}] = (int16_t)(q == @_missing ? {flag} : 0);\n");
+    }
+};
+
+/// The loops of `@_encode`. It adds their tables to the file.
+inline std::string c_encoding_loops(c_source& file, const std::vector<fixed_point::encoding_step>& steps) {
+    c_loops loops;
+    fixed_point::integers shares;
+    for (const fixed_point::encoding_step& step : steps) {
+        std::visit(c_fixed_encoder{loops, shares, step}, step.what);
+    }
+    if (!shares.empty()) {
+        file.table("share", "int16_t", shares);
+    }
+    file.define({{"flag", fixed_point::flag}});
+    return std::string{trimmed(loops.written(file))};
 }
 
 /// Adds the tables NAME_origin and NAME_step.
@@ -127,11 +171,6 @@ inline void add_c_inputs(c_source& file, const std::vector<fixed_point::input>& 
     std::vector<double> bends;
     fixed_point::integers low;
     fixed_point::integers high;
-    fixed_point::integers typical;
-    fixed_point::integers curves;
-    fixed_point::integers shares;
-    fixed_point::integers phases;
-    fixed_point::integers rates;
     for (const fixed_point::input& each : inputs) {
         const input_column& column = columns[scales.size()];
         low.push_back(each.nearest(column, column.low));
@@ -139,37 +178,15 @@ inline void add_c_inputs(c_source& file, const std::vector<fixed_point::input>& 
         pivots.push_back(column.pivot);
         bends.push_back(each.comes_transformed ? column.bend : 0);
         scales.push_back(each.raw);
-        typical.push_back(each.typical);
-        curves.push_back(counted_from_one(each.curve));
-        shares.insert(shares.end(), each.shares.begin(), each.shares.end());
-        for (const fixed_point::cycle& cycle : each.cycles) {
-            phases.push_back(cycle.start);
-            rates.push_back(cycle.rate);
-        }
     }
     add_c_scales(file, "input", scales);
     file.table("low", "int16_t", low);
     file.table("high", "int16_t", high);
-    if (file.has("gaps")) {
-        file.table("typical", "int16_t", typical);
-    }
-    file.define({{"input_curves", *std::max_element(curves.begin(), curves.end()) > 0},
-                 {"long_tails", *std::max_element(bends.begin(), bends.end()) > 0}});
+    file.define({{"long_tails", *std::max_element(bends.begin(), bends.end()) > 0}});
     if (file.has("long_tails")) {
         file.uses_libm(true);
         file.table("pivot", scalar_type::float64, pivots);
         file.table("bend", scalar_type::float64, bends);
-    }
-    if (file.has("input_curves")) {
-        file.table("input_curve", curves);
-    }
-    if (file.has("categories")) {
-        file.table("share", "int16_t", shares);
-    }
-    if (file.has("cycles")) {
-        joined_lists(file, "period", columns, &input_column::cycles);
-        file.table("phase", "uint32_t", phases);
-        file.table("rate", "uint32_t", rates);
     }
 }
 
@@ -177,25 +194,18 @@ inline void add_c_outputs(c_source& file, const std::vector<fixed_point::output>
     std::vector<fixed_point::scale> scales;
     fixed_point::integers least;
     fixed_point::integers most;
-    fixed_point::integers curves;
     bool bounded = false;
-    bool probabilities = false;
     for (const fixed_point::output& each : outputs) {
         scales.push_back(each.raw);
         least.push_back(each.low);
         most.push_back(each.high);
-        curves.push_back(counted_from_one(each.curve));
         bounded = bounded || each.low > -fixed_point::largest || each.high < fixed_point::largest;
-        probabilities = probabilities || each.curve;
     }
     add_c_scales(file, "output", scales);
-    file.define({{"bounded", bounded}, {"probabilities", probabilities}});
+    file.define({{"bounded", bounded}});
     if (bounded) {
         file.table("least", "int16_t", least);
         file.table("most", "int16_t", most);
-    }
-    if (probabilities) {
-        file.table("output_curve", curves);
     }
 }
 
@@ -231,8 +241,9 @@ inline void add_c_fixed_model(c_source& file, const fixed_point::program& code, 
     add_c_inputs(file, code.inputs, model.columns);
     add_c_outputs(file, code.outputs);
     file.define({{"absent", std::string{"(int16_t)@_missing"}}});
-    file.add(c_fixed_functions, {{"flag", fixed_point::flag}, {"sine", code.sine}});
+    file.add(c_fixed_functions, {{"loops", c_encoding_loops(file, code.encoders)}});
     add_c_names(file, model);
+    add_c_codes(file, model.columns);
     if (model.head->classifies()) {
         add_c_classify(file);
     }

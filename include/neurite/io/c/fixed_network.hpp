@@ -1,6 +1,6 @@
 #pragma once
 
-// The instructions of a program in 16-bit integers as C, which mirrors graph/fixed_point/program.hpp. It never divides.
+// The instructions of a program in 16-bit integers as C, which mirrors graph/fixed_point/machine.hpp. It never divides.
 
 #include <neurite/base/error.hpp>
 #include <neurite/graph/fixed_point/program.hpp>
@@ -158,6 +158,52 @@ struct c_instruction {
 )",
                            {{"curve", f.curve}});
     }
+
+    std::string operator()(const fixed_point::extreme& f) const {
+        std::vector<std::string> others;
+        for (std::size_t k = 1; k < step.from.size(); ++k) {
+            others.push_back(arrays[step.from[k]]);
+        }
+        if (!f.limits.empty()) {
+            others.push_back(table("limits", "int16_t", f.limits));
+        }
+        std::string out = file.filled("    for (j = 0; j < {units}; ++j) {\n        int16_t z = {in}[j];\n");
+        for (const std::string& other : others) {
+            out += text("        if (", other, "[j] ", f.greatest ? ">" : "<", " z) z = ", other, "[j];\n");
+        }
+        return out + file.filled("        {out}[j] = z;\n    }\n");
+    }
+
+    std::string operator()(const fixed_point::product& /*product*/) const {
+        return file.filled(
+            "    for (j = 0; j < {units}; ++j) {out}[j] = @_saturate(((int32_t){in}[j] * {other}[j] + 16384) >> 15);\n",
+            {{"other", arrays[step.from[1]]}});
+    }
+
+    std::string operator()(const fixed_point::gather& picks) const {
+        return file.filled(R"(    for (j = 0; j < {units}; ++j) { /* gather */
+        const int16_t* const from[] = {{values}};
+        {out}[j] = from[{sources}[j]][{places}[j]];
+    }
+)",
+                           {{"values", arrays.listed(step.from)},
+                            {"sources", file.table(text("sources_", index), picks.sources)},
+                            {"places", file.table(text("places_", index), picks.places)}});
+    }
+
+    std::string operator()(const fixed_point::normalise& f) const {
+        file.add_once("root", c_fixed_root);
+        file.add_once("fraction", c_fixed_fraction);
+        return file.filled(R"(    { /* layer normalisation */
+        uint32_t sum = {floor}u;
+        int32_t length;
+        for (j = 0; j < {units}; ++j) sum += (uint32_t)((int32_t){in}[j] * {in}[j]) >> 2 * {shift};
+        length = (@_root(sum) << {shift}) + (1 << {shift} >> 1);
+        for (j = 0; j < {units}; ++j) {out}[j] = (int16_t)({in}[j] < 0 ? -@_fraction(-{in}[j], length) : @_fraction({in}[j], length));
+    }
+)",
+                           {{"floor", f.floor}, {"shift", f.shift}});
+    }
 };
 
 /// Defines `@_saturate` and `@_curve`.
@@ -184,6 +230,8 @@ inline void add_c_instructions(c_source& file, const std::vector<fixed_point::in
     for (const fixed_point::instruction& step : all) {
         const bool by_element = std::holds_alternative<fixed_point::mix>(step.what) ||
                                 std::holds_alternative<fixed_point::lookup>(step.what) ||
+                                std::holds_alternative<fixed_point::extreme>(step.what) ||
+                                std::holds_alternative<fixed_point::normalise>(step.what) ||
                                 std::holds_alternative<fixed_point::softmax>(step.what);
         steps.push_back({step.from, step.width, by_element});
     }

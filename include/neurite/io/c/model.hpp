@@ -1,70 +1,34 @@
 #pragma once
 
-// A model's head and its public functions as C in floating point. The head mirrors graph/head.hpp.
+// A model's public functions as C in floating point. With the key "decoder", the network is in float and its head is a
+// graph of its own, in double. Otherwise the network ends in raw units.
 
+#include <neurite/graph/decoder.hpp>
 #include <neurite/graph/definition.hpp>
-#include <neurite/graph/head.hpp>
+#include <neurite/graph/fold_scaling.hpp>
+#include <neurite/io/c/categories.hpp>
 #include <neurite/io/c/columns.hpp>
-#include <neurite/io/c/math.hpp>
 #include <neurite/io/c/names.hpp>
 #include <neurite/io/c/network.hpp>
 #include <neurite/io/c/source.hpp>
 
-#include <algorithm>
-#include <cstdint>
+#include <string>
 #include <string_view>
-#include <vector>
 
 namespace neurite::detail {
-
-inline constexpr std::string_view c_classes = R"(static inline void @_decode(const @_real* out, {raw}* y) {
-    {raw} top = ({raw})out[0], total = 0;
-    long j;
-    for (j = 1; j < @_outputs; ++j) top = ({raw})out[j] > top ? ({raw})out[j] : top;
-    for (j = 0; j < @_outputs; ++j) total += y[j] = exp$(({raw})out[j] - top);
-    for (j = 0; j < @_outputs; ++j) y[j] /= total;
-}
-
-static inline {raw} @_decode_slope(const {raw}* y, const @_real* d_out, long j) {
-    {raw} mean = 0;
-    long i;
-    for (i = 0; i < @_outputs; ++i) mean += y[i] * ({raw})d_out[i];
-    return y[j] * (({raw})d_out[j] - mean);
-}
-
-)";
-
-inline constexpr std::string_view c_numbers = R"(?kinds enum { @_number, @_non_negative, @_fraction, @_probability };
-?kinds 
-static inline void @_decode(const @_real* out, {raw}* y) {
-    long j;
-    for (j = 0; j < @_outputs; ++j) {
-?single         y[j] = out[j];
-!single         y[j] = @_target_origin[j] + ((double)out[j] - @_target_base[j]) / @_target_span[j] * @_target_spread[j];
-?kinds         if (@_kind[j] != @_number && y[j] < 0) y[j] = 0;
-?kinds         if (@_kind[j] == @_fraction && y[j] > 1) y[j] = 1;
-?probabilities         if (@_kind[j] == @_probability) y[j] = 1 / (1 + exp$(-({raw})out[j]));
-    }
-}
-
-static inline {raw} @_decode_slope(const {raw}* y, const @_real* d_out, long j) {
-!kinds     (void)y;
-?probabilities     if (@_kind[j] == @_probability) return y[j] * (1 - y[j]) * ({raw})d_out[j];
-?kinds     if ((@_kind[j] != @_number && y[j] <= 0) || (@_kind[j] == @_fraction && y[j] >= 1)) return 0;
-?single     return d_out[j];
-!single     return (double)d_out[j] / @_target_span[j] * @_target_spread[j];
-}
-
-)";
 
 inline constexpr std::string_view c_predict =
     R"(/* Raw units in and out. If a value would make the outputs a guess, they are NaN and it returns 0. */
 static inline int @_predict(const {raw}* x, {raw}* y) {
-    @_real in[@_encoded], out[@_outputs];
+    @_real in[@_encoded];
     long j = 0;
     if (@_encode(x, in)) {
-        @_network(in, out);
-        @_decode(out, y);
+!decoder         @_network(in, y);
+?decoder         @_real out[@_outputs];
+?decoder         double z[@_outputs];
+?decoder         @_network(in, out);
+?decoder         for (j = @_outputs; j > 0; --j) z[j - 1] = (double)out[j - 1];
+?decoder         @_decode(z, y);
         while (j < @_outputs && @_is_finite(y[j])) ++j;
     }
     if (j == @_outputs) return 1;
@@ -78,74 +42,54 @@ inline constexpr std::string_view c_jacobian =
     R"(/* slopes[j * @_inputs + k] is the derivative of output j by input k. It fails as @_predict does. */
 static inline int @_jacobian(const {raw}* x, {raw}* slopes) {
     @_real in[@_encoded], out[@_outputs], d_in[@_encoded] = {0}, d_out[@_outputs];
-    {raw} y[@_outputs];
-    long j, k, n, at = 0;
+    {raw} y[@_outputs], inner[@_encoded];
+?decoder     double z[@_outputs], d_z[@_outputs], d_y[@_outputs];
+    long j, at;
     const int known = @_predict(x, y) && @_encode(x, in);
     for (j = 0; j < (long)@_outputs * @_inputs; ++j) slopes[j] = known ? 0 : {absent};
     if (!known) return 0;
-    for (k = 0; k < @_inputs; ++k) {
-        for (n = 0; n < @_width(k); ++n, ++at) {
-            const {raw} inner = @_encode_slope(k, n, x[k]);
-            if (inner >= 0 && inner <= 0) continue;
-            d_in[at] = 1;
-            @_tangents(in, out, d_in, d_out);
-            d_in[at] = 0;
-            for (j = 0; j < @_outputs; ++j) slopes[j * @_inputs + k] += @_decode_slope(y, d_out, j) * inner;
-        }
+    @_encode_slopes(x, inner);
+    for (at = 0; at < @_encoded; ++at) {
+        if (inner[at] >= 0 && inner[at] <= 0) continue;
+        d_in[at] = 1;
+        @_tangents(in, out, d_in, d_out);
+        d_in[at] = 0;
+?decoder         for (j = 0; j < @_outputs; ++j) z[j] = (double)out[j], d_z[j] = (double)d_out[j];
+?decoder         @_decode_tangents(z, y, d_z, d_y);
+        for (j = 0; j < @_outputs; ++j) slopes[j * @_inputs + @_column_of[at]] += {changes}[j] * inner[at];
     }
     return 1;
 }
 
 )";
 
-/// Defines `@_decode` and `@_decode_slope`.
-inline void add_c_head(c_source& file, const head& targets, scalar_type raw) {
-    if (targets.classifies()) {
-        file.add(with_math(file, c_classes, raw));
-        return;
-    }
-    const auto table = [&](std::string_view name, double column_scale::* member) {
-        std::vector<double> all;
-        for (const column_scale& each : targets.scales) {
-            all.push_back(each.*member);
-        }
-        file.table(name, raw, all);
-    };
-    if (!file.has("single")) {
-        table("target_origin", &column_scale::origin);
-        table("target_spread", &column_scale::spread);
-        table("target_base", &column_scale::base);
-        table("target_span", &column_scale::span);
-    }
-    std::vector<std::int64_t> kinds;
-    for (const target_kind kind : targets.kinds) {
-        kinds.push_back(static_cast<std::int64_t>(kind));
-    }
-    const auto count = [&](target_kind kind) { return std::count(targets.kinds.begin(), targets.kinds.end(), kind); };
-    file.define({{"kinds", count(target_kind::number) < std::ssize(kinds)},
-                 {"probabilities", count(target_kind::probability) > 0}});
-    if (file.has("kinds")) {
-        file.table("kind", kinds);
-    }
-    file.add(with_math(file, file.filled(c_numbers), raw));
-}
-
 /// All the functions of a graph that has columns and a head.
 inline void add_c_model(c_source& file, const graph_definition& model, bool jacobian) {
     const scalar_type raw = file.has("single") ? scalar_type::float32 : scalar_type::float64;
-    file.define({{"absent", "@_nan()"}});
-    add_c_network(file, model);
+    graph_definition network = file.has("single") ? with_scaling_folded(model) : model;
+    graph_definition decoder{.scalar = raw, .inputs = model.head->width()};
+    if (!file.has("single")) {
+        add_decoder(network.scalar == raw ? network : decoder, *model.head);
+    }
+    const auto add_graphs = [&](bool tangents) {
+        add_c_network(file, network, tangents);
+        if (!decoder.operations.empty()) {
+            add_c_graph(file, decoder, {"decode", "decode_tangents", "target_", "double"}, tangents);
+        }
+    };
+    file.define({{"absent", std::string{"@_nan()"}}, {"decoder", !decoder.operations.empty()}});
+    add_graphs(false);
     add_c_column_kinds(file, model.columns);
     add_c_columns(file, model.columns, raw, jacobian);
-    add_c_head(file, *model.head, raw);
     add_c_names(file, model);
+    add_c_codes(file, model.columns);
     file.add(c_predict);
     if (model.head->classifies()) {
         add_c_classify(file);
     }
     if (jacobian) {
-        add_c_network(file, model, true);
-        file.add(c_jacobian);
+        add_graphs(true);
+        file.add(c_jacobian, {{"changes", std::string{file.has("decoder") ? "d_y" : "d_out"}}});
     }
 }
 

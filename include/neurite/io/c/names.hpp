@@ -70,20 +70,14 @@ inline std::vector<double> joined_lists(c_source& file, std::string_view name, c
     return all;
 }
 
-/// Defines the keys by which patterns leave out what no column needs, and the tables that tell the columns apart.
+/// Defines the keys by which patterns leave out what no column needs, and the tables of what each column accepts.
 inline void add_c_column_kinds(c_source& file, const encoding& columns) {
     using column = input_column;
-    file.define({{"categories", any_column(columns, [](const column& c) { return c.categorical(); })},
-                 {"codes", any_column(columns, [](const column& c) { return !c.missing_codes.empty(); })},
-                 {"gaps", any_column(columns, [](const column& c) { return c.optional || !c.missing_codes.empty(); })},
-                 {"indicators", any_column(columns, [](const column& c) { return c.indicator; })},
-                 {"skewed", any_column(columns, [](const column& c) { return !c.categorical() && c.bend > 0; })},
-                 {"cycles", any_column(columns, [](const column& c) { return !c.cycles.empty(); })}});
-    file.define({{"gap", file.has("gaps") ? "gap" : "0"},
-                 {"if_number", file.has("categories") ? "if (!@_categories(k)) " : ""}});
-    if (file.has("indicators")) {
-        add_c_flags(file, "indicator", columns, &column::indicator);
-    }
+    file.define(
+        {{"categories", any_column(columns, [](const column& c) { return c.categorical(); })},
+         {"codes", any_column(columns, [](const column& c) { return !c.missing_codes.empty(); })},
+         {"gaps", any_column(columns, [](const column& c) { return c.optional || !c.missing_codes.empty(); })}});
+    file.define({{"gap", std::string{file.has("gaps") ? "gap" : "0"}}});
     if (file.has("gaps") || file.has("categories")) {
         add_c_flags(file, "optional", columns, &column::optional);
     }
@@ -112,23 +106,19 @@ inline void add_c_gaps(c_source& file, const encoding& columns, scalar_type raw)
                       {"exponent", single ? "0x7f800000u" : "@_exponent()"}});
 }
 
-/// Defines `@_input_name`, `@_output_name` and `@_code`, for which the key "absent" is the raw value that is missing.
+/// The braces and items of an array within a function.
+inline std::string c_local_list(const std::vector<std::string>& items) {
+    return replaced(c_list(items), "\n", "\n    ");
+}
+
+/// Defines `@_input_name` and `@_output_name`.
 inline void add_c_names(c_source& file, const graph_definition& model) {
     std::vector<std::string> inputs;
-    std::vector<std::string> labels;
     for (const input_column& each : model.columns) {
         inputs.push_back(c_string(each.name));
-        for (std::size_t k = 0; k < each.shares.size(); ++k) {
-            labels.push_back(c_string(k < each.categories.size() ? each.categories[k] : ""));
-        }
     }
     std::vector<std::string> outputs = model.head->output_names();
     std::transform(outputs.begin(), outputs.end(), outputs.begin(), c_string);
-    if (file.has("categories")) {
-        add_c_flags(file, "pooled", model.columns, &input_column::pooled);
-        add_c_flags(file, "exact_case", model.columns, &input_column::exact_case);
-    }
-    const auto indented = [](const std::vector<std::string>& items) { return replaced(c_list(items), "\n", "\n    "); };
     file.add(R"(static inline const char* @_input_name(long k) {
     static const char* const all[] = {input_names};
     return all[k];
@@ -139,24 +129,8 @@ static inline const char* @_output_name(long j) {
     return all[j];
 }
 
-/* The value that stands for a category of input k. The case of a to z is ignored, unless it tells categories apart.
-   For one that training did not see, it is a value that @_predict refuses, unless the rare ones were pooled. */
-static inline {raw} @_code(long k, const char* category) {
-!categories     (void)k, (void)category;
-!categories     return {absent};
-?categories     static const char* const labels[] = {labels};
-?categories     long i;
-?categories     if (!*category) return {absent};
-?categories     for (i = 0; i < @_categories(k) - @_pooled[k]; ++i) {
-?categories         const char *a = category, *b = labels[@_first_category[k] + i];
-?categories         while (*a && (*a == *b || (!@_exact_case[k] && (*a | 32) >= 'a' && (*a | 32) <= 'z' && (*a ^ 32) == *b))) ++a, ++b;
-?categories         if (!*a && !*b) return ({raw})i;
-?categories     }
-?categories     return @_pooled[k] ? ({raw})i : @_optional[k] ? ({raw})-1 : {absent};
-}
-
 )",
-             {{"input_names", indented(inputs)}, {"output_names", indented(outputs)}, {"labels", indented(labels)}});
+             {{"input_names", c_local_list(inputs)}, {"output_names", c_local_list(outputs)}});
 }
 
 /// Defines `@_classify`, after `@_predict`.

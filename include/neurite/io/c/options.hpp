@@ -30,11 +30,12 @@ struct export_options {
     bool jacobian = false;
     /// The arithmetic.
     neurite::precision precision = neurite::precision::full;
-    /// `precision::fixed` refuses a model whose error passes this share of an output's range, or whose RMS error passes
-    /// a quarter of it.
+    /// A precision below the library's refuses a model whose error passes this share of an output's range, or whose RMS
+    /// error passes a quarter of it.
     double tolerance = 0.002;
-    /// The ranges of the inputs, one for all or one for each, where a network or a graph does not know its own. With
-    /// none they are -1 to 1. The integers of `precision::fixed` are scaled to them, and errors are measured in them.
+    /// The ranges of the inputs, one for all or one for each, where a network or a graph does not know its own. The
+    /// integers of `precision::fixed` are scaled to them, so it needs them. Floats are measured in them, or else from
+    /// -1 to 1.
     std::vector<column_range> ranges{};
 };
 
@@ -56,6 +57,17 @@ struct export_report {
     std::size_t rows = 0;
     /// One for each output, if there were rows.
     std::vector<export_error> errors{};
+    /// The inputs that were tried at whole numbers only, since training had no others.
+    std::vector<std::string> whole_inputs{};
+    /// Whether the inputs' ranges were not known, so that the network was tried with inputs from -1 to 1.
+    bool ranges_assumed = false;
+
+    /// The rows that were tried, in words.
+    [[nodiscard]] std::string conditions() const {
+        return detail::text(
+            rows, ranges_assumed ? " rows that give the network inputs from -1 to 1" : " rows over the inputs' ranges",
+            whole_inputs.empty() ? "" : ", with whole numbers in " + detail::listed(whole_inputs, 3));
+    }
 
     /// A sentence about the worst output, or "" if nothing was measured.
     [[nodiscard]] std::string summary() const {
@@ -69,7 +81,7 @@ struct export_report {
         const auto both = [&](double error) {
             return detail::digits(error, 2) + " (" + detail::digits(100 * error / worst->range, 2) + "%";
         };
-        return detail::text("On ", rows, " rows over the inputs' ranges, the exported ", detail::cited(worst->name),
+        return detail::text("On ", conditions(), ", the exported ", detail::cited(worst->name),
                             " differs from the library's by at most ", both(worst->largest), " of its range), and by ",
                             both(worst->rms), ") RMS.\n");
     }

@@ -105,9 +105,9 @@ public:
         return value != nullptr && !value->empty();
     }
 
-    /// A pattern with each {key} filled in. A line that begins "?key " is kept only if the key's value is not empty,
-    /// and one that begins "!key " only if it is. Values are never read as patterns.
-    [[nodiscard]] std::string filled(std::string_view pattern, std::initializer_list<c_blank> blanks = {}) const {
+    /// The lines of a pattern that apply. One that begins "?key " is kept only if the key's value is not empty, and one
+    /// that begins "!key " only if it is.
+    [[nodiscard]] std::string kept_lines(std::string_view pattern, std::initializer_list<c_blank> blanks = {}) const {
         std::string out;
         while (!pattern.empty()) {
             std::string_view line = pattern.substr(0, std::min<std::size_t>(pattern.find('\n'), pattern.size()) + 1);
@@ -119,10 +119,15 @@ public:
                 kept = kept && (value != nullptr && !value->empty()) == line.starts_with('?');
                 line.remove_prefix(end + 1);
             }
-            if (kept) {
-                append_filled(out, line, blanks);
-            }
+            out += kept ? line : "";
         }
+        return out;
+    }
+
+    /// Those lines, with each {key} filled in. Values are never read as patterns.
+    [[nodiscard]] std::string filled(std::string_view pattern, std::initializer_list<c_blank> blanks = {}) const {
+        std::string out;
+        append_filled(out, kept_lines(pattern, blanks), blanks);
         return out;
     }
 

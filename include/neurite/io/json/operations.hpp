@@ -4,16 +4,19 @@
 // no code.
 
 #include <neurite/base/error.hpp>
+#include <neurite/base/fields.hpp>
+#include <neurite/graph/activations.hpp>
 #include <neurite/graph/definition.hpp>
 #include <neurite/graph/operations.hpp>
 #include <neurite/io/json/json.hpp>
 #include <neurite/io/json/values.hpp>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
+#include <concepts>
 #include <cstddef>
 #include <limits>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -22,10 +25,15 @@
 
 namespace neurite::detail {
 
-/// In the order of `operation::kind`.
-inline constexpr std::array<std::string_view, 8> operation_names{
-    "dense", "rbf", "custom_layer", "piecewise_linear", "activation", "affine", "sum", "softmax"};
-static_assert(operation_names.size() == std::variant_size_v<operation::kind>);
+/// What an activation of a user's own is saved as.
+inline constexpr std::string_view own_activation = "custom_activation";
+
+inline std::string_view saved_name(const operation& step) {
+    const auto* const f = step.as<op::activation>();
+    return f != nullptr && builtin(*f) == nullptr
+               ? own_activation
+               : std::visit([](const auto& each) { return each.saved_as; }, step.what);
+}
 
 /// The digits that the layers' parameters need. A float graph may hold doubles, which a pass made.
 inline scalar_type digits_of(const graph_definition& function) {
@@ -96,75 +104,101 @@ inline op::layer_parameters read_layer(const json_place& place, scalar_type digi
     return layer;
 }
 
+/// Writes the members that an operation has beside `op` and `from`.
+struct operation_writer {
+    json_writer& out;
+    scalar_type digits;
+
+    void write_layer(const op::layer_parameters& layer) const {
+        write_by_units(out.key("weights"), layer.weights, layer.units, digits);
+        write_parameters(out.key("biases"), layer.biases, digits);
+    }
+
+    void operator()(const op::custom_layer& layer) const {
+        require(!layer.name.empty(), "give your layer a static `name`, to be saved under");
+        out.key("name").string(layer.name);
+        write_layer(layer);
+    }
+    void operator()(const op::ramps& layer) const {
+        write_value(out.key("pieces"), layer.pieces);
+        write_layer(layer);
+    }
+    void operator()(const op::piecewise_linear& layer) const {
+        write_value(out.key("knots"), layer.knots);
+        write_by_units(out.key("values"), layer.values, layer.units, digits);
+    }
+    template <class Kind>
+    void operator()([[maybe_unused]] const Kind& any) const {
+        if constexpr (std::derived_from<Kind, op::layer_parameters>) {
+            write_layer(any);
+        } else if constexpr (has_fields<Kind>) {
+            Kind::fields(any, [&](std::string_view name, const auto& field) { write_value(out.key(name), field); });
+        }
+    }
+};
+
 inline void write_operation(json_writer& out, const operation& step, scalar_type digits) {
+    require(step.as<op::activation>() == nullptr || !step.as<op::activation>()->name.empty(),
+            "give your activation a static `name`, to be saved under");
     out.open('{');
-    out.key("op").string(operation_names.at(step.what.index()));
+    out.key("op").string(saved_name(step));
     write_value(out.key("from"), step.from);
-    if (const auto* const custom = step.as<op::custom_layer>()) {
-        require(!custom->name.empty(), "give your layer a static `name`, to be saved under");
-        out.key("name").string(custom->name);
-    }
-    if (const op::layer_parameters* const layer = step.layer()) {
-        write_by_units(out.key("weights"), layer->weights, layer->units, digits);
-        write_parameters(out.key("biases"), layer->biases, digits);
-    } else if (const auto* const pieces = step.as<op::piecewise_linear>()) {
-        write_value(out.key("knots"), pieces->knots);
-        write_by_units(out.key("values"), pieces->values, pieces->units, digits);
-    } else if (const auto* const f = step.as<op::activation>()) {
-        require(!f->name.empty(), "give your activation a static `name`, to be saved under");
-        out.key("name").string(f->name);
-        out.key("gain").number(f->gain);
-        out.key("alpha").number(f->alpha);
-    } else if (const auto* const map = step.as<op::affine>()) {
-        write_value(out.key("scales"), map->scales);
-        write_value(out.key("offsets"), map->offsets);
-    } else if (const auto* const sum = step.as<op::sum>()) {
-        write_value(out.key("weights"), sum->weights);
-    }
+    std::visit(operation_writer{out, digits}, step.what);
     out.close();
 }
 
-inline operation::kind read_operation_kind(const json_place& place, scalar_type digits) {
-    const auto numbers = [&](std::string_view member) { return read_parameters(place[member], scalar_type::float64); };
-    const std::string& name = place["op"].string();
-    if (name == "dense") {
-        place.allow_only({"op", "from", "weights", "biases"});
-        return op::dense{read_layer(place, digits)};
-    }
-    if (name == "rbf") {
-        place.allow_only({"op", "from", "weights", "biases"});
-        return op::rbf{read_layer(place, digits)};
-    }
-    if (name == "custom_layer") {
+/// Reads those members, and allows no others.
+struct operation_reader {
+    const json_place& place;
+    scalar_type digits;
+
+    void operator()(op::custom_layer& layer) const {
         place.allow_only({"op", "from", "name", "weights", "biases"});
-        return op::custom_layer{read_layer(place, digits), place["name"].string()};
+        layer = {read_layer(place, digits), place["name"].string()};
     }
-    if (name == "piecewise_linear") {
+    void operator()(op::ramps& layer) const {
+        place.allow_only({"op", "from", "pieces", "weights", "biases"});
+        layer = {read_layer(place, digits)};
+        read_value(place["pieces"], layer.pieces);
+    }
+    void operator()(op::piecewise_linear& layer) const {
         place.allow_only({"op", "from", "knots", "values"});
         op::layer_parameters values = read_by_units(place["values"], digits);
-        op::piecewise_linear pieces{.units = values.units, .values = std::move(values.weights)};
-        read_value(place["knots"], pieces.knots);
-        return pieces;
+        layer = {.units = values.units, .values = std::move(values.weights)};
+        read_value(place["knots"], layer.knots);
     }
-    if (name == "activation") {
-        place.allow_only({"op", "from", "name", "gain", "alpha"});
-        return op::activation{place["name"].string(), place["gain"].number(), place["alpha"].number()};
+    template <class Kind>
+    void operator()([[maybe_unused]] Kind& any) const {
+        if constexpr (std::derived_from<Kind, op::layer_parameters>) {
+            place.allow_only({"op", "from", "weights", "biases"});
+            any = {read_layer(place, digits)};
+        } else {
+            std::vector<std::string_view> names{"op", "from"};
+            if constexpr (has_fields<Kind>) {
+                Kind::fields(any, field_loader{place, names, false});
+            }
+            place.allow_only(names);
+        }
     }
-    if (name == "affine") {
-        place.allow_only({"op", "from", "scales", "offsets"});
-        return op::affine{numbers("scales"), numbers("offsets")};
+};
+
+/// The operation that is saved under a name, with no parameters yet.
+template <std::size_t Index = 0>
+std::optional<operation::kind> blank_operation(std::string_view name) {
+    if constexpr (Index < std::variant_size_v<operation::kind>) {
+        using kind = std::variant_alternative_t<Index, operation::kind>;
+        return name == kind::saved_as ? operation::kind{kind{}} : blank_operation<Index + 1>(name);
+    } else {
+        return name == own_activation ? std::optional<operation::kind>{op::activation{.origin = op::origin::own}}
+                                      : std::nullopt;
     }
-    if (name == "sum") {
-        place.allow_only({"op", "from", "weights"});
-        return op::sum{numbers("weights")};
-    }
-    place["op"].expect(name == "softmax", "one of the known operations");
-    place.allow_only({"op", "from"});
-    return op::softmax{};
 }
 
 inline operation read_operation(const json_place& place, scalar_type digits) {
-    operation step{{}, read_operation_kind(place, digits)};
+    std::optional<operation::kind> blank = blank_operation(place["op"].string());
+    place["op"].expect(blank.has_value(), "one of the known operations");
+    operation step{{}, std::move(*blank)};
+    std::visit(operation_reader{place, digits}, step.what);
     read_value(place["from"], step.from);
     return step;
 }

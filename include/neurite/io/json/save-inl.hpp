@@ -10,6 +10,7 @@
 #include <neurite/io/json/save.hpp>
 #include <neurite/io/json/values.hpp>
 #include <neurite/io/json/version_1.hpp>
+#include <neurite/io/json/version_2.hpp>
 
 #include <cstddef>
 #include <string>
@@ -61,6 +62,9 @@ NEURITE_API graph_definition definition_json::read(const json_place& place) {
         read_value(place["head"], function.head);
     }
     check_loaded(function);
+    if (place.version() < 3) {
+        version_2::state_origins(function);
+    }
     require_room_for_widths(function);
     return function;
 }

@@ -8,6 +8,7 @@
 #include <neurite/io/json/json.hpp>
 #include <neurite/io/json/operations.hpp>
 #include <neurite/io/json/values.hpp>
+#include <neurite/io/json/version_2.hpp>
 
 #include <string>
 #include <utility>
@@ -47,6 +48,7 @@ inline graph_definition read_model(const json_place& place) {
     read_value(targets["scales"], outputs.scales);
     outputs.kinds.assign(outputs.scales.size(), target_kind::number);
     check_loaded(function);
+    version_2::state_origins(function);
     return function;
 }
 

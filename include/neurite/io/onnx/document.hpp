@@ -57,22 +57,40 @@ struct node {
         }
         return {};
     }
+    /// The same, if it has this type. The oldest files state none, and have only the field.
+    [[nodiscard]] std::string_view attribute(std::string_view name, attribute_type type, std::string_view what) const {
+        const std::string_view found = attribute(name);
+        attribute_type stated{single<std::int64_t>(found, attribute_field::type)};
+        if (stated == attribute_type{} && !repeated<std::int64_t>(found, attribute_field::i).empty()) {
+            stated = attribute_type::integer;
+        } else if (stated == attribute_type{} && !repeated<float>(found, attribute_field::f).empty()) {
+            stated = attribute_type::real;
+        }
+        require(stated == type || stated == attribute_type{}, "its attribute ", cited(name), " must be ", what);
+        return found;
+    }
+
     [[nodiscard]] bool has(std::string_view name) const { return !attribute(name).empty(); }
 
     [[nodiscard]] std::int64_t integer(std::string_view name, std::int64_t otherwise) const {
-        return has(name) ? single<std::int64_t>(attribute(name), attribute_field::i) : otherwise;
+        return has(name)
+                   ? single<std::int64_t>(attribute(name, attribute_type::integer, "an integer"), attribute_field::i)
+                   : otherwise;
     }
     [[nodiscard]] double real(std::string_view name, double otherwise) const {
-        return has(name) ? single<float>(attribute(name), attribute_field::f) : otherwise;
+        return has(name) ? single<float>(attribute(name, attribute_type::real, "a float"), attribute_field::f)
+                         : otherwise;
     }
     [[nodiscard]] std::string_view word(std::string_view name) const {
-        return single(attribute(name), attribute_field::s);
+        return single(attribute(name, attribute_type::string, "text"), attribute_field::s);
     }
     [[nodiscard]] integers integer_list(std::string_view name) const {
-        return repeated<std::int64_t>(attribute(name), attribute_field::ints);
+        return repeated<std::int64_t>(attribute(name, attribute_type::integers, "a list of integers"),
+                                      attribute_field::ints);
     }
     [[nodiscard]] std::vector<double> real_list(std::string_view name) const {
-        const std::vector<float> floats = repeated<float>(attribute(name), attribute_field::floats);
+        const std::vector<float> floats =
+            repeated<float>(attribute(name, attribute_type::reals, "a list of floats"), attribute_field::floats);
         return {floats.begin(), floats.end()};
     }
 };

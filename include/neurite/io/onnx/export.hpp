@@ -40,12 +40,12 @@ inline std::string outline_of(const graph_definition& graph) {
     out.key("operations").open('[');
     for (const operation& step : graph.operations) {
         const auto* const pieces = step.as<op::piecewise_linear>();
-        if (step.layer() == nullptr && pieces == nullptr) {
+        if ((step.layer() == nullptr && pieces == nullptr) || step.as<op::ramps>() != nullptr) {
             write_operation(out, step, scalar_type::float64);
             continue;
         }
         out.open('{');
-        out.key("op").string(operation_names.at(step.what.index()));
+        out.key("op").string(saved_name(step));
         write_value(out.key("from"), step.from);
         if (pieces != nullptr) {
             write_value(out.key("knots"), pieces->knots);
@@ -72,8 +72,9 @@ inline std::string exported(const graph_definition& graph) {
         columns.emplace(out, graph.columns, "input");
     }
     std::vector<std::string> values{converted(columns ? columns->encoded() : "input", scalar)};
+    const std::vector<std::size_t> widths = graph.widths();
     for (const operation& step : graph.operations) {
-        values.push_back(write_step(out, step, values.size() - 1, values));
+        values.push_back(visit_operation(operation_writer{out, values, widths, step.from}, step));
     }
     std::string y = converted(values.back(), outer);
     if (graph.head) {
@@ -85,7 +86,7 @@ inline std::string exported(const graph_definition& graph) {
         out.node("Identity", {y}, {}, "output");
     }
     return out.file({port_message("input", outer, {0, columns ? graph.columns.size() : graph.inputs})},
-                    {port_message("output", outer, {0, graph.widths().back()})},
+                    {port_message("output", outer, {0, widths.back()})},
                     {entry_message(outline_key, outline_of(graph))});
 }
 

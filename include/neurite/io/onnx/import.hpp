@@ -17,7 +17,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
-#include <numeric>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -36,42 +36,37 @@ inline node_reader reader_of(const node& at) {
         {"BatchNormalization", read_batch_normalisation},
         {"Cast", read_cast},
         {"CastLike", read_cast_like},
-        {"Celu", read_activation},
         {"Clip", read_clip},
         {"Concat", read_concat},
         {"Constant", read_constant},
         {"ConstantOfShape", read_constant_of_shape},
         {"Conv", read_convolution},
         {"Dropout", read_dropout},
-        {"Elu", read_activation},
         {"Expand", read_expand},
         {"Flatten", read_flatten},
         {"Gather", read_gather},
-        {"Gelu", read_activation},
+        {"Gelu", read_gelu},
         {"Gemm", read_gemm},
-        {"HardSigmoid", read_activation},
         {"Identity", read_identity},
-        {"LeakyRelu", read_activation},
+        {"LayerNormalization", read_layer_normalisation},
         {"LinearRegressor", read_linear_regressor},
         {"LogSoftmax", read_softmax},
         {"MatMul", read_matmul},
         {"Max", read_combination},
         {"Mean", read_combination},
         {"Min", read_combination},
-        {"Neg", read_negation},
+        {"PRelu", read_parametric_relu},
         {"ReduceMean", read_reduction},
         {"ReduceProd", read_product_of_list},
         {"ReduceSum", read_reduction},
         {"Reshape", read_reshape},
         {"Scaler", read_scaler},
-        {"Selu", read_activation},
         {"Shape", read_shape},
         {"Slice", read_slice},
         {"Softmax", read_softmax},
         {"Split", read_split},
         {"Squeeze", read_squeeze},
         {"Sum", read_combination},
-        {"Swish", read_activation},
         {"Transpose", read_transpose},
         {"Unsqueeze", read_unsqueeze},
         {"ZipMap", read_identity},
@@ -81,6 +76,9 @@ inline node_reader reader_of(const node& at) {
     }
     if (const auto found = readers.find(at.op); found != readers.end()) {
         return found->second;
+    }
+    if (definition_of(at.op) != nullptr) {
+        return read_defined;
     }
     return scalar_function_named(at.op) != nullptr ? read_function : nullptr;
 }
@@ -123,36 +121,39 @@ inline std::size_t declared_rows(const port& input) {
     return input.shape.size() > 1 ? dimensions_of(input.shape)[0] : 1;
 }
 
-/// The shape of one sample of an input that has so many rows.
-inline dimensions sample_shape(const port& input, std::size_t rows) {
+/// One sample of an input of a file that was made for so many rows.
+inline traced sample_of(const port& input, std::size_t rows) {
     require(input.type != data_type::undefined && input.type != data_type::string, "the input ", cited(input.name),
             " is not a tensor of numbers");
     dimensions shape = dimensions_of(input.shape);
     require(!shape.empty() && (shape.size() == 1 || shape.back() > 0 || shape.front() > 1), "the input ",
             cited(input.name), " does not state its width: export it with a shape such as [None, 4]");
-    if (rows > 1 && shape[0] == rows) {
-        shape[0] = 1;
+    require(std::ranges::count(shape, 0U) <= 1, "the input ", cited(input.name),
+            " leaves more than one length open, but only that of the rows may be: export it with the others fixed");
+    std::optional<std::size_t> row_axis;
+    if (const auto open = std::ranges::find(shape, 0U); open != shape.end()) {
+        row_axis = open - shape.begin();
+    } else if (rows > 1 && shape[0] == rows) {
+        row_axis = 0;
     }
-    std::ranges::replace(shape, std::size_t{0}, std::size_t{1});
-    return shape;
+    if (row_axis) {
+        shape[*row_axis] = 1;
+    }
+    return {shape, 0, input.type, row_axis};
 }
 
 /// A sample is the elements of each input in turn.
 inline void define_inputs(tracer& t, const document& file) {
     for (const port& each : file.inputs) {
-        t.graph.inputs += count_of(sample_shape(each, t.batch));
+        t.graph.inputs += count_of(sample_of(each, t.batch).shape);
     }
     t.spend(t.graph.inputs, 4);
-    const traced sample = t.holding(0, {t.graph.inputs});
-    std::size_t start = 0;
+    const traced sample = t.holding(0, {{t.graph.inputs}});
+    std::int64_t start = 0;
     for (const port& each : file.inputs) {
-        const dimensions shape = sample_shape(each, t.batch);
-        std::vector<std::size_t> sources(count_of(shape));
-        std::iota(sources.begin(), sources.end(), start);
-        start += sources.size();
-        traced input = t.picked(sample, shape, std::move(sources));
-        input.whole = !is_real(each.type);
-        t.define(each.name, std::move(input));
+        const traced input = sample_of(each, t.batch);
+        t.define(each.name, t.picked({sample}, t.places({count_of(input.shape)}, {1}, start), input));
+        start += static_cast<std::int64_t>(count_of(input.shape));
     }
 }
 
@@ -166,9 +167,11 @@ inline void join_outputs(tracer& t, const document& file) {
             require(count_of(dimensions_of(each.shape)) == count * t.batch, "the output ", cited(each.name),
                     " does not have one row for each row of the input");
         }
+        require(!is_integer(output.type) || t.is_constant(output), "the output ", cited(each.name),
+                " is of integers, which a graph cannot give");
         parts.push_back({{1, count}, output.term});
     }
-    const traced result = parts.size() == 1 ? parts[0] : joined(t, parts, 1);
+    const traced result = joined(t, parts, 1);
     const std::size_t value = t.value_of(result.term);
     t.graph.add(op::affine{selection::identity(count_of(result.shape))}, {value});
 }
@@ -238,16 +241,20 @@ inline std::vector<std::string> stated_labels(const document& file, tensor_reade
 /// The probabilities 1 - sigmoid(z) and sigmoid(z) are the softmax of 0 and z.
 inline graph_definition with_two_classes_as_softmax(graph_definition graph) {
     const operation& last = graph.operations.back();
-    const auto* const layer = last.as<op::dense>();
-    if (layer == nullptr || last.from[0] == 0 || layer->weights != std::vector{-1.0, 1.0} ||
-        layer->biases != std::vector{1.0, 0.0}) {
+    const auto* const both = last.as<op::gather>();
+    if (both == nullptr || last.from.size() != 2 || last.from[0] == 0 || last.from[1] == 0 ||
+        both->sources != std::vector<std::size_t>{0, 1}) {
         return graph;
     }
-    const operation& before = graph.operations[last.from[0] - 1];
-    if (before.as<op::activation>() == nullptr || before.as<op::activation>()->name != "sigmoid") {
+    const operation& no = graph.operations[last.from[0] - 1];
+    const operation& yes = graph.operations[last.from[1] - 1];
+    const auto* const rest = no.as<op::affine>();
+    if (rest == nullptr || rest->scales != std::vector{-1.0} || rest->offsets != std::vector{1.0} ||
+        no.from[0] != last.from[1] || yes.as<op::activation>() == nullptr ||
+        !is_builtin<act::sigmoid>(*yes.as<op::activation>())) {
         return graph;
     }
-    graph.add(op::dense{{2, {0, 1}}}, before.from);
+    graph.add(op::dense{{2, {0, 1}}}, yes.from);
     graph.add(op::softmax{});
     return graph;
 }
@@ -257,10 +264,13 @@ inline bool has_finite_parameters(const operation& step) {
     if (const auto* const map = step.as<op::affine>()) {
         return finite(map->scales) && finite(map->offsets);
     }
+    if (const auto* const picks = step.as<op::gather>()) {
+        return finite(picks->constants);
+    }
     return step.layer() == nullptr || (finite(step.layer()->weights) && finite(step.layer()->biases));
 }
 
-/// What a file's nodes compute, as layers. A softmax at the end becomes a head of classes.
+/// What a file's nodes compute. A softmax at the end becomes a head of classes.
 inline graph_definition imported(const document& file, const tensor_reader& reader) {
     graph_definition graph = with_two_classes_as_softmax(trace(file, reader));
     if (graph.operations.back().as<op::softmax>() != nullptr) {
@@ -275,7 +285,7 @@ inline graph_definition imported(const document& file, const tensor_reader& read
         graph.head = head{{"class"}, std::move(labels)};
         graph.operations.back().what = op::affine{selection::identity(count)};
     }
-    graph = as_layers(simplified(std::move(graph)));
+    graph = simplified(std::move(graph));
     require(std::ranges::all_of(graph.operations, has_finite_parameters), "a weight is infinite or not a number");
     return graph;
 }

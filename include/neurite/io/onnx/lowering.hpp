@@ -3,20 +3,19 @@
 // From terms to the operations of a graph.
 
 #include <neurite/base/error.hpp>
+#include <neurite/base/scalar.hpp>
 #include <neurite/base/text.hpp>
 #include <neurite/graph/definition.hpp>
-#include <neurite/graph/simplify.hpp>
-#include <neurite/io/onnx/identify.hpp>
+#include <neurite/io/onnx/recognise.hpp>
 #include <neurite/io/onnx/terms.hpp>
 
 #include <algorithm>
-#include <cmath>
 #include <cstddef>
+#include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
-#include <variant>
 #include <vector>
 
 namespace neurite::detail::onnx {
@@ -43,12 +42,6 @@ public:
         return terms.size() - 1;
     }
 
-    /// The value that holds a selection from a value of a width.
-    std::size_t select(std::size_t value, std::size_t width, const selection& chosen) {
-        spend(width + 1, chosen.sources.size());
-        return graph.add(chosen.as_dense(width), {value});
-    }
-
     /// The value of the graph that holds a term, which is made if need be.
     std::size_t value_of(std::size_t place) {
         term& wanted = terms[place];
@@ -72,146 +65,136 @@ private:
 
     std::size_t lower(std::size_t place) {
         const term& made = terms[place];
-        const std::string_view op = made.function->name;
-        const auto constants =
-            std::ranges::count_if(made.arguments, [&](std::size_t k) { return terms[k].is_constant(); });
-        const bool first_varies = !terms[made.arguments[0]].is_constant();
-        const bool affine = constants == 1 && (is_one_of(op, {"Add", "Sub", "Mul"}) || (op == "Div" && first_varies));
-        const bool clamps = op == "Clip" && constants == 2 && first_varies;
-
-        // Affine maps and clamps have exact forms of their own, but may be the last node of an activation.
-        const std::optional<recognised_activation> found = recognise(terms, place);
-        if (found && ((!affine && !clamps) || (found->match.extras() == 0 && found->match.name != "linear"))) {
-            return lower_activation(*found, made.width);
+        const std::string_view op = made.op;
+        const auto varies = [&](std::size_t k) {
+            return k < made.arguments.size() && !terms[made.arguments[k]].is_constant();
+        };
+        const bool both_vary = varies(0) && varies(1);
+        if (op == "Neg" || op == "Not") {
+            return mapped(argument(made, 0), made.width, -1, op == "Not" ? 1 : 0);
         }
-        if (affine) {
-            return lower_affine(made, first_varies);
+        const std::optional<activation_match> match = recognise(terms, place);
+        if (((op == "Mul" && !both_vary) || (op == "Div" && !varies(1))) && (!match || match->scale != 1)) {
+            return lower_scaling(made, varies(0));
         }
-        if (clamps) {
-            return lower_clamp(made);
+        if (match) {
+            mapped(value_of(match->source), made.width, match->gain, 0);
+            return mapped(graph.add(op::activation{std::string{match->name}, 1, match->alpha}), made.width,
+                          match->scale, 0);
         }
-        if (op == "PRelu" && constants == 1 && first_varies) {
-            return lower_slopes(made);
+        if (op == "Add" || op == "Sub") {
+            return lower_sum(made, 1, op == "Add" ? 1 : -1);
         }
-        if (constants == 0 && is_one_of(op, {"Add", "Sub", "Max", "Min"})) {
-            return lower_pair(made);
+        if (op == "Mul") {
+            return graph.add(op::product{}, {argument(made, 0), argument(made, 1)});
+        }
+        if (is_one_of(op, {"Max", "Min", "Or", "And"})) {
+            return lower_extreme(made, op == "Max" || op == "Or");
+        }
+        if (is_comparison(op)) {
+            return lower_comparison(made);
+        }
+        if (op == "Where" && !varies(1) && !varies(2)) {
+            return lower_choice_of_constants(made);
+        }
+        if (const std::vector<double>& power = terms[made.arguments.back()].numbers;
+            op == "Pow" && power.size() == 1 && (power[0] == 1 || power[0] == 2 || power[0] == 3)) {
+            return lower_power(argument(made, 0), static_cast<int>(power[0]));
         }
         blamed = made.origin;
-        fail("it is not supported here: the function that it completes is neither linear nor a built-in activation");
+        fail("it is not supported here: it is no operation of a graph, and completes no built-in activation",
+             op == "Where" ? ". A choice must hand a NaN on, as Max, Min and Relu do" : "");
     }
 
-    std::size_t scaled(std::size_t value, std::size_t width, double scale, double offset) {
+    std::size_t argument(const term& made, std::size_t k) { return value_of(made.arguments[k]); }
+
+    /// An argument that is constant, times a factor, with a number for each element.
+    [[nodiscard]] std::vector<double> constants(const term& made, std::size_t k, double factor = 1) const {
+        std::vector<double> all;
+        for (std::size_t j = 0; j < made.width; ++j) {
+            all.push_back(factor * terms[made.arguments[k]].at(j));
+        }
+        return all;
+    }
+
+    std::size_t mapped(std::size_t value, std::size_t width, double scale, double offset) {
         return graph.add(op::affine{std::vector(width, scale), std::vector(width, offset)}, {value});
     }
 
-    std::size_t lower_activation(const recognised_activation& found, std::size_t width) {
-        const activation_match& match = found.match;
-        std::size_t value = scaled(value_of(found.source), width, match.gain, 0);
-        if (match.name != "linear") {
-            const double rounding = graph.scalar == scalar_type::float32 ? 6e-8 : 1e-14;
-            value = graph.add(
-                op::activation{.name = std::string{match.name}, .alpha = shortest_near(match.alpha, rounding)},
-                {value});
+    std::size_t lower_scaling(const term& made, bool first_varies) {
+        std::vector<double> scales = constants(made, first_varies ? 1 : 0);
+        if (made.op == "Div") {
+            std::ranges::transform(scales, scales.begin(), [](double divisor) { return 1 / divisor; });
         }
-        return scaled(value, width, match.scale, match.offset);
+        return graph.add(op::affine{std::move(scales), std::vector(made.width, 0.0)},
+                         {argument(made, first_varies ? 0 : 1)});
     }
 
-    std::size_t lower_affine(const term& made, bool first_varies) {
-        const std::size_t source = value_of(made.arguments[first_varies ? 0 : 1]);
-        const term& constant = terms[made.arguments[first_varies ? 1 : 0]];
-        const std::string_view op = made.function->name;
-        op::affine map = selection::identity(made.width);
-        for (std::size_t k = 0; k < made.width; ++k) {
-            const double c = constant.at(k);
-            if (op == "Mul" || op == "Div") {
-                map.scales[k] = op == "Mul" ? c : 1 / c;
+    /// The two arguments, each times its sign. A constant that is added to a product of matrices is that layer's
+    /// biases.
+    std::size_t lower_sum(const term& made, double first_sign, double second_sign) {
+        const bool first_varies = !terms[made.arguments[0]].is_constant();
+        if (first_varies && !terms[made.arguments[1]].is_constant()) {
+            return graph.add(op::sum{{first_sign, second_sign}}, {argument(made, 0), argument(made, 1)});
+        }
+        const std::size_t source = argument(made, first_varies ? 0 : 1);
+        const double sign = first_varies ? first_sign : second_sign;
+        std::vector<double> offsets = first_varies ? constants(made, 1, second_sign) : constants(made, 0, first_sign);
+        const auto* const layer = source > 0 ? graph.operations[source - 1].as<op::dense>() : nullptr;
+        if (layer != nullptr && layer->biases.empty() && made.op == "Add") {
+            spend(layer->weights.size());
+            return graph.add(op::dense{{layer->units, layer->weights, std::move(offsets)}},
+                             graph.operations[source - 1].from);
+        }
+        return graph.add(op::affine{std::vector(made.width, sign), std::move(offsets)}, {source});
+    }
+
+    /// An infinite limit becomes the largest number, and one that no number can pass is dropped.
+    std::size_t lower_extreme(const term& made, bool greatest) {
+        const double largest =
+            made.in_double ? (std::numeric_limits<double>::max)() : (std::numeric_limits<float>::max)();
+        op::extreme limited;
+        std::vector<std::size_t> from;
+        for (std::size_t k = 0; k < 2; ++k) {
+            if (terms[made.arguments[k]].is_constant()) {
+                limited.limits = constants(made, k);
             } else {
-                map.scales[k] = op == "Sub" && !first_varies ? -1 : 1;
-                map.offsets[k] = op == "Sub" && first_varies ? -c : c;
+                from.push_back(argument(made, k));
             }
         }
-        auto* const layer = source > 0 ? std::get_if<op::dense>(&graph.operations[source - 1].what) : nullptr;
-        if (layer != nullptr && op == "Add") {
-            layer->biases.resize(layer->units); // A layer whose biases are all zero still has them.
+        for (double& limit : limited.limits) {
+            require(!is_nan(limit) && (is_finite(limit) || (limit < 0) == greatest),
+                    "a limit is infinite or not a number");
+            limit = std::clamp(limit, -largest, largest);
         }
-        return graph.add(std::move(map), {source});
+        if (std::cmp_equal(std::ranges::count(limited.limits, greatest ? -largest : largest), made.width)) {
+            return from[0];
+        }
+        return greatest ? graph.add(op::maximum{limited}, from) : graph.add(op::minimum{limited}, from);
     }
 
-    /// Appends sign · relu(sign · (x - edge)), the part of a value that lies past an edge.
-    std::size_t beyond(std::size_t value, const std::vector<double>& edges, double sign) {
-        op::affine from_edge{std::vector(edges.size(), sign), edges};
-        std::ranges::transform(edges, from_edge.offsets.begin(), [=](double edge) { return -sign * edge; });
-        graph.add(std::move(from_edge), {value});
-        return scaled(graph.add(op::activation{"relu"}), edges.size(), sign, 0);
+    /// It is 1 or 0, by the sign of a difference.
+    std::size_t lower_comparison(const term& made) {
+        const auto exceeds = [&](double sign) {
+            const char* const test = made.op.ends_with("Equal") ? non_negative::name : positive::name;
+            return graph.add(op::activation{test}, {lower_sum(made, sign, -sign)});
+        };
+        if (made.op == "Equal") {
+            return graph.add(op::minimum{}, {exceeds(1), exceeds(-1)});
+        }
+        return exceeds(made.op.starts_with("Less") ? -1 : 1);
     }
 
-    /// Adding an edge this far away to a result near zero would cost the result its digits.
-    static constexpr double distant = 128;
-
-    /// max(x, edge) for a sign of 1, and min(x, edge) for -1.
-    std::size_t bounded(std::size_t value, const std::vector<double>& edges, double sign) {
-        if (std::ranges::all_of(edges, [=](double edge) { return sign * edge <= -unbounded; })) {
-            return value;
-        }
-        if (std::ranges::any_of(edges, [=](double edge) { return sign * edge < -distant; })) {
-            return graph.add(op::sum{{1, -1}}, {value, beyond(value, edges, -sign)});
-        }
-        return graph.add(op::affine{std::vector(edges.size(), 1.0), edges}, {beyond(value, edges, sign)});
+    /// c · a + (1 - c) · b, in which one term is always 0.
+    std::size_t lower_choice_of_constants(const term& made) {
+        const std::size_t holds = argument(made, 0);
+        const std::size_t first = graph.add(op::affine{constants(made, 1), std::vector(made.width, 0.0)}, {holds});
+        return graph.add(op::sum{{1, 1}},
+                         {first, graph.add(op::affine{constants(made, 2, -1), constants(made, 2)}, {holds})});
     }
 
-    std::size_t lower_clamp(const term& made) {
-        const std::size_t source = value_of(made.arguments[0]);
-        std::vector<double> lows;
-        std::vector<double> highs;
-        op::affine inward;
-        op::affine outward;
-        bool saturates = true;
-        for (std::size_t k = 0; k < made.width; ++k) {
-            const double low = lows.emplace_back(std::clamp(terms[made.arguments[1]].at(k), -unbounded, unbounded));
-            const double high = highs.emplace_back(std::clamp(terms[made.arguments[2]].at(k), -unbounded, unbounded));
-            const double middle = outward.offsets.emplace_back((low + high) / 2);
-            const double half = outward.scales.emplace_back((high - low) / 2);
-            inward.scales.push_back(1 / half);
-            inward.offsets.push_back(-middle / half);
-            const double nearest = std::max<double>(1, std::abs(std::fmin(std::fmax(0, low), high)));
-            saturates = saturates && half > 0 && half < unbounded && std::abs(middle) <= distant * nearest;
-        }
-        if (!saturates) {
-            return bounded(bounded(source, lows, 1), highs, -1);
-        }
-        graph.add(std::move(inward), {source});
-        graph.add(op::activation{"saturating"});
-        return graph.add(std::move(outward));
-    }
-
-    /// With a slope for each unit, a leaky ReLU is relu(x) - slope · relu(-x), which takes twice the units.
-    std::size_t lower_slopes(const term& made) {
-        const std::size_t source = value_of(made.arguments[0]);
-        const std::size_t width = made.width;
-        spend(2 * width, width);
-        selection both_signs = selection::identity(2 * width);
-        op::dense joined{{width, std::vector(2 * width * width, 0.0)}};
-        for (std::size_t k = 0; k < width; ++k) {
-            both_signs.sources[width + k] = k;
-            both_signs.scales[width + k] = -1;
-            joined.weights[(k * width) + k] = 1;
-            joined.weights[((width + k) * width) + k] = -terms[made.arguments[1]].at(k);
-        }
-        graph.add(op::activation{"relu"}, {select(source, width, both_signs)});
-        return graph.add(std::move(joined));
-    }
-
-    /// A sum or a difference, or max(a, b) = b + relu(a - b), or min(a, b) = a - relu(a - b).
-    std::size_t lower_pair(const term& made) {
-        const std::string_view op = made.function->name;
-        const std::size_t a = value_of(made.arguments[0]);
-        const std::size_t b = value_of(made.arguments[1]);
-        const std::size_t sum = graph.add(op::sum{{1, op == "Add" ? 1.0 : -1.0}}, {a, b});
-        if (op == "Add" || op == "Sub") {
-            return sum;
-        }
-        const std::size_t excess = graph.add(op::activation{"relu"});
-        return op == "Max" ? graph.add(op::sum{{1, 1}}, {b, excess}) : graph.add(op::sum{{1, -1}}, {a, excess});
+    std::size_t lower_power(std::size_t x, int power) {
+        return power == 1 ? x : graph.add(op::product{}, {lower_power(x, power - 1), x});
     }
 
     std::size_t m_allowance = std::size_t{1} << 23U;

@@ -50,9 +50,10 @@ NEURITE_API graph from_onnx(std::string_view bytes) {
 NEURITE_API graph load_onnx(const std::filesystem::path& path) {
     return detail::about_file(path, [&] {
         const std::string bytes = detail::read_file(path, detail::onnx::max_bytes);
-        std::optional<std::filesystem::path> folder;
+        std::optional<detail::onnx::data_folders> folder;
         if (std::filesystem::is_regular_file(path)) {
-            folder = std::filesystem::canonical(path).parent_path();
+            folder = {std::filesystem::canonical(std::filesystem::absolute(path).parent_path()),
+                      std::filesystem::canonical(path).parent_path()};
         }
         return detail::onnx::opened(bytes, detail::onnx::tensor_reader{folder});
     });

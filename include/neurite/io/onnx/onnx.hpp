@@ -12,8 +12,9 @@
 
 namespace neurite {
 
-/// Reads a network of dense layers from an ONNX file. Scaling and batch normalisation are folded into the layers, and
-/// a softmax at the end becomes a head of classes. `static_type` gives the type that the result converts to.
+/// Reads a network of dense layers from an ONNX file. Scaling and batch normalisation are folded into the layers where
+/// that loses no digits, and a softmax at the end becomes a head of classes. `static_type` gives the type that the
+/// result converts to.
 /// @throws error that names the operator and its node if one is not supported, and if the file is damaged, passes a
 /// limit, or has external data outside its own folder.
 [[nodiscard]] NEURITE_API graph load_onnx(const std::filesystem::path& path);

@@ -45,7 +45,7 @@ enum class tensor_type_field : std::uint32_t { element = 1, shape = 2 };
 enum class shape_field : std::uint32_t { dim = 1 };
 enum class dim_field : std::uint32_t { value = 1, param = 2 };
 
-enum class attribute_type : std::int64_t { real = 1, integer = 2 };
+enum class attribute_type : std::int64_t { real = 1, integer = 2, string = 3, tensor = 4, reals = 6, integers = 7 };
 
 enum class data_type : std::int64_t {
     undefined = 0,
@@ -69,6 +69,11 @@ enum class data_type : std::int64_t {
 constexpr bool is_real(data_type type) {
     return type == data_type::float32 || type == data_type::float64 || type == data_type::float16 ||
            type == data_type::bfloat16;
+}
+
+/// Whether it is a type of integers, which truths are not.
+constexpr bool is_integer(data_type type) {
+    return !is_real(type) && type != data_type::undefined && type != data_type::boolean && type != data_type::string;
 }
 
 using dimensions = std::vector<std::size_t>;

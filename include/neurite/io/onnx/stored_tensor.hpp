@@ -127,9 +127,16 @@ inline std::vector<double> from_lists(std::string_view tensor, data_type type) {
     return numbers;
 }
 
-/// A plain file in a folder or below it, once every link has been followed.
-/// @pre The folder's path is canonical.
-inline std::filesystem::path file_within(const std::filesystem::path& folder, std::string_view location) {
+/// Where a file's external data lies. Both paths are canonical.
+struct data_folders {
+    /// That of the path that was given, which the data's location starts from.
+    std::filesystem::path named;
+    /// That of the file itself, if the path is a link. A cache keeps a model and its data there, and links to both.
+    std::filesystem::path real;
+};
+
+/// A plain file in one of the folders or below it, once every link has been followed.
+inline std::filesystem::path file_within(const data_folders& folders, std::string_view location) {
     namespace fs = std::filesystem;
     const std::string data = "the external data " + cited(location);
     const fs::path relative{location};
@@ -137,9 +144,12 @@ inline std::filesystem::path file_within(const std::filesystem::path& folder, st
                 location.find('\0') == std::string_view::npos,
             data, " must lie in the file's own folder");
     std::error_code failure;
-    fs::path found = fs::canonical(folder / relative, failure);
+    fs::path found = fs::canonical(folders.named / relative, failure);
     require(!failure, data, " is missing: it belongs beside this file");
-    require(std::mismatch(folder.begin(), folder.end(), found.begin(), found.end()).first == folder.end(), data,
+    const auto lies_in = [&](const fs::path& folder) {
+        return std::mismatch(folder.begin(), folder.end(), found.begin(), found.end()).first == folder.end();
+    };
+    require(lies_in(folders.named) || lies_in(folders.real), data,
             " must lie in the file's own folder, but a link leads out of it");
     require(fs::is_regular_file(found), data, " is not a plain file");
     return found;
@@ -165,8 +175,8 @@ struct stored_tensor {
 /// Reads tensors, up to `max_numbers` in all.
 class tensor_reader {
 public:
-    /// External data is looked for in the folder, whose path is canonical. With none it is refused.
-    explicit tensor_reader(std::optional<std::filesystem::path> folder) : m_folder{std::move(folder)} {}
+    /// With no folders, external data is refused.
+    explicit tensor_reader(std::optional<data_folders> folder) : m_folder{std::move(folder)} {}
 
     stored_tensor read(std::string_view message) {
         stored_tensor tensor{data_type{single<std::int64_t>(message, tensor_field::data_type)},
@@ -207,7 +217,7 @@ private:
         return bytes;
     }
 
-    std::optional<std::filesystem::path> m_folder;
+    std::optional<data_folders> m_folder;
     std::size_t m_count = 0;
 };
 

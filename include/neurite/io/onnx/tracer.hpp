@@ -6,63 +6,27 @@
 #include <neurite/base/error.hpp>
 #include <neurite/base/scalar.hpp>
 #include <neurite/base/text.hpp>
-#include <neurite/graph/simplify.hpp>
+#include <neurite/graph/formula.hpp>
+#include <neurite/graph/selection.hpp>
 #include <neurite/io/onnx/document.hpp>
 #include <neurite/io/onnx/lowering.hpp>
+#include <neurite/io/onnx/number_types.hpp>
 #include <neurite/io/onnx/stored_tensor.hpp>
 #include <neurite/io/onnx/terms.hpp>
+#include <neurite/io/onnx/traced.hpp>
 
 #include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <iterator>
 #include <map>
-#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 namespace neurite::detail::onnx {
-
-struct traced {
-    dimensions shape{};
-    /// Its elements, with the last index running fastest.
-    std::size_t term = 0;
-    /// Whether its type is one of integers.
-    bool whole = false;
-};
-
-inline std::string shape_text(const dimensions& shape) {
-    std::string out;
-    for (const std::size_t length : shape) {
-        out += text(out.empty() ? "" : ", ", length);
-    }
-    return "[" + out + "]";
-}
-
-/// The step between neighbours along each axis.
-inline integers strides_of(const dimensions& shape) {
-    integers strides(shape.size(), 1);
-    for (std::size_t axis = shape.size(); axis-- > 1;) {
-        strides[axis - 1] = strides[axis] * static_cast<std::int64_t>(shape[axis]);
-    }
-    return strides;
-}
-
-/// The shape that two broadcast to, by NumPy's rule.
-inline dimensions broadcast_shape(dimensions a, dimensions b) {
-    if (a.size() < b.size()) {
-        std::swap(a, b);
-    }
-    for (std::size_t k = 0; k < b.size(); ++k) {
-        std::size_t& length = a[a.size() - b.size() + k];
-        require(length == b[k] || length == 1 || b[k] == 1, "the shapes ", shape_text(a), " and ", shape_text(b),
-                " do not fit");
-        length = length == 1 ? b[k] : length;
-    }
-    return a;
-}
 
 /// The tensors of a file, by name, and what can be done with them.
 class tracer : public lowering {
@@ -98,38 +62,51 @@ public:
     traced read(std::string_view message) {
         stored_tensor stored = m_reader.read(message);
         earn(stored.numbers.size());
-        return constant(std::move(stored.shape), std::move(stored.numbers), !is_real(stored.type));
+        return constant(std::move(stored.shape), std::move(stored.numbers), stored.type);
     }
 
-    traced constant(dimensions shape, std::vector<double> numbers, bool whole = false) {
-        spend(numbers.size());
-        return {std::move(shape), add({numbers.size(), std::move(numbers)}), whole};
+    traced constant(dimensions shape, std::vector<double> numbers, data_type type = data_type::undefined,
+                    std::vector<double> for_many_rows = {}) {
+        spend(numbers.size() + for_many_rows.size());
+        if (for_many_rows == numbers) {
+            for_many_rows.clear();
+        }
+        return {std::move(shape), add({numbers.size(), std::move(numbers), std::move(for_many_rows)}), type};
     }
     traced number(double x) { return constant({}, {x}); }
-    traced list(const std::vector<double>& numbers, bool whole = false) {
-        return constant({numbers.size()}, numbers, whole);
+    traced list(const std::vector<double>& numbers, data_type type = data_type::undefined) {
+        return constant({numbers.size()}, numbers, type);
     }
 
-    /// The tensor that a value of the graph holds.
-    traced holding(std::size_t value, dimensions shape) {
-        const std::size_t width = count_of(shape);
+    /// A tensor with the shape, the type and the rows of another, that a value of the graph holds.
+    traced holding(std::size_t value, traced like) {
+        const std::size_t width = count_of(like.shape);
         require(width > 0, "its result is empty");
-        return {std::move(shape), add({.width = width, .value = value})};
+        like.term = add({.width = width, .value = value});
+        return like;
     }
 
     [[nodiscard]] bool is_constant(const traced& x) const { return terms[x.term].is_constant(); }
 
-    [[nodiscard]] const std::vector<double>& numbers(const traced& x) const {
+    /// Those of a constant, with one row or with `many_rows`.
+    [[nodiscard]] const std::vector<double>& numbers_for(const traced& x, bool many) const {
         require(is_constant(x), "it is supported only with constant parameters, but one depends on the input");
-        return terms[x.term].numbers;
+        const term& held = terms[x.term];
+        return many && !held.for_many_rows.empty() ? held.for_many_rows : held.numbers;
+    }
+
+    /// Those of a constant that must not depend on the number of rows.
+    [[nodiscard]] const std::vector<double>& numbers(const traced& x) const {
+        require(terms[x.term].for_many_rows.empty(), across_rows);
+        return numbers_for(x, false);
     }
 
     /// Large ones, which stand for "to the end", are cut down so that sums and products of two do not overflow.
-    integers whole_numbers(const traced& x) {
+    integers whole_numbers(const std::vector<double>& given) {
         constexpr double largest = 1 << 30;
-        spend(numbers(x).size());
+        spend(given.size());
         integers all;
-        for (const double each : numbers(x)) {
+        for (const double each : given) {
             require(!is_nan(each), "an index is not a number");
             all.push_back(static_cast<std::int64_t>(std::clamp(each, -largest, largest)));
         }
@@ -139,16 +116,10 @@ public:
     /// A list that is an attribute in old operator sets, and input k in new ones.
     integers attribute_or_input(const node& at, std::string_view name, std::size_t k) {
         if (at.has_input(k)) {
-            return whole_numbers(input(at, k));
+            return whole_numbers(numbers(input(at, k)));
         }
         const integers given = at.integer_list(name);
-        return whole_numbers(list({given.begin(), given.end()}));
-    }
-
-    /// Refuses an operator that works along the rows, since each row must be a sample of its own.
-    void require_within_row(const traced& x, std::size_t axis) const {
-        require(is_constant(x) || batch == 1 || axis > 0 || x.shape[0] > 1,
-                "it works across the rows of a batch, but each row must be a sample of its own");
+        return whole_numbers({given.begin(), given.end()});
     }
 
     /// For each element of a shape, the place that these steps along its axes lead to.
@@ -175,61 +146,141 @@ public:
         return places(to, strides);
     }
 
-    /// A tensor of some of another's elements.
-    traced picked(const traced& x, dimensions shape, std::vector<std::size_t> sources) {
-        selection chosen = selection::identity(sources.size());
-        chosen.sources = std::move(sources);
-        const std::size_t width = terms[x.term].width;
-        if (chosen.sources.size() == width && chosen.is_identity(width)) {
-            return {std::move(shape), x.term, x.whole};
+    /// A tensor like `result`, whose element j is element `sources[j]` of some tensors laid end to end.
+    traced picked(const std::vector<traced>& parts, std::vector<std::size_t> sources, traced result) {
+        if (parts.size() == 1 && sources.size() == terms[parts[0].term].width &&
+            selection::identity(sources.size()).sources == sources) {
+            result.term = parts[0].term;
+            return result;
         }
-        if (!is_constant(x)) {
-            return holding(select(value_of(x.term), width, chosen), std::move(shape));
+        if (std::ranges::all_of(parts, [&](const traced& each) { return is_constant(each); })) {
+            result.term =
+                constant({}, picked_numbers(parts, sources, false), {}, picked_numbers(parts, sources, true)).term;
+            return result;
         }
-        std::vector<double> some;
-        for (const std::size_t source : chosen.sources) {
-            some.push_back(terms[x.term].numbers[source]);
+        std::size_t varying = 0;
+        for (const traced& each : parts) {
+            spend(terms[each.term].width);
+            varying += is_constant(each) ? 0 : terms[each.term].width;
         }
-        return constant(std::move(shape), std::move(some), x.whole);
+        op::gather picks;
+        std::vector<std::size_t> from;
+        std::vector<std::size_t> moved; // The constants go after all that varies.
+        std::size_t next = 0;
+        for (const traced& each : parts) {
+            for (std::size_t k = 0; k < terms[each.term].width; ++k) {
+                moved.push_back(is_constant(each) ? varying + picks.constants.size() + k : next++);
+            }
+            if (is_constant(each)) {
+                picks.constants.insert(picks.constants.end(), numbers(each).begin(), numbers(each).end());
+            } else {
+                from.push_back(value_of(each.term));
+            }
+        }
+        std::ranges::transform(sources, std::back_inserter(picks.sources), [&](std::size_t k) { return moved[k]; });
+        return holding(graph.add(std::move(picks), std::move(from)), std::move(result));
     }
 
+    /// Its rows are left to the caller.
     traced broadcast(const traced& x, const dimensions& shape) {
-        return x.shape == shape ? x : picked(x, shape, broadcast_places(x.shape, shape));
+        return x.shape == shape ? x : picked({x}, broadcast_places(x.shape, shape), {shape, 0, x.type});
     }
 
     /// One of `scalar_functions` on some tensors, which are broadcast to one shape.
-    traced apply(std::string_view name, const std::vector<traced>& arguments) {
-        traced result{.whole = arguments.back().whole && arguments.front().whole};
+    traced apply(std::string_view op, const std::vector<traced>& arguments) {
+        traced result;
         for (const traced& each : arguments) {
             result.shape = broadcast_shape(result.shape, each.shape);
+            const bool decides =
+                result.type == data_type::undefined || (op == "Where" && result.type == data_type::boolean);
+            result.type = decides ? each.type : result.type;
         }
-        term made{.width = count_of(result.shape), .function = scalar_function_named(name), .origin = blamed};
+        result.row_axis = broadcast_rows(arguments, result.shape);
+        const bool constant_result =
+            std::ranges::all_of(arguments, [&](const traced& each) { return is_constant(each); });
+        require(constant_result || !is_integer(result.type), varying_integers);
+        term made{.width = count_of(result.shape),
+                  .op = op,
+                  .origin = blamed,
+                  .in_double = result.type == data_type::float64};
         for (const traced& each : arguments) {
+            require(constant_result || terms[each.term].for_many_rows.empty(), across_rows);
             made.arguments.push_back(is_uniform(each) ? number(numbers(each)[0]).term
                                                       : broadcast(each, result.shape).term);
         }
-        if (std::ranges::all_of(arguments, [&](const traced& each) { return is_constant(each); })) {
-            return constant(result.shape, folded(made), result.whole);
-        }
-        require(made.width > 0, "its result is empty");
-        result.term = add(std::move(made));
+        result.type = is_comparison(op) ? data_type::boolean : result.type;
+        require(constant_result || made.width > 0, "its result is empty");
+        result.term = constant_result
+                          ? constant({}, folded(made, result.type, false), {}, folded(made, result.type, true)).term
+                          : add(std::move(made));
         return result;
+    }
+
+    /// A formula of graph/formula.hpp, given its variables.
+    traced formula(std::string_view words, const std::map<std::string_view, traced>& variables) {
+        std::vector<traced> all;
+        for (const formula_step& step : parse_formula(words)) {
+            std::vector<traced> arguments;
+            for (const std::size_t k : step.arguments) {
+                arguments.push_back(all[k]);
+            }
+            if (arguments.empty()) {
+                all.push_back(step.name.empty() ? number(step.number) : variables.at(step.name));
+            } else {
+                all.push_back(apply(step.name, arguments));
+            }
+        }
+        return all.back();
     }
 
 private:
     bool is_uniform(const traced& x) {
         const std::vector<double>& all = terms[x.term].numbers;
         spend(all.size());
-        return !all.empty() && std::adjacent_find(all.begin(), all.end(), std::not_equal_to{}) == all.end();
+        return !all.empty() && terms[x.term].for_many_rows.empty() &&
+               std::adjacent_find(all.begin(), all.end(), std::not_equal_to{}) == all.end();
     }
 
-    std::vector<double> folded(const term& made) {
+    /// With `many`, there are none unless a part depends on the number of rows.
+    std::vector<double> picked_numbers(const std::vector<traced>& parts, const std::vector<std::size_t>& sources,
+                                       bool many) {
+        const auto counts_rows = [&](const traced& each) { return !terms[each.term].for_many_rows.empty(); };
+        if (many && std::ranges::none_of(parts, counts_rows)) {
+            return {};
+        }
+        std::vector<double> joined;
+        for (std::size_t k = 0; parts.size() > 1 && k < parts.size(); ++k) {
+            spend(terms[parts[k].term].width);
+            joined.insert(joined.end(), numbers_for(parts[k], many).begin(), numbers_for(parts[k], many).end());
+        }
+        const std::vector<double>& all = parts.size() > 1 ? joined : numbers_for(parts[0], many);
+        std::vector<double> some;
+        for (const std::size_t source : sources) {
+            some.push_back(all[source]);
+        }
+        return some;
+    }
+
+    /// With `many`, there are none unless an argument depends on the number of rows.
+    std::vector<double> folded(const term& made, data_type type, bool many) {
+        const auto counts_rows = [&](std::size_t each) { return !terms[each].for_many_rows.empty(); };
+        if (many && std::ranges::none_of(made.arguments, counts_rows)) {
+            return {};
+        }
         spend(made.width);
-        std::vector<double> results(made.width);
+        const bool rounds = is_integer(type) && is_one_of(made.op, {"Add", "Sub", "Mul", "Div", "Pow"});
+        const scalar_function& function = *scalar_function_named(made.op);
+        std::vector<double> results;
         for (std::size_t k = 0; k < made.width; ++k) {
             std::array<double, 3> given{};
-            std::ranges::transform(made.arguments, given.begin(), [&](std::size_t each) { return terms[each].at(k); });
-            results[k] = made.function->value(given[0], given[1], given[2]);
+            std::ranges::transform(made.arguments, given.begin(), [&](std::size_t each) {
+                return many && counts_rows(each) ? terms[each].for_many_rows[k] : terms[each].at(k);
+            });
+            const double result = function.value(given[0], given[1], given[2]);
+            if (rounds) {
+                std::ranges::for_each(std::array{given[0], given[1], result}, require_exact);
+            }
+            results.push_back(held_as(result, type));
         }
         return results;
     }
@@ -238,17 +289,5 @@ private:
     tensor_reader m_reader;
     std::map<std::string_view, traced> m_tensors;
 };
-
-/// An axis of a tensor of a rank. A negative one counts from the end.
-inline std::size_t axis_of(std::int64_t axis, std::size_t rank) {
-    const auto count = static_cast<std::int64_t>(rank);
-    require(axis >= -count && axis < count, "a tensor of ", counted(rank, "dimension"), " has no axis ", axis);
-    return static_cast<std::size_t>(axis < 0 ? axis + count : axis);
-}
-
-/// The dimensions from one axis up to another.
-inline dimensions part_of(const dimensions& shape, std::size_t first, std::size_t end) {
-    return {shape.begin() + static_cast<std::ptrdiff_t>(first), shape.begin() + static_cast<std::ptrdiff_t>(end)};
-}
 
 } // namespace neurite::detail::onnx

@@ -5,8 +5,12 @@
 #include <neurite/base/error.hpp>
 #include <neurite/io/onnx/schema.hpp>
 
+#if __has_include(<protozero/pbf_message.hpp>)
 #include <protozero/exception.hpp>
 #include <protozero/pbf_message.hpp>
+#else
+#include "neurite: this header needs protozero, so install libprotozero-dev (on conda-forge, protozero)"
+#endif
 
 #include <cstdint>
 #include <string_view>

@@ -5,6 +5,7 @@
 #include <neurite/base/error.hpp>
 #include <neurite/base/scalar.hpp>
 #include <neurite/base/text.hpp>
+#include <neurite/graph/encoders.hpp>
 #include <neurite/graph/encoding.hpp>
 #include <neurite/graph/head.hpp>
 #include <neurite/io/onnx/write_operations.hpp>
@@ -12,14 +13,17 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <initializer_list>
 #include <limits>
-#include <numbers>
+#include <map>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 namespace neurite::detail::onnx {
 
-/// Writes what `input_column::encode` does.
+/// Writes the encoders of some columns.
 class column_writer {
 public:
     column_writer(writer& out, const encoding& columns, const std::string& raw)
@@ -29,30 +33,14 @@ public:
             fill_gaps(raw);
         }
         m_refusal = out.sum_along(out.node("Mul", {m_values, out.number(0)}), 1);
-        features plain;
-        features skewed;
-        features waves;
-        features categories;
-        features indicators;
-        std::size_t place = 0;
-        for (std::size_t column = 0; column < columns.size(); ++column) {
-            const input_column& c = columns[column];
-            for (std::size_t k = 0; k < c.width(); ++k) {
-                features* kind = c.bend > 0 ? &skewed : &plain;
-                if (c.indicator && k + 1 == c.width()) {
-                    kind = &indicators;
-                } else if (c.categorical() || k > 0) {
-                    kind = c.categorical() ? &categories : &waves;
-                }
-                kind->push_back({column, k, place++});
-            }
-        }
-        m_order.resize(place);
-        write(plain, &column_writer::numbers);
-        write(skewed, &column_writer::skewed_numbers);
-        write(waves, &column_writer::sines);
-        write(categories, &column_writer::one_hot);
-        write(indicators, &column_writer::gaps);
+        m_order.resize(width_of(columns));
+        for_each_encoder(
+            columns, [&](const auto& each, std::size_t column, std::size_t place) { this->add(each, column, place); });
+        write(m_plain, &column_writer::numbers);
+        write(m_skewed, &column_writer::skewed_numbers);
+        write(m_waves, &column_writer::sines);
+        write(m_categories, &column_writer::one_hot);
+        write(m_gaps, &column_writer::gaps);
         m_encoded = m_parts.size() == 1 ? m_parts[0] : out.node("Concat", m_parts, {integer_attribute("axis", 1)});
         if (!std::ranges::is_sorted(m_order)) {
             m_encoded = out.gather(m_encoded, 1, m_order);
@@ -68,40 +56,70 @@ private:
     /// Each takes a node that reads all the columns.
     static constexpr std::size_t max_missing_codes = 100;
 
-    /// Input k of a column, which has a place among the network's inputs.
-    struct feature {
-        std::size_t column;
-        std::size_t k;
-        std::size_t place;
+    /// The network's inputs that one kind of encoder makes.
+    struct features {
+        /// For each, its raw column, its place among the network's inputs, and its constant of each name.
+        std::vector<std::size_t> columns{};
+        std::vector<std::size_t> places{};
+        std::map<std::string_view, std::vector<double>> constants{};
+        bool limited = false;
+
+        void add(std::size_t column, std::size_t place,
+                 std::initializer_list<std::pair<std::string_view, double>> own) {
+            columns.push_back(column);
+            places.push_back(place);
+            for (const auto& [name, number] : own) {
+                constants[name].push_back(number);
+            }
+        }
     };
-    using features = std::vector<feature>;
+
+    void add(const encoder::number& number, std::size_t column, std::size_t place) {
+        constexpr double largest = (std::numeric_limits<double>::max)();
+        features& kind = number.bend > 0 ? m_skewed : m_plain;
+        const column_range limits = number.limits.value_or(column_range{-largest, largest});
+        kind.limited = kind.limited || number.limits;
+        kind.add(column, place,
+                 {{"least", limits.low},
+                  {"greatest", limits.high},
+                  {"pivot", number.pivot},
+                  {"bend", number.bend},
+                  {"origin", number.scale.origin},
+                  {"gain", number.gain()},
+                  {"base", number.scale.base}});
+    }
+
+    /// A cosine is a sine a quarter of a turn on.
+    void add(const encoder::cycle& cycle, std::size_t column, std::size_t place) {
+        for (const double lead : {0.0, encoder::cycle::turn / 4}) {
+            m_waves.add(column, place++,
+                        {{"period", cycle.period}, {"rate", encoder::cycle::turn / cycle.period}, {"lead", lead}});
+        }
+    }
+
+    void add(const encoder::one_hot& codes, std::size_t column, std::size_t place) {
+        for (std::size_t k = 0; k < codes.count; ++k) {
+            m_categories.add(column, place + k, {{"code", static_cast<double>(k)}, {"share", codes.shares[k]}});
+        }
+    }
+
+    void add(const encoder::gap& /*gap*/, std::size_t column, std::size_t place) { m_gaps.add(column, place, {}); }
 
     void write(const features& some, std::string (column_writer::*how)(const features&)) {
-        for (const feature& each : some) {
-            m_order[each.place] = m_written++;
+        for (const std::size_t place : some.places) {
+            m_order[place] = m_written++;
         }
-        if (!some.empty()) {
+        if (!some.places.empty()) {
             m_parts.push_back((this->*how)(some));
         }
     }
 
     /// The raw column of each feature, out of a tensor that has all.
-    std::string columns_of(const std::string& all, const features& some) {
-        std::vector<std::size_t> places;
-        for (const feature& each : some) {
-            places.push_back(each.column);
-        }
-        return m_out->gather(all, 1, places);
-    }
+    std::string columns_of(const std::string& all, const features& some) { return m_out->gather(all, 1, some.columns); }
 
-    /// An operator on x and a constant, which is `f(column, k)` for each feature.
-    std::string with(const char* op, const std::string& x, const features& some,
-                     double (*f)(const input_column&, std::size_t)) {
-        std::vector<double> numbers;
-        for (const feature& each : some) {
-            numbers.push_back(f((*m_columns)[each.column], each.k));
-        }
-        const std::string constant = m_out->list(numbers);
+    /// An operator on x and the features' constants of a name.
+    std::string with(const char* op, const std::string& x, const features& some, std::string_view name) {
+        const std::string constant = m_out->list(some.constants.at(name));
         return std::string{op} == "Mod" ? m_out->node(op, {x, constant}, {integer_attribute("fmod", 1)})
                                         : m_out->node(op, {x, constant});
     }
@@ -134,22 +152,21 @@ private:
     }
 
     std::string scaled(std::string x, const features& some) {
-        x = with("Sub", x, some, [](const input_column& c, std::size_t) { return c.scale.origin; });
-        x = with("Mul", x, some, [](const input_column& c, std::size_t) {
-            return c.scale.spread == 0 ? 0 : c.scale.span / c.scale.spread;
-        });
-        x = with("Add", x, some, [](const input_column& c, std::size_t) { return c.scale.base; });
-        return m_out->clamp(x, -input_column::largest_input, input_column::largest_input);
+        x = with("Add", with("Mul", with("Sub", x, some, "origin"), some, "gain"), some, "base");
+        return m_out->clamp(x, -encoder::number::largest, encoder::number::largest);
     }
 
-    std::string numbers(const features& some) { return scaled(columns_of(m_values, some), some); }
+    std::string within_limits(const features& some) {
+        const std::string x = columns_of(m_values, some);
+        return some.limited ? with("Min", with("Max", x, some, "least"), some, "greatest") : x;
+    }
+
+    std::string numbers(const features& some) { return scaled(within_limits(some), some); }
 
     /// ONNX Runtime has Asinh only for floats. It is log(a + √(a² + 1)) for a ≥ 0, here with m = max(a, 1) taken out so
     /// that no square overflows.
     std::string skewed_numbers(const features& some) {
-        std::string x =
-            with("Sub", columns_of(m_values, some), some, [](const input_column& c, std::size_t) { return c.pivot; });
-        x = with("Div", x, some, [](const input_column& c, std::size_t) { return c.bend; });
+        const std::string x = with("Div", with("Sub", within_limits(some), some, "pivot"), some, "bend");
         writer& out = *m_out;
         const std::string a = out.node("Abs", {x});
         const std::string m = out.node("Max", {a, out.number(1)});
@@ -162,33 +179,32 @@ private:
         return scaled(out.node("Mul", {out.node("Sign", {x}), size}), some);
     }
 
-    /// A cosine is a sine a quarter of a turn on.
     std::string sines(const features& some) {
-        using std::numbers::pi;
-        std::string x = with("Mod", columns_of(m_values, some), some,
-                             [](const input_column& c, std::size_t k) { return c.cycles[(k - 1) / 2]; });
-        x = with("Mul", x, some, [](const input_column& c, std::size_t k) { return 2 * pi / c.cycles[(k - 1) / 2]; });
-        x = with("Add", x, some, [](const input_column&, std::size_t k) { return k % 2 == 1 ? 0 : pi / 2; });
+        const std::string part = with("Mod", columns_of(m_values, some), some, "period");
+        const std::string x = with("Add", with("Mul", part, some, "rate"), some, "lead");
         return zero_if_missing(m_out->node("Sin", {x}), some);
     }
 
     /// A row is refused unless each column of categories equals one of its codes.
     std::string one_hot(const features& some) {
         writer& out = *m_out;
-        const std::string equal = with("Equal", columns_of(m_values, some), some,
-                                       [](const input_column&, std::size_t k) { return static_cast<double>(k); });
+        const std::string equal = with("Equal", columns_of(m_values, some), some, "code");
         const std::string hot = out.cast(equal, data_type::float64);
         const auto count = static_cast<double>(std::ranges::count_if(*m_columns, &input_column::categorical));
         m_refusal = out.node("Where", {out.node("Equal", {out.sum_along(hot, 1), out.number(count)}), m_refusal,
                                        out.number(not_a_number())});
-        return zero_if_missing(with("Sub", hot, some, [](const input_column& c, std::size_t k) { return c.shares[k]; }),
-                               some);
+        return zero_if_missing(with("Sub", hot, some, "share"), some);
     }
 
     std::string gaps(const features& some) { return columns_of(m_missing, some); }
 
     writer* m_out;
     const encoding* m_columns;
+    features m_plain;
+    features m_skewed;
+    features m_waves;
+    features m_categories;
+    features m_gaps;
     std::string m_values;
     std::string m_missing;
     std::string m_refusal;
@@ -211,6 +227,7 @@ inline std::string write_head(writer& out, const head& targets, const std::strin
     std::vector<double> lows;
     std::vector<double> highs;
     std::vector<double> chances;
+    bool scales_chances = false;
     for (std::size_t k = 0; k < targets.width(); ++k) {
         bases.push_back(targets.scales[k].base);
         gains.push_back(targets.scales[k].spread / targets.scales[k].span);
@@ -218,15 +235,20 @@ inline std::string write_head(writer& out, const head& targets, const std::strin
         lows.push_back(targets.bounded(k, -largest));
         highs.push_back(targets.bounded(k, largest));
         chances.push_back(targets.kinds[k] == target_kind::probability ? 1 : 0);
+        scales_chances = scales_chances || (chances.back() == 1 && targets.scales[k] != column_scale{});
     }
-    std::string y = out.node("Mul", {out.node("Sub", {z, out.list(bases)}), out.list(gains)});
-    y = out.node("Add", {y, out.list(origins)});
+    const auto unscaled = [&](const std::string& x) {
+        return out.node("Add",
+                        {out.node("Mul", {out.node("Sub", {x, out.list(bases)}), out.list(gains)}), out.list(origins)});
+    };
+    std::string y = unscaled(z);
     if (std::ranges::count(lows, 0.0) > 0) {
         y = out.node("Min", {out.node("Max", {y, out.list(lows)}), out.list(highs)});
     }
     if (std::ranges::count(chances, 1.0) > 0) { // Runtimes approximate Sigmoid, which would lose a small chance.
         const std::string chance = out.node("Div", {out.number(1), write_one_plus_exp_of_minus(out, z)});
-        y = out.node("Where", {out.cast(out.list(chances), data_type::boolean), chance, y});
+        y = out.node("Where",
+                     {out.cast(out.list(chances), data_type::boolean), scales_chances ? unscaled(chance) : chance, y});
     }
     return y;
 }

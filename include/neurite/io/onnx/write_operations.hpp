@@ -4,15 +4,15 @@
 
 #include <neurite/base/error.hpp>
 #include <neurite/base/text.hpp>
+#include <neurite/graph/activations.hpp>
+#include <neurite/graph/formula.hpp>
 #include <neurite/graph/operations.hpp>
 #include <neurite/io/onnx/writer.hpp>
-#include <neurite/network/rbf.hpp>
 
+#include <concepts>
 #include <cstddef>
-#include <numbers>
 #include <string>
 #include <string_view>
-#include <variant>
 #include <vector>
 
 namespace neurite::detail::onnx {
@@ -25,73 +25,37 @@ inline std::string write_one_plus_exp_of_minus(writer& out, const std::string& x
     return out.node("Add", {out.node("Exp", {out.node("Neg", {x})}), out.number(1)});
 }
 
-inline std::string write_gelu(writer& out, const std::string& x) {
-    const std::string scaled = out.node("Div", {x, out.number(std::numbers::sqrt2)});
-    // ONNX Runtime has Erf only for floats.
-    const std::string erf = out.type == data_type::float32
-                                ? out.node("Erf", {scaled})
-                                : out.cast(out.node("Erf", {out.cast(scaled, data_type::float32)}), out.type);
-    return out.node("Mul", {out.node("Mul", {x, out.node("Add", {erf, out.number(1)})}), out.number(0.5)});
-}
-
-/// Softplus, Elu and LeakyRelu are spelt out for doubles, which ONNX Runtime and an attribute lack.
-inline std::string write_rectifier(writer& out, const op::activation& f, const std::string& x) {
-    const bool floats = out.type == data_type::float32;
-    if (f.name == "softplus") {
-        if (floats) {
-            return out.node("Softplus", {x});
-        }
-        const std::string tail = out.node("Log", {write_one_plus_exp_of_minus(out, out.node("Abs", {x}))});
-        return out.node("Add", {out.node("Relu", {x}), tail});
+/// One step of an activation's formula, given the tensors of its arguments.
+inline std::string write_formula_step(writer& out, const formula_step& step, const std::vector<std::string>& arguments,
+                                      const std::vector<std::string>& attributes) {
+    if (step.name == "Erf" && out.type != data_type::float32) { // ONNX Runtime has it only for floats.
+        return out.cast(out.node("Erf", {out.cast(arguments[0], data_type::float32)}), out.type);
     }
-    if (floats) {
-        return out.node(f.name == "elu" ? "Elu" : "LeakyRelu", {x}, {real_attribute("alpha", f.alpha)});
-    }
-    const std::string below = f.name == "elu" ? out.node("Sub", {out.node("Exp", {x}), out.number(1)}) : x;
-    return out.node("Where",
-                    {out.node("Greater", {x, out.number(0)}), x, out.node("Mul", {below, out.number(f.alpha)})});
+    return out.node(step.name, arguments, attributes);
 }
 
 inline std::string write_activation(writer& out, const op::activation& f, const std::string& sums) {
-    std::string x = f.gain == 1 ? sums : out.node("Mul", {sums, out.number(f.gain)});
-    if (f.name == "linear") {
-        return x;
+    const activation_description* const known = builtin(f);
+    require(known != nullptr, "ONNX has no operator for your own activation ", cited(f.name));
+    const std::string x = f.gain == 1 ? sums : out.node("Mul", {sums, out.number(f.gain)});
+    const std::string_view words = out.type == data_type::float32 ? known->onnx : known->onnx_in_double;
+    std::vector<std::string> attributes;
+    if (known->alpha && words.find("alpha") == std::string_view::npos) {
+        attributes.push_back(real_attribute("alpha", f.alpha));
     }
-    if (f.name == "tanh") {
-        return out.node("Tanh", {x});
+    std::vector<std::string> tensors;
+    for (const formula_step& step : parse_formula(words)) {
+        std::vector<std::string> arguments;
+        for (const std::size_t k : step.arguments) {
+            arguments.push_back(tensors[k]);
+        }
+        if (!arguments.empty()) {
+            tensors.push_back(write_formula_step(out, step, arguments, attributes));
+        } else {
+            tensors.push_back(step.name == "x" ? x : out.number(step.name == "alpha" ? f.alpha : step.number));
+        }
     }
-    if (f.name == "sigmoid") {
-        return out.node("Sigmoid", {x});
-    }
-    if (f.name == "relu") {
-        return out.node("Relu", {x});
-    }
-    if (f.name == "silu") { // ONNX Runtime fuses the usual form into an operator that it has only for floats.
-        return out.type == data_type::float32 ? out.node("Mul", {x, out.node("Sigmoid", {x})})
-                                              : out.node("Div", {x, write_one_plus_exp_of_minus(out, x)});
-    }
-    if (f.name == "gelu") {
-        return write_gelu(out, x);
-    }
-    if (is_one_of(f.name, {"softplus", "elu", "leaky_relu"})) {
-        return write_rectifier(out, f, x);
-    }
-    if (f.name == "saturating") {
-        return out.clamp(x, -1, 1);
-    }
-    if (f.name == "step" || f.name == "sign") { // The clamp is 1 for all but a NaN.
-        return out.node(
-            "Where", {out.node("Less", {x, out.number(0)}), out.number(f.name == "step" ? 0 : -1), out.clamp(x, 1, 1)});
-    }
-    if (f.name == "gaussian") {
-        return out.node("Exp", {out.node("Neg", {out.node("Mul", {x, x})})});
-    }
-    if (f.name == halving::name) {
-        return out.node("Exp", {out.node("Mul", {x, out.number(-std::numbers::ln2)})});
-    }
-    require(f.name == laplacian::name, "ONNX has no operator for your own activation ", cited(f.name));
-    return out.node("Exp",
-                    {out.node("Neg", {out.node("Sqrt", {out.node("Add", {x, out.number(laplacian::softening)})})})});
+    return tensors.back();
 }
 
 /// |x - c|² = |x|² - 2 x · c + |c|² needs no tensor of rows × inputs × units. It is taken in double, from the mean of
@@ -137,47 +101,95 @@ inline std::string write_pieces(writer& out, const op::piecewise_linear& layer, 
 }
 
 /// Writes operation k, given the tensor of each value before it, and returns the tensor of its own.
-inline std::string write_step(writer& out, const operation& step, std::size_t k,
-                              const std::vector<std::string>& values) {
-    const std::string& x = values[step.from[0]];
-    const auto matrix = [&](const std::vector<double>& numbers, std::size_t units) {
+struct operation_writer {
+    writer& out;
+    const std::vector<std::string>& values;
+    const std::vector<std::size_t>& widths;
+    const std::vector<std::size_t>& from;
+    std::size_t k = values.size() - 1;
+    /// The first value that it reads.
+    const std::string& x = values[from[0]];
+
+    [[nodiscard]] std::string matrix(const std::vector<double>& numbers, std::size_t units) const {
         return out.tensor(parameter_name(k, "weights"), out.type, {numbers.size() / units, units}, numbers);
-    };
-    const auto biases = [&](const op::layer_parameters& layer) {
+    }
+    [[nodiscard]] std::string biases(const op::layer_parameters& layer) const {
         return out.tensor(parameter_name(k, "biases"), out.type, {layer.units}, layer.biases);
-    };
-    const overloaded write{
-        [&](const op::dense& layer) {
-            const std::string weights = matrix(layer.weights, layer.units);
-            return layer.biases.empty() ? out.node("MatMul", {x, weights})
-                                        : out.node("Gemm", {x, weights, biases(layer)});
-        },
-        [&](const op::rbf& layer) {
-            return write_rbf(out, x, {matrix(layer.weights, layer.units), biases(layer)}, layer.units);
-        },
-        [&](const op::custom_layer& layer) -> std::string {
-            fail("ONNX has no operator for your own layer ", cited(layer.name));
-        },
-        [&](const op::piecewise_linear& layer) {
-            return write_pieces(out, layer, x, matrix(layer.values, layer.units));
-        },
-        [&](const op::activation& f) { return write_activation(out, f, x); },
-        [&](const op::affine& map) {
-            return out.node("Add", {out.node("Mul", {x, out.list(map.scales)}), out.list(map.offsets)});
-        },
-        [&](const op::sum& sum) {
-            std::string total;
-            for (std::size_t i = 0; i < step.from.size(); ++i) {
-                const std::string& value = values[step.from[i]];
-                const std::string part =
-                    sum.weights[i] == 1 ? value : out.node("Mul", {value, out.number(sum.weights[i])});
-                total = i == 0 ? part : out.node("Add", {total, part});
-            }
-            return total;
-        },
-        [&](const op::softmax& /*none*/) { return out.node("Softmax", {x}); },
-    };
-    return std::visit(write, step.what);
-}
+    }
+    [[nodiscard]] std::vector<std::string> sources() const {
+        std::vector<std::string> all;
+        for (const std::size_t value : from) {
+            all.push_back(values[value]);
+        }
+        return all;
+    }
+
+    std::string operator()(const op::dense& layer) const {
+        const std::string weights = matrix(layer.weights, layer.units);
+        return layer.biases.empty() ? out.node("MatMul", {x, weights}) : out.node("Gemm", {x, weights, biases(layer)});
+    }
+    std::string operator()(const op::rbf& layer) const {
+        return write_rbf(out, x, {matrix(layer.weights, layer.units), biases(layer)}, layer.units);
+    }
+    std::string operator()(const op::custom_layer& layer) const {
+        fail("ONNX has no operator for your own layer ", cited(layer.name));
+    }
+    std::string operator()(const op::piecewise_linear& layer) const {
+        return write_pieces(out, layer, x, matrix(layer.values, layer.units));
+    }
+    std::string operator()(const op::activation& f) const { return write_activation(out, f, x); }
+    std::string operator()(const op::affine& map) const {
+        return out.node("Add", {out.node("Mul", {x, out.list(map.scales)}), out.list(map.offsets)});
+    }
+    std::string operator()(const op::sum& sum) const {
+        std::string total;
+        for (std::size_t i = 0; i < from.size(); ++i) {
+            const std::string& value = values[from[i]];
+            const std::string part = sum.weights[i] == 1 ? value : out.node("Mul", {value, out.number(sum.weights[i])});
+            total = i == 0 ? part : out.node("Add", {total, part});
+        }
+        return total;
+    }
+    std::string operator()(const op::softmax& /*softmax*/) const { return out.node("Softmax", {x}); }
+
+    template <extreme_operation Kind>
+    std::string operator()(const Kind& extreme) const {
+        std::vector<std::string> all = sources();
+        if (!extreme.limits.empty()) {
+            all.push_back(out.list(extreme.limits));
+        }
+        return out.node(std::same_as<Kind, op::minimum> ? "Min" : "Max", all);
+    }
+    std::string operator()(const op::product& /*product*/) const { return out.node("Mul", sources()); }
+
+    /// Each constant takes the place of an element that is gathered for it.
+    std::string operator()(const op::gather& picks) const {
+        std::vector<std::size_t> places = picks.sources;
+        std::vector<double> is_constant;
+        std::vector<double> constants;
+        for (const auto [source, place] : elements_of(picks, from, widths)) {
+            const bool varies = source < from.size();
+            places[constants.size()] *= varies ? 1 : 0;
+            is_constant.push_back(varies ? 0 : 1);
+            constants.push_back(varies ? 0 : picks.constants[place]);
+        }
+        std::string all = from.size() == 1 ? x : out.node("Concat", sources(), {integer_attribute("axis", 1)});
+        all = out.gather(all, 1, places);
+        return picks.constants.empty()
+                   ? all
+                   : out.node("Where", {out.cast(out.list(is_constant), data_type::boolean), out.list(constants), all});
+    }
+
+    /// LayerNormalization would round ε to a float, and ONNX Runtime's loses digits to a large mean.
+    std::string operator()(const op::layer_norm& norm) const {
+        const auto mean_of = [&](const std::string& all) {
+            return out.node("Div", {out.sum_along(all, 1), out.number(static_cast<double>(widths[from[0]]))});
+        };
+        const std::string near_zero = out.node("Sub", {x, out.gather(x, 1, {0})});
+        const std::string centred = out.node("Sub", {near_zero, mean_of(near_zero)});
+        const std::string variance = mean_of(out.node("Mul", {centred, centred}));
+        return out.node("Div", {centred, out.node("Sqrt", {out.node("Add", {variance, out.number(norm.epsilon)})})});
+    }
+};
 
 } // namespace neurite::detail::onnx

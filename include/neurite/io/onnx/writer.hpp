@@ -4,7 +4,11 @@
 
 #include <neurite/io/onnx/schema.hpp>
 
+#if __has_include(<protozero/pbf_message.hpp>)
 #include <protozero/pbf_builder.hpp>
+#else
+#include "neurite: this header needs protozero, so install libprotozero-dev (on conda-forge, protozero)"
+#endif
 
 #include <bit>
 #include <cstddef>

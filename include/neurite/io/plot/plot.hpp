@@ -126,7 +126,7 @@ NEURITE_API plot plot_pruning(const std::vector<pruning_step>& path, std::size_t
 /// @throws error unless it is one chain of layers, with one finite weight for each of their inputs.
 inline plot plot_network(const graph& function, const std::vector<std::string>& inputs = {},
                          const std::vector<std::string>& outputs = {}) {
-    return detail::draw_network(function.definition(), inputs, outputs);
+    return detail::draw_network(detail::network_form(function.definition()), inputs, outputs);
 }
 
 /// The same for a network.
