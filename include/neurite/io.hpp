@@ -3,9 +3,9 @@
 // Model files, C export, plots and the report page.
 
 // IWYU pragma: begin_exports
-#include <neurite/io/c/export.hpp>
-#include <neurite/io/json/save.hpp>
+#include <neurite/io/c.hpp>
+#include <neurite/io/json.hpp>
 #include <neurite/io/npy.hpp>
-#include <neurite/io/plot/plot.hpp>
+#include <neurite/io/plot.hpp>
 #include <neurite/neurite.hpp>
 // IWYU pragma: end_exports

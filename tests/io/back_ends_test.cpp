@@ -2,6 +2,7 @@
 #include "operation_table.hpp"
 
 #include <neurite/graph/evaluation.hpp>
+#include <neurite/graph/graph.hpp>
 #include <neurite/io/c/export.hpp>
 #include <neurite/io/json/save.hpp>
 

@@ -3,7 +3,6 @@
 #include <neurite/base/api.hpp>
 #include <neurite/base/error.hpp>
 #include <neurite/base/text.hpp>
-#include <neurite/fit/any_model.hpp>
 #include <neurite/graph/definition.hpp>
 #include <neurite/io/json/json.hpp>
 #include <neurite/io/json/operations.hpp>
@@ -110,16 +109,6 @@ NEURITE_API std::string definition_file(const graph_definition& function) {
     return end_file(out);
 }
 
-NEURITE_API std::string model_file(const any_model& fitted) {
-    json_writer out = begin_file("model");
-    out.open('{');
-    write_value(out.key("graph"), fitted.as_graph().definition());
-    write_value(out.key("record"), fitted.record());
-    write_value(out.key("uncertainty"), fitted.uncertainty());
-    out.close();
-    return end_file(out);
-}
-
 inline graph_definition read_network(const json_tree& file) {
     const json_place place = value_of(file, "network");
     graph_definition function = definition_json::read(place);
@@ -127,29 +116,22 @@ inline graph_definition read_network(const json_tree& file) {
     return function;
 }
 
-inline model_data read_model(const json_tree& file) {
-    const json_place place = value_of(file, "model");
-    model_data parts;
-    if (file.version == 1) {
-        parts.function = version_1::read_model(place);
-    } else {
-        place.allow_only({"graph", "record", "uncertainty"});
-        read_value(place["graph"], parts.function);
-        read_value(place["uncertainty"], parts.uncertainty);
+NEURITE_API graph_definition graph_of_model(const json_place& place) {
+    if (place.version() == 1) {
+        return version_1::read_model(place);
     }
-    place.expect(!parts.function.columns.empty() && parts.function.head, "with columns and a head");
-    read_value(place["record"], parts.record);
-    return parts;
+    place.allow_only({"graph", "record", "uncertainty"});
+    graph_definition function = definition_json::read(place["graph"]);
+    place.expect(!function.columns.empty() && function.head, "with columns and a head");
+    return function;
 }
 
 NEURITE_API graph_definition network_in_file(std::string_view text) { return read_network(opened(text)); }
 
-NEURITE_API model_data model_in_file(std::string_view text) { return read_model(opened(text)); }
-
 NEURITE_API graph_definition graph_in_file(std::string_view text) {
     const json_tree file = opened(text);
     if (kind_of(file) == "model") {
-        return read_model(file).function;
+        return graph_of_model(value_of(file, "model"));
     }
     return kind_of(file) == "network" ? read_network(file) : definition_json::read(value_of(file, "graph"));
 }

@@ -5,10 +5,8 @@
 #include <neurite/base/api.hpp>
 #include <neurite/base/fields.hpp>
 #include <neurite/base/file.hpp>
-#include <neurite/fit/any_model.hpp>
 #include <neurite/graph/conversion.hpp>
 #include <neurite/graph/definition.hpp>
-#include <neurite/graph/graph.hpp>
 #include <neurite/io/json/json.hpp>
 #include <neurite/io/json/values.hpp>
 #include <neurite/network/network.hpp>
@@ -18,12 +16,24 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 
 namespace neurite {
 
+// Whoever saves one of these has included it, so that saving a network need not.
+class any_model;
+class graph;
+
+namespace detail {
+
+template <class S>
+concept model_type = std::is_convertible_v<const S*, const any_model*>;
+
+} // namespace detail
+
 /// A network, a graph, a model, a scaling, one of the classical networks, or any other type that is `savable`.
 template <class S>
-concept storable = savable<S> || any_network<S> || std::same_as<S, graph> || std::derived_from<S, any_model>;
+concept storable = savable<S> || any_network<S> || std::same_as<S, graph> || detail::model_type<S>;
 
 namespace detail {
 
@@ -37,11 +47,35 @@ NEURITE_API json_tree opened(std::string_view text);
 NEURITE_API json_place value_of(const json_tree& file, std::string_view kind);
 
 NEURITE_API std::string definition_file(const graph_definition& function);
-NEURITE_API std::string model_file(const any_model& fitted);
 NEURITE_API graph_definition network_in_file(std::string_view text);
 /// From a file of a network, a graph or a model.
 NEURITE_API graph_definition graph_in_file(std::string_view text);
-NEURITE_API model_data model_in_file(std::string_view text);
+/// The graph in a model's value.
+NEURITE_API graph_definition graph_of_model(const json_place& place);
+
+template <model_type Model>
+std::string model_file(const Model& fitted) {
+    json_writer out = begin_file("model");
+    out.open('{');
+    write_value(out.key("graph"), fitted.as_graph().definition());
+    write_value(out.key("record"), fitted.record());
+    write_value(out.key("uncertainty"), fitted.uncertainty());
+    out.close();
+    return end_file(out);
+}
+
+/// `Data` is `model_data`.
+template <class Data>
+Data model_in_file(std::string_view text) {
+    const json_tree file = opened(text);
+    const json_place place = value_of(file, "model");
+    Data parts{graph_of_model(place)};
+    read_value(place["record"], parts.record);
+    if (file.version > 1) {
+        read_value(place["uncertainty"], parts.uncertainty);
+    }
+    return parts;
+}
 
 /// An object whose fields are about to be loaded.
 template <savable S>
@@ -63,7 +97,7 @@ std::string to_json(const S& value) {
         return detail::definition_file(detail::named_definition_of(value));
     } else if constexpr (std::same_as<S, graph>) {
         return detail::definition_file(value.definition());
-    } else if constexpr (std::derived_from<S, any_model>) {
+    } else if constexpr (detail::model_type<S>) {
         return detail::model_file(value);
     } else {
         detail::json_writer out = detail::begin_file(S::kind);
@@ -79,9 +113,9 @@ S from_json(std::string_view text) {
     if constexpr (any_network<S>) {
         return detail::network_from<S>(detail::network_in_file(text));
     } else if constexpr (std::same_as<S, graph>) {
-        return graph{detail::graph_in_file(text)};
-    } else if constexpr (std::derived_from<S, any_model>) {
-        return S{detail::model_in_file(text)};
+        return S{detail::graph_in_file(text)};
+    } else if constexpr (detail::model_type<S>) {
+        return S{detail::model_in_file<decltype(std::declval<const S&>().data())>(text)};
     } else {
         const detail::json_tree file = detail::opened(text);
         S value = detail::blank<S>();

@@ -41,6 +41,7 @@ inline graph_definition read_network(const json_place& place) {
 inline graph_definition read_model(const json_place& place) {
     graph_definition function = read_network(place["network"]);
     read_value(place["inputs"], function.columns);
+    place.expect(!function.columns.empty(), "with columns and a head");
     const json_place targets = place["targets"];
     head& outputs = function.head.emplace();
     read_value(targets["names"], outputs.names);

@@ -9,7 +9,7 @@
 #include <protozero/exception.hpp>
 #include <protozero/pbf_message.hpp>
 #else
-#include "neurite: this header needs protozero, so install libprotozero-dev (on conda-forge, protozero)"
+#include "neurite: this header needs protozero, so install libprotozero-dev"
 #endif
 
 #include <cstdint>

@@ -7,7 +7,7 @@
 #if __has_include(<protozero/pbf_message.hpp>)
 #include <protozero/pbf_builder.hpp>
 #else
-#include "neurite: this header needs protozero, so install libprotozero-dev (on conda-forge, protozero)"
+#include "neurite: this header needs protozero, so install libprotozero-dev"
 #endif
 
 #include <bit>
