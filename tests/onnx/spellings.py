@@ -68,6 +68,8 @@ ACTIVATIONS = {
     "softplus_by_log": ("e = Exp(z); p = Add($1, e); h = Log(p)", "softplus"),
     "softplus_with_beta": (
         "s = Mul(z, $3); p = Softplus(s); q = Div(p, $3); g = Greater(s, $20); h = Where(g, z, q)", "softplus"),
+    "mish": ("h = Mish(z)", "mish"),
+    "mish_by_parts": ("s = Softplus(z); t = Tanh(s); h = Mul(z, t)", "mish"),
     "relu_by_max": ("h = Max($0, z)", "relu"),
     "relu_by_clip": ("h = Clip(z, $0, $3.4e38)", "relu"),
     "relu_by_mask": ("g = Greater(z, $0); m = Cast<to=1>(g); h = Mul(m, z)", "relu"),
@@ -143,7 +145,6 @@ def cases():
     yield "old_softmax", model_of("z = Conv(x, K, b); y = Softmax(z)", "N, 1, 2, 2", opset=11), "nn::model<"
     yield "inner_softmax", between("h = Softmax(z)"), None
     yield "log_softmax", model_of("z = Gemm(x, W, b); y = LogSoftmax(z)"), None
-    yield "mish", between("s = Softplus(z); t = Tanh(s); h = Mul(z, t)"), None
     yield "gelu_by_tanh", between('h = Gelu<approximate="tanh">(z)'), None
     yield "gelu_spelt_by_tanh", between("""p = Pow(z, $3); m = Mul(p, $0.044715); s = Add(z, m);
         g = Mul(s, $0.7978845608); t = Tanh(g); o = Add(t, $1); a = Mul(z, $0.5); h = Mul(a, o)"""), None

@@ -237,6 +237,38 @@ struct softplus {
     }
 };
 
+/// x tanh(log(1 + exp(x))) (Misra 2019).
+struct mish {
+    static constexpr const char* name = "mish";
+    static constexpr const char* c_value = "x < -1000 ? 0 : x > 20 ? x : x * tanh$(log1p$(exp$(x)))";
+    static constexpr const char* c_slope =
+        "x < -1000 ? 0 : x > 20 ? 1 : tanh$(log1p$(exp$(x))) + (x - y * tanh$(log1p$(exp$(x)))) / (1 + exp$(-x))";
+    static constexpr const char* onnx = "x * Tanh(Softplus(x))";
+    static constexpr const char* onnx_in_double = "x * Tanh(Relu(x) + Log(Exp(-Abs(x)) + 1))";
+    static constexpr const char* spellings[] = {"Mish(x)", "x * Tanh(Log(1 + Exp(x)))"};
+
+    template <pack V>
+    NEURITE_INLINE static constexpr V value(V x) {
+        return math::at_least(x, math::splat<V>(-detail::tail_end)) * gate(x);
+    }
+    template <pack V>
+    NEURITE_INLINE static constexpr V slope(V x, V /*y*/) {
+        const V t = gate(x);
+        return math::fma<V>(math::clamp(x, -detail::tail_end, detail::tail_end) * math::sigmoid(x), tanh::slope(x, t),
+                            t);
+    }
+
+private:
+    /// tanh(log(1 + exp(x))) is (1 - s²) / (1 + s²) for s = sigmoid(-x), and 1 - s is sigmoid(x).
+    template <pack V>
+    NEURITE_INLINE static constexpr V gate(V x) {
+        const V one = math::splat<V>(1);
+        const V rising = math::sigmoid(x);
+        const V s = one - rising;
+        return rising * (one + s) / math::fma(s, s, one);
+    }
+};
+
 /// A number as a template argument. Not every compiler takes a bare double there.
 struct number {
     double value;
@@ -388,9 +420,10 @@ template <activation... All>
 struct activation_list {};
 
 /// A type is built in if it is listed here, with any α and any gain. The interpreter tries them in this order.
-using builtin_activations = activation_list<act::linear, act::tanh, act::relu, act::silu, act::sigmoid, act::gelu,
-                                            act::softplus, act::elu, act::leaky_relu, act::gaussian, act::saturating,
-                                            act::step, act::sign, halving, laplacian, positive, non_negative>;
+using builtin_activations =
+    activation_list<act::linear, act::tanh, act::relu, act::silu, act::sigmoid, act::gelu, act::softplus, act::elu,
+                    act::leaky_relu, act::gaussian, act::saturating, act::step, act::sign, halving, laplacian, positive,
+                    non_negative, act::mish>;
 
 } // namespace detail
 } // namespace neurite
