@@ -35,7 +35,8 @@ const CLI::App* describe(CLI::App& app, request& asked) {
     app.add_option("TO", asked.target, "A .h, .json or .onnx file to write");
     CLI::App* const c = app.add_option_group("For a C header");
     c->add_option("--precision", asked.precision, "Its arithmetic")->check(CLI::IsMember(precisions));
-    c->add_option("--range", asked.ranges, "The inputs' range, if the file has none: once for all, or once for each")
+    c->add_option("--range", asked.ranges,
+                  "The inputs' range, which fixed needs if the file has none: once for all, or for each")
         ->type_name("LOW HIGH")
         ->allow_extra_args(false);
     c->add_option("--tolerance", asked.exporting.tolerance, "The share of an output's range that fixed may be off by");

@@ -75,7 +75,7 @@ static inline {raw} @_code(long k, const char* category) {
 using code_points = std::vector<utf8proc_int32_t>;
 
 inline unsigned decomposing(bool fold) {
-    return unsigned{UTF8PROC_STABLE} | UTF8PROC_DECOMPOSE | (fold ? UTF8PROC_CASEFOLD : 0U);
+    return unsigned{UTF8PROC_STABLE} | UTF8PROC_DECOMPOSE | (fold ? unsigned{UTF8PROC_CASEFOLD} : 0U);
 }
 
 /// Text in normal form D, perhaps with its case folded. There are none if it is not UTF-8.
