@@ -110,3 +110,36 @@ TEST_CASE("convergence is still reported on large numbers that were learned, and
     CHECK(nn::train(net, test::down({1000, 2000, 3000}), test::down({1, 3, 4}), trainer).reason == nn::stop::converged);
     CHECK(nn::train(net, test::down({-1, 0, 1}), test::down({1, 0, 1}), trainer).reason == nn::stop::converged);
 }
+
+TEST_CASE("radial units in float learn the same from inputs that are far from zero") {
+    using net_t = nn::network<float, nn::input<1>, nn::rbf<8>, nn::dense<1>>;
+    constexpr double offset = -500;
+    constexpr float step = 1.0F / 1024; // On this grid the offset itself rounds nothing.
+    std::vector<double> u;
+    std::vector<double> far;
+    std::vector<double> t;
+    for (int k = -64; k <= 64; ++k) {
+        u.push_back(k / 64.0);
+        far.push_back(u.back() + offset);
+        t.push_back(std::cos(4 * u.back()));
+    }
+    for (std::uint64_t start = 1; start <= 6; ++start) {
+        net_t here{nn::seed{start}};
+        net_t there = here;
+        for (std::size_t k = 0; k < 8; ++k) {
+            here.data()[k] = std::round(here.data()[k] / step) * step;
+            there.data()[k] = here.data()[k] + static_cast<float>(offset);
+        }
+        double seen = 0;
+        const nn::scaled_conjugate_gradient trainer;
+        const auto plain = nn::train(here, u, t, trainer, {.weight_decay = 1e-4, .validation = {u, t}});
+        const auto moved =
+            nn::train(there, far, t, trainer,
+                      {.weight_decay = 1e-4, .validation = {far, t}, .callback = [&](const nn::progress& /*now*/) {
+                           seen = nn::rmse(there.predict(far), t);
+                       }});
+        CHECK(moved.validation_history == plain.validation_history);
+        CHECK(nn::rmse(there.predict(far), t) == test::within(nn::rmse(here.predict(u), t), 1e-4));
+        CHECK(seen == test::within(std::sqrt(moved.history.back()), 1e-4));
+    }
+}

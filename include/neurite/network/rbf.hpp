@@ -27,6 +27,7 @@ struct rbf {
 
     /// A centre is a place and its sharpness a scale, so neither is simpler for being near zero.
     static constexpr decaying_blocks decays{.weights = false, .biases = false};
+    static constexpr bool weights_are_centres = true;
 
     static constexpr const char* name = "rbf";
     static constexpr const char* c_sum =

@@ -6,6 +6,7 @@
 #include <neurite/network/losses.hpp>
 #include <neurite/network/network.hpp>
 #include <neurite/tensor/rows.hpp>
+#include <neurite/train/centring.hpp>
 #include <neurite/train/loop.hpp>
 #include <neurite/train/objective.hpp>
 #include <neurite/train/options.hpp>
@@ -42,6 +43,43 @@ void require_finite_weights(const Net& net) {
     require(bad == net.size(), "parameter ", bad, " of the network is a NaN or an infinity");
 }
 
+inline namespace NEURITE_TARGET {
+
+template <any_network Net, rows_argument X, rows_argument Y, trainer Trainer, loss_function Loss, executor Executor>
+report train_as_given(Net& net, const X& inputs, const Y& targets, const Trainer& trainer, const options& limits,
+                      const Loss& loss, const Executor& executor) {
+    const bool validated = total(executor, limits.validation.given ? 1 : 0) > 0;
+    together(executor, [&] {
+        limits.check();
+        require(validated || !limits.patience, "patience needs validation rows to watch");
+        require(Net::architecture::is_differentiable || !limits.min_gradient,
+                "step and sign units have no gradient, so min_gradient does not apply to them");
+        require_finite_weights(net);
+    });
+    objective<Net, Loss, Executor> f{net, inputs, targets, loss, executor, limits.weight_decay, limits.weights};
+    std::optional<objective<Net, Loss, Executor>> held;
+    if (validated) {
+        held.emplace(net, limits.validation.inputs, limits.validation.targets, loss, executor, 0,
+                     limits.validation.weights, "the validation");
+    }
+    return run_loop(f, held ? &*held : nullptr, {net.data(), net.size()}, trainer, limits, executor);
+}
+
+template <reads_distances Net, rows_argument X, rows_argument Y, trainer Trainer, loss_function Loss, executor Executor>
+report train_centred(Net& net, const input_origin<typename Net::value_type>& origin, const X& inputs, const Y& targets,
+                     const Trainer& trainer, const options& limits, const Loss& loss, const Executor& executor) {
+    centred_copy copy{net, origin};
+    options moved = limits;
+    moved.validation.inputs = origin.template moved<double>(limits.validation.inputs, "the validation inputs");
+    moved.callback = [&](const progress& now) { // The user's callback may look at the network.
+        copy.write_back();
+        return limits.callback(now);
+    };
+    return train_as_given(copy.net(), origin.template moved<typename Net::value_type>(inputs, "the inputs"), targets,
+                          trainer, moved, loss, executor);
+}
+
+} // namespace NEURITE_TARGET
 } // namespace detail
 
 /// Whether `train` compiles for these types, for generic code to ask.
@@ -62,21 +100,13 @@ report train(Net& net, const X& inputs, const Y& targets, const Trainer& trainer
              const Loss& loss = {}, const Executor& executor = {}) {
     detail::require_trainable<Trainer, Net, Loss>();
     if constexpr (can_train<Trainer, Net, Loss>) {
-        const bool validated = detail::total(executor, limits.validation.given ? 1 : 0) > 0;
-        detail::together(executor, [&] {
-            limits.check();
-            detail::require(validated || !limits.patience, "patience needs validation rows to watch");
-            detail::require(Net::architecture::is_differentiable || !limits.min_gradient,
-                            "step and sign units have no gradient, so min_gradient does not apply to them");
-            detail::require_finite_weights(net);
-        });
-        objective<Net, Loss, Executor> f{net, inputs, targets, loss, executor, limits.weight_decay, limits.weights};
-        std::optional<objective<Net, Loss, Executor>> held;
-        if (validated) {
-            held.emplace(net, limits.validation.inputs, limits.validation.targets, loss, executor, 0,
-                         limits.validation.weights, "the validation");
+        if constexpr (detail::reads_distances<Net>) {
+            const detail::input_origin<typename Net::value_type> origin{inputs, net.inputs(), executor};
+            if (!origin.is_zero()) {
+                return detail::train_centred(net, origin, inputs, targets, trainer, limits, loss, executor);
+            }
         }
-        return detail::run_loop(f, held ? &*held : nullptr, {net.data(), net.size()}, trainer, limits, executor);
+        return detail::train_as_given(net, inputs, targets, trainer, limits, loss, executor);
     } else {
         return {};
     }
