@@ -60,7 +60,7 @@ TEST_CASE("a map of one row clusters, and bad requests leave it alone") {
     nn::train(map, down({0, 2, 10, 12}), nn::batch_map{.last_radius = 0.1});
     CHECK_REFUSED(nn::train(map, down({0, test::nan})), "row 1");
     CHECK_REFUSED(nn::train(map, down({0}), nn::online_map{.rate = 2}), "at most 1");
-    CHECK_REFUSED(nn::train(map, down({0}), {}, {.weight_decay = 1}), "feed-forward");
+    CHECK_REFUSED(nn::train(map, down({0}), {}, {.weight_decay = 1}), "weight_decay does not apply");
     CHECK_REFUSED(map.best_unit({test::nan}), "NaN");
     CHECK_REFUSED((nn::kohonen_map<>{100'000, 100'000, 2}), "units");
     CHECK(test::gap(test::flat(map.weights()), {1, 11}) < 1e-9);

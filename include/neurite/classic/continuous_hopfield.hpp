@@ -91,8 +91,7 @@ public:
     /// @throws error if the weights are not symmetric, a number is not finite, or an option does not apply.
     template <sample S>
     [[nodiscard]] equilibrium settle(const S& potentials, const options& limits = {.epochs = 100'000}) const {
-        detail::require_plain(limits);
-        detail::require(limits.weights.empty(), "a Hopfield network settles without rows, so row weights do not apply");
+        limits.check_for("a Hopfield network", {});
         require_symmetry();
         point now = point_at(widened(potentials));
         double step = m_tau / 16;

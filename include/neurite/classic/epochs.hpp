@@ -1,6 +1,5 @@
 #pragma once
 
-#include <neurite/base/error.hpp>
 #include <neurite/tensor/row_weights.hpp>
 #include <neurite/train/loop.hpp>
 #include <neurite/train/options.hpp>
@@ -12,12 +11,6 @@
 #include <utility>
 
 namespace neurite::detail {
-
-inline void require_plain(const options& limits) {
-    limits.check();
-    require(!limits.validation.given && !limits.patience && !limits.min_gradient && limits.weight_decay == 0,
-            "validation, patience, min_gradient and weight decay apply only to feed-forward networks");
-}
 
 /// A rule that moves a share of the way to each row gives the heaviest its full rate, so that none overshoots.
 inline double heaviest(const row_weights& weights) {

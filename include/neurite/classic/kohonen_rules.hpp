@@ -105,7 +105,7 @@ report train(kohonen_map<T, Inputs, Grid>& map, const X& inputs, const Rule& rul
         std::max<double>(static_cast<double>(std::max<std::size_t>(map.rows(), map.columns())) / 4, rule.last_radius));
     units.require_fits(x);
     detail::require_measurable(x);
-    detail::require_plain(limits);
+    limits.check_for("a Kohonen map", {"weights"});
     static_cast<void>(limits.weights.positive_sum(x.count));
     detail::require_positive(rule.last_radius, "last_radius");
     detail::require_positive(radius, "the radius");

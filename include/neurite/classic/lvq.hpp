@@ -114,7 +114,7 @@ report train(lvq<T, Inputs>& net, const X& inputs, const Y& labels, const lvq1& 
     auto& points = net.codebook();
     points.require_fits(x);
     detail::require_same_rows(x.count, classes.size());
-    detail::require_plain(limits);
+    limits.check_for("LVQ", {"weights"});
     detail::require_fraction(rule.rate, "the rate");
     for (const std::size_t label : classes) {
         detail::require(std::ranges::count(net.labels(), label) > 0, "class ", label, " has no prototype");

@@ -44,10 +44,7 @@ struct callable_objective {
 template <kernel::vector W, objective_function F, trainer Trainer>
 report minimise(W& w, F f, const Trainer& trainer, const options& limits = {}) {
     const weights_of<F> point{w};
-    limits.check();
-    detail::require(
-        !limits.validation.given && !limits.patience && limits.weight_decay == 0 && limits.weights.empty(),
-        "row weights, validation, patience and weight decay apply to networks, not to a function of your own");
+    limits.check_for("a function of your own", {"min_gradient"});
     detail::require(!point.empty() && detail::first_non_finite(point.data(), point.size()) == point.size(),
                     "the starting point must have at least one number, and all must be finite");
     return detail::run_loop<F>(f, nullptr, point, trainer, limits, serial{});

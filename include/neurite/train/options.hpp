@@ -9,10 +9,12 @@
 #include <neurite/tensor/rows.hpp>
 #include <neurite/train/report.hpp>
 
+#include <algorithm>
 #include <chrono>
 #include <concepts>
 #include <cstddef>
 #include <functional>
+#include <initializer_list>
 #include <optional>
 #include <string_view>
 #include <type_traits>
@@ -98,6 +100,22 @@ struct options {
         detail::require_non_negative(time_limit ? time_limit->count() : 0, "time_limit");
         detail::require_non_negative(weight_decay, "weight_decay");
         detail::require(patience.value_or(1) > 0, "patience must be at least 1");
+    }
+
+    /// @private
+    /// For a rule that takes the limits, the seed and the callback, and of the other options only those named.
+    /// @throws error if another is given, or one is out of its range.
+    NEURITE_COLD void check_for(std::string_view subject, std::initializer_list<std::string_view> taken) const {
+        check();
+        const auto refuse = [&](std::string_view name, bool given) {
+            detail::require(!given || std::find(taken.begin(), taken.end(), name) != taken.end(), "the option ", name,
+                            " does not apply to ", subject);
+        };
+        refuse("min_gradient", min_gradient.has_value());
+        refuse("weight_decay", weight_decay != 0);
+        refuse("validation", validation.given);
+        refuse("patience", patience.has_value());
+        refuse("weights", !weights.empty());
     }
 };
 
