@@ -27,7 +27,9 @@ std::vector<option_case> every_option(const test::rows& x, const test::rows& t) 
             {"validation", [=](nn::options& o) { o.validation = {x, t}; }},
             {"patience", [](nn::options& o) { o.patience = 1; }},
             {"callback", [](nn::options& o) { o.callback = [](const nn::progress& /*now*/) { return false; }; }},
-            {"weights", [=](nn::options& o) { o.weights = uneven; }}};
+            {"weights", [=](nn::options& o) { o.weights = uneven; }},
+            {"held_layers", [](nn::options& o) { o.held_layers = {0}; }},
+            {"decay_to_start", [](nn::options& o) { o.decay_to_start = true; }}};
 }
 
 void check_every_option(const std::string& subject, const test::rows& x, const test::rows& t,

@@ -42,8 +42,8 @@ namespace detail {
 template <scalar T>
 class adalines {
 public:
-    adalines(T* w, std::size_t inputs, std::size_t units)
-        : m_w{w}, m_x(inputs + 1, 1), m_sums(units), m_signs(units), m_order{indices(units)} {}
+    adalines(T* w, std::size_t inputs, std::size_t units, bool held)
+        : m_w{w}, m_held{held}, m_x(inputs + 1, 1), m_sums(units), m_signs(units), m_order{indices(units)} {}
 
     template <class Number>
     void read(const Number* x) {
@@ -67,6 +67,9 @@ public:
 
     /// A step of normalised LMS towards a sum of -1 or 1.
     void teach(std::size_t unit, double target, double rate) {
+        if (m_held) {
+            return;
+        }
         const double step = rate * (target - m_sums[unit]) / kernel::dot(m_x, m_x);
         for (std::size_t i = 0; i < m_x.size(); ++i) {
             weight(unit, i) = weight(unit, i) + static_cast<T>(step * m_x[i]);
@@ -75,6 +78,7 @@ public:
 
 private:
     T* m_w;
+    bool m_held;
     std::vector<double> m_x; // With a 1 for the bias.
     std::vector<double> m_sums;
     std::vector<double> m_signs;
@@ -91,9 +95,10 @@ public:
     adalines<T> top;
 
     madaline_run(const Rule& rule, F& f, std::span<T> w, seed start)
-        : hidden{w.data(), f.shape().inputs(), f.shape().widths()[1]},
-          top{w.data() + f.shape().template offset<1>(), f.shape().widths()[1], f.shape().outputs()}, m_rule{rule},
-          m_f{&f}, m_random{start}, m_order{indices(f.by_rows().first.count)} {
+        : hidden{w.data(), f.shape().inputs(), f.shape().widths()[1], f.start().held().contains(0)},
+          top{w.data() + f.shape().template offset<1>(), f.shape().widths()[1], f.shape().outputs(),
+              f.start().held().contains(1)},
+          m_rule{rule}, m_f{&f}, m_random{start}, m_order{indices(f.by_rows().first.count)} {
         together(f.executor(), [&] {
             require_positive(rule.rate, "the rate");
             require_non_negative(rule.schedule(1.0, 1), "the scheduled rate");

@@ -8,6 +8,7 @@
 #include <neurite/network/dense.hpp>
 #include <neurite/network/formula_kernels.hpp>
 #include <neurite/network/layer.hpp>
+#include <neurite/network/layer_set.hpp>
 #include <neurite/network/skip.hpp>
 
 #include <algorithm>
@@ -135,17 +136,37 @@ public:
     }
     [[nodiscard]] constexpr std::size_t size() const { return offset<depth>(); }
 
-    /// Calls `f(first, count)` for each block of parameters that weight decay acts on.
-    template <std::invocable<std::size_t, std::size_t> F>
-    void for_each_weight_run(F f) const {
+    /// Calls `f(first, count, decays)` for the weights and for the biases of each layer that is not held.
+    template <std::invocable<std::size_t, std::size_t, bool> F>
+    void for_each_block(F f, layer_set held = {}) const {
         for_each_index<depth>([&](auto i) {
-            if constexpr (decay_of<layer_at<i>>.weights) {
-                f(offset<i>(), weight_count<i>());
-            }
-            if constexpr (decay_of<layer_at<i>>.biases) {
-                f(offset<i>() + weight_count<i>(), bias_count<i>());
+            if (!held.contains(i)) {
+                f(offset<i>(), weight_count<i>(), decay_of<layer_at<i>>.weights);
+                f(offset<i>() + weight_count<i>(), bias_count<i>(), decay_of<layer_at<i>>.biases);
             }
         });
+    }
+
+    /// Calls `f(first, count)` for those of them that weight decay acts on.
+    template <std::invocable<std::size_t, std::size_t> F>
+    void for_each_weight_run(F f, layer_set held = {}) const {
+        for_each_block(
+            [&](std::size_t first, std::size_t count, bool decays) {
+                if (decays) {
+                    f(first, count);
+                }
+            },
+            held);
+    }
+
+    /// Where layer I's parameters start if those of the held layers are left out.
+    template <std::size_t I>
+    [[nodiscard]] std::size_t free_offset(layer_set held) const {
+        if constexpr (I == 0) {
+            return 0;
+        } else {
+            return free_offset<I - 1>(held) + (held.contains(I - 1) ? 0 : offset<I>() - offset<I - 1>());
+        }
     }
 
     /// Calls `f(fixed<from>{})` for each skip that ends at a level.

@@ -101,12 +101,16 @@ public:
         });
     }
 
-    /// After `forward<true>`, calls `visit(k, gradient, decays)` for each pack of parameters, which it may change.
+    /// After `forward<true>`, calls `visit(k, gradient, decays)` for each pack of parameters, which it may change. It
+    /// goes no further down than the layer `lowest`.
     template <bool ToInputs, class Visit>
-    NEURITE_INLINE void backward(const T* w, const T* x, Visit visit) const {
+    NEURITE_INLINE void backward(const T* w, const T* x, Visit visit, std::size_t lowest = 0) const {
         for_each_index<depth>([&](auto from_top) NEURITE_LAMBDA {
             constexpr std::size_t i = depth - 1 - from_top;
             constexpr bool propagate = i > 0 || ToInputs;
+            if (i + 1 <= lowest) {
+                return;
+            }
             through_activation<i>();
             const std::size_t first = m_shape.template offset<i>();
             m_shape.template sample_kernel<i, V>().template backward<propagate>(

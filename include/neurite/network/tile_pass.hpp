@@ -8,6 +8,7 @@
 #include <neurite/kernel/simd.hpp>
 #include <neurite/kernel/tile.hpp>
 #include <neurite/network/architecture.hpp>
+#include <neurite/network/layer_set.hpp>
 
 #include <algorithm>
 #include <array>
@@ -67,7 +68,8 @@ public:
           m_input{(shape.template units_below<depth + 1>() - shape.inputs()) * rows},
           m_spare{shape.template units_below<depth + 1>() * rows} {}
 
-    tile_pass(const Architecture& shape, pass_kind kind) : m_shape{shape} {
+    /// With more than one of `tiles`, each keeps what it computed until it is selected again.
+    tile_pass(const Architecture& shape, pass_kind kind, std::size_t tiles = 1) : m_shape{shape} {
         const bool backward = kind != pass_kind::forward;
         const std::size_t plane = (shape.template units_below<depth + 1>() - shape.inputs()) * rows;
         const std::size_t skip_plane = backward && !Architecture::skips.empty() ? plane : 0;
@@ -81,27 +83,48 @@ public:
         m_slopes = plane;
         m_deltas = kind == pass_kind::jacobian ? 2 * plane : plane;
         m_carried = m_deltas + (backward ? plane : 0);
-        m_ones = m_carried + skip_plane;
-        m_input = m_ones + skip_plane;
-        m_target = m_input + (shape.inputs() * rows);
+        m_input = m_carried + skip_plane;
+        m_tile_size = m_input + (shape.inputs() * rows);
+        m_ones = tiles * m_tile_size;
+        m_target = m_ones + skip_plane;
         m_sums = m_target + (shape.outputs() * rows);
         m_spare = m_sums + m_sums_at[depth];
         m_memory = buffer<T>{m_spare + spare, uninitialised{}};
         std::fill_n(memory(m_ones), skip_plane, T(1.0));
     }
 
-    /// The tile of the `count` inputs that start at `first`, or of the first 64 of them.
-    const T* read_inputs(const T* first, std::size_t count) { return read(first, count, m_shape.inputs(), m_input); }
-    const T* read_targets(const T* first, std::size_t count) { return read(first, count, m_shape.outputs(), m_target); }
+    /// Makes one of the tiles the one that all other members work on.
+    void select(std::size_t tile) { m_selected = tile * m_tile_size; }
 
-    void write_outputs(T* first, std::size_t count) {
+    /// The tile of the `count` inputs that start at `first`, or of the first 64 of them.
+    const T* read_inputs(const T* first, std::size_t count) { return read(first, count, m_shape.inputs(), inputs()); }
+    const T* read_targets(const T* first, std::size_t count) {
+        return read(first, count, m_shape.outputs(), memory(m_target));
+    }
+
+    /// Sets the gradient by the outputs from such rows, and to zero past them.
+    void read_output_gradient(const T* first, std::size_t count) {
+        T* const dy = output_gradient();
+        std::copy_n(read_targets(first, count), size_of<depth>(), dy);
+        for (std::size_t k = 0; count < rows && k < m_shape.outputs(); ++k) {
+            std::fill(dy + (k * rows) + count, dy + ((k + 1) * rows), T(0.0));
+        }
+    }
+
+    void write_outputs(T* first, std::size_t count) { write(output(), count, m_shape.outputs(), first); }
+
+    /// After a backward pass, writes each row's gradient by its inputs. `ones` and `tile` are as large as the inputs'.
+    void write_input_gradient(const T* w, const T* ones, T* tile, T* first, std::size_t count) {
         simd::with_widest<T>(m_level, [&]<pack V>(std::type_identity<V>) {
-            kernel::write_tile<V>(output(), count, m_shape.outputs(), memory(m_spare), first);
+            m_shape.template tile_kernel<0, V>().backward(w, inputs(), at<1>(m_deltas), ones, tile, memory(m_spare));
+            Architecture::template for_each_skip_from<0>(
+                [&](auto to) { kernel::add_tiles<V>(tile, at<to>(m_carried), size_of<to>(), tile); });
         });
+        write(tile, count, m_shape.inputs(), first);
     }
 
     /// The tile that `read_inputs` fills.
-    [[nodiscard]] T* inputs() { return memory(m_input); }
+    [[nodiscard]] T* inputs() { return memory(m_selected + m_input); }
     [[nodiscard]] const T* output() { return at<depth>(0); }
 
     /// Where the gradient by the outputs goes before a backward pass.
@@ -127,26 +150,32 @@ public:
         });
     }
 
-    void clear_gradient() { std::fill_n(memory(m_sums), m_sums_at[depth], T(0.0)); }
+    void clear_gradient(layer_set held = {}) {
+        for (std::size_t i = 0; i < depth; ++i) {
+            std::fill_n(memory(m_sums + m_sums_at[i]), held.contains(i) ? 0 : m_sums_at[i + 1] - m_sums_at[i], T(0.0));
+        }
+    }
 
-    /// Adds this tile's gradient by the parameters to the running sums.
-    void add_gradient(const T* w, const T* x) {
-        backward(w, x, [&](auto i, auto type, const T* weights, const T* inputs, const T* dz) NEURITE_LAMBDA {
-            layer(i, type).accumulate(weights, inputs, dz, memory(m_sums + m_sums_at[i]), memory(m_spare));
+    /// Adds this tile's gradient by the parameters to the running sums. That of the held layers is not computed.
+    void add_gradient(const T* w, const T* x, layer_set held = {}) {
+        backward(w, x, held, [&](auto i, auto type, const T* weights, const T* below, const T* dz) NEURITE_LAMBDA {
+            layer(i, type).accumulate(weights, below, dz, memory(m_sums + m_sums_at[i]), memory(m_spare));
         });
     }
 
-    /// The gradient of all tiles since `clear_gradient`.
-    void read_gradient(T* gradient) {
+    /// The gradient of all tiles since `clear_gradient`. What belongs to the held layers is left as it is.
+    void read_gradient(T* gradient, layer_set held = {}) {
         for_each_layer([&](auto i, auto type) {
-            layer(i, type).total(memory(m_sums + m_sums_at[i]), gradient + m_shape.template offset<i>());
+            if (!held.contains(i)) {
+                layer(i, type).total(memory(m_sums + m_sums_at[i]), gradient + m_shape.template offset<i>());
+            }
         });
     }
 
-    /// Each row's own gradient, as a tile with a column for each parameter.
-    void row_gradients(const T* w, const T* x, T* gradients) {
-        backward(w, x, [&](auto i, auto type, const T* weights, const T* inputs, const T* dz) NEURITE_LAMBDA {
-            layer(i, type).row_gradients(weights, inputs, dz, gradients + (m_shape.template offset<i>() * rows),
+    /// Each row's own gradient, as a tile with a column for each parameter that is not held.
+    void row_gradients(const T* w, const T* x, T* gradients, layer_set held = {}) {
+        backward(w, x, held, [&](auto i, auto type, const T* weights, const T* below, const T* dz) NEURITE_LAMBDA {
+            layer(i, type).row_gradients(weights, below, dz, gradients + (m_shape.template free_offset<i>(held) * rows),
                                          memory(m_spare));
         });
     }
@@ -163,9 +192,11 @@ private:
         });
     }
 
-    /// Takes the output gradient down the layers, and calls `visit(i, type, weights, inputs, dz)` for each.
+    /// Takes the output gradient down the layers, and calls `visit(i, type, weights, inputs, dz)` for each that is not
+    /// held. It stops at the lowest of those.
     template <class Visit>
-    NEURITE_INLINE void backward(const T* w, const T* x, Visit visit) {
+    NEURITE_INLINE void backward(const T* w, const T* x, layer_set held, Visit visit) {
+        const std::size_t lowest = held.first_absent();
         if constexpr (Architecture::skip_ends_at(depth)) {
             std::copy_n(output_gradient(), size_of<depth>(), at<depth>(m_carried));
         }
@@ -177,9 +208,13 @@ private:
                 kernel::multiply_tiles<V>(output_gradient(), at<depth>(m_slopes), size_of<depth>(), dz);
             }
             if constexpr (i > 0) {
-                propagate<i, V>(weights, dz);
+                if (i > lowest) {
+                    propagate<i, V>(weights, dz);
+                }
             }
-            visit(fixed<i>{}, type, weights, level<i>(x), dz);
+            if (!held.contains(i)) {
+                visit(fixed<i>{}, type, weights, level<i>(x), dz);
+            }
         });
     }
 
@@ -199,11 +234,18 @@ private:
     }
 
     template <extent Columns>
-    const T* read(const T* first, std::size_t count, Columns columns, std::size_t into) {
+    const T* read(const T* first, std::size_t count, Columns columns, T* into) {
         simd::with_widest<T>(m_level, [&]<pack V>(std::type_identity<V>) {
-            kernel::read_tile<V>(first, count, columns, memory(m_spare), memory(into));
+            kernel::read_tile<V>(first, count, columns, memory(m_spare), into);
         });
-        return memory(into);
+        return into;
+    }
+
+    template <extent Columns>
+    void write(const T* tile, std::size_t count, Columns columns, T* first) {
+        simd::with_widest<T>(m_level, [&]<pack V>(std::type_identity<V>) {
+            kernel::write_tile<V>(tile, count, columns, memory(m_spare), first);
+        });
     }
 
     template <std::size_t I, pack V>
@@ -228,7 +270,7 @@ private:
 
     template <std::size_t Level>
     T* at(std::size_t plane) {
-        return memory(plane + ((m_shape.template units_below<Level>() - m_shape.inputs()) * rows));
+        return memory(m_selected + plane + ((m_shape.template units_below<Level>() - m_shape.inputs()) * rows));
     }
 
     T* memory(std::size_t offset) { return m_memory.data() + offset; }
@@ -236,13 +278,15 @@ private:
     Architecture m_shape;
     simd::level m_level = simd::current_level();
     Memory m_memory;
-    // Where each part starts in the memory. The outputs are at 0. Only a network with skips has the carried and the
-    // ones.
+    // Where each part starts within a tile's memory. The outputs are at 0. Only a network with skips has the carried.
     std::size_t m_slopes = 0;
     std::size_t m_deltas = 0;
     std::size_t m_carried = 0;
-    std::size_t m_ones = 0;
     std::size_t m_input = 0;
+    std::size_t m_tile_size = 0;
+    std::size_t m_selected = 0;
+    // Where each part that the tiles share starts. Only a network with skips has the ones.
+    std::size_t m_ones = 0;
     std::size_t m_target = 0;
     std::size_t m_sums = 0;
     std::size_t m_spare = 0;

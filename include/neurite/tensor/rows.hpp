@@ -28,6 +28,8 @@ struct rows_view {
     std::size_t columns = 0;
 
     [[nodiscard]] std::size_t size() const { return count * columns; }
+    [[nodiscard]] std::array<std::size_t, 2> shape() const { return {count, columns}; }
+    const T& operator()(std::size_t row, std::size_t column) const { return data[(row * columns) + column]; }
     const T* operator[](std::size_t row) const { return data + (row * columns); }
 
     void require_columns(std::size_t expected, std::string_view name) const {
@@ -52,6 +54,11 @@ template <class E>
 concept plain_rows = std::derived_from<E, rows_view<typename E::value_type>>;
 
 } // namespace detail
+
+/// Rows that lie in someone else's array, one after another: `matrix_view<T>{first, rows, columns}`. It has `shape()`,
+/// and `(row, column)` reads an element.
+template <scalar T>
+using matrix_view = detail::rows_view<T>;
 
 /// Rows of numbers, a row for each sample: an xtensor expression, an Eigen matrix or expression, a vector of vectors or
 /// of arrays, or the like. A plain vector, or a tensor of one dimension, is one column.

@@ -5,7 +5,6 @@
 #include <neurite/base/error.hpp>
 #include <neurite/base/executor.hpp>
 #include <neurite/base/random.hpp>
-#include <neurite/kernel/dispatch.hpp>
 #include <neurite/kernel/vector.hpp>
 #include <neurite/train/minibatch.hpp>
 #include <neurite/train/objective.hpp>
@@ -18,7 +17,6 @@
 #include <optional>
 #include <span>
 #include <tuple>
-#include <type_traits>
 #include <vector>
 
 namespace neurite {
@@ -102,6 +100,11 @@ private:
     /// What a weight is multiplied by in the gradient of the mean of the rows' losses.
     [[nodiscard]] double decay() const { return 2 * m_f->weight_decay() / m_f->scale(); }
 
+    [[nodiscard]] detail::penalty_slope<T> slope_of(double factor) const {
+        const auto anchor = m_f->start().anchor();
+        return {static_cast<T>(factor), anchor.empty() ? nullptr : anchor.data()};
+    }
+
     [[nodiscard]] rate_evidence evidence() const {
         const auto row_weights = m_f->row_weights();
         double sum = 0;
@@ -122,7 +125,8 @@ private:
     }
 
     void by_rows(T rate) {
-        const detail::penalty_slope<T> penalty{static_cast<T>(decay())};
+        const detail::penalty_slope<T> penalty = slope_of(decay());
+        const detail::layer_set held = m_f->start().held();
         const auto row_weights = m_f->row_weights();
         if (m_plan.normalised && !row_weights.empty()) { // The heaviest row takes the full step, so all are stable.
             rate = rate / *std::max_element(row_weights.begin(), row_weights.end());
@@ -130,16 +134,22 @@ private:
         for (const std::size_t row : m_order) {
             const T step =
                 m_plan.normalised ? detail::normalise<T>(rate, m_row.power(m_x[row]) + penalty.factor) : rate;
-            m_row.learn(m_w.data(), m_x[row], m_t[row], [&](T* w, T loss, values<T> /*y*/, results<T> dy) {
-                if (!row_weights.empty()) {
-                    loss = loss * row_weights[row];
-                    for (std::size_t k = 0; k < dy.size(); ++k) {
-                        dy.set(k, dy[k] * row_weights[row]);
+            m_row.learn(
+                m_w.data(), m_x[row], m_t[row],
+                [&](T* w, T loss, values<T> /*y*/, results<T> dy) {
+                    if (!row_weights.empty()) {
+                        loss = loss * row_weights[row];
+                        for (std::size_t k = 0; k < dy.size(); ++k) {
+                            dy.set(k, dy[k] * row_weights[row]);
+                        }
                     }
-                }
-                m_losses_met += static_cast<double>(loss);
-                return m_rule.begin(w, step, penalty);
-            });
+                    m_losses_met += static_cast<double>(loss);
+                    return m_rule.begin(w, step, penalty);
+                },
+                held.first_absent());
+            if (!held.empty()) { // One kernel takes the gradient through a layer and moves it, so the move is undone.
+                m_f->start().restore_held(m_f->shape(), m_w.data(), held.first_absent());
+            }
         }
     }
 
@@ -164,22 +174,8 @@ private:
 
     /// Steps along a multiple of the gradient, to which `penalty` times each weight is added.
     void move_all(T rate, double multiple, double penalty) {
-        const auto move = m_rule.begin(m_w.data(), rate, detail::penalty_slope<T>{static_cast<T>(penalty)});
-        std::size_t done = 0;
-        m_f->shape().for_each_weight_run([&](std::size_t first, std::size_t count) {
-            move_run(move, done, first, multiple, false);
-            done = first + count;
-            move_run(move, first, done, multiple, true);
-        });
-        move_run(move, done, m_gradient.size(), multiple, false);
-    }
-
-    template <class Move>
-    void move_run(const Move& move, std::size_t first, std::size_t end, double multiple, bool decays) const {
-        const T* const g = m_gradient.data() + first;
-        simd::dispatch_each_pack<T>(end - first, [=]<pack V>(std::type_identity<V>, std::size_t k) NEURITE_LAMBDA {
-            move(first + k, V(simd::load<V>(g + k) * simd::splat<V>(multiple)), decays);
-        });
+        detail::move_layers(m_rule.begin(m_w.data(), rate, slope_of(penalty)), m_f->shape(), m_f->start().held(),
+                            m_gradient.data(), multiple);
     }
 
     /// Accepts an epoch that ended at this value, or undoes it.

@@ -81,7 +81,18 @@ residuals(std::size_t, const W&, F) -> residuals<kernel::scalar_of<W>, F>;
 
 namespace detail {
 
-/// Sets a to half the Gauss-Newton Hessian of `errors()` times an objective.
+/// How many of an objective's parameters are not held.
+template <objective_function F>
+std::size_t free_parameters([[maybe_unused]] const F& f, [[maybe_unused]] std::size_t all) {
+    if constexpr (network_objective<F>) {
+        return f.shape().template free_offset<F::network_type::depth>(f.start().held());
+    } else {
+        return all;
+    }
+}
+
+/// Sets a to half the Gauss-Newton Hessian of `errors()` times an objective, at all the parameters w. Its rows, and the
+/// runs of the prior, count only the free parameters: those that are not held.
 template <objective_function F>
 class gauss_newton {
     using T = typename F::value_type;
@@ -102,6 +113,15 @@ public:
         visit(0, m_spare.size());
     }
 
+    /// Calls `f(first among all, first among the free, count)` for each run of free parameters.
+    template <class Visit>
+    void for_each_free_run(Visit visit) const {
+        visit(0, 0, m_spare.size());
+    }
+
+    /// What the prior draws all the parameters to. It is empty for zeros.
+    static std::span<const T> anchor() { return {}; }
+
     /// Replaces some numbers by those of the first process.
     template <class Number>
     static void share(std::span<Number> /*numbers*/) {}
@@ -120,7 +140,7 @@ class gauss_newton<F> {
     static constexpr std::size_t rows = kernel::tile_rows;
 
 public:
-    gauss_newton(F& f, std::size_t size) : m_f{&f} {
+    gauss_newton(F& f, std::size_t size) : m_f{&f}, m_size{size} {
         while (m_workers.size() < f.workers()) {
             m_workers.push_back({{f.shape(), pass_kind::jacobian}, buffer<T>{size * rows}, buffer<T>{size * size}});
         }
@@ -136,8 +156,8 @@ public:
             for (std::size_t output = 0; output < outputs; ++output) {
                 std::fill_n(pass.output_gradient(), outputs * rows, T{0});
                 root_weights(pass.output(), examples, output, pass.output_gradient() + (output * rows));
-                pass.row_gradients(w.data(), examples.inputs, j.data());
-                blas::add_gram(sum.data(), w.size(), j.data(), examples.count, rows);
+                pass.row_gradients(w.data(), examples.inputs, j.data(), m_f->start().held());
+                blas::add_gram(sum.data(), m_size, j.data(), examples.count, rows);
             }
         };
         const double mean_weight = m_f->total_weight() / static_cast<double>(m_f->rows());
@@ -145,9 +165,9 @@ public:
         m_f->for_each_tile([&](std::size_t k) { kernel::clear(m_workers[k].sum); }, add_tile,
                            [&](std::size_t k) { kernel::add(a, a, mean_weight, m_workers[k].sum); });
         m_f->executor().sum(a);
-        m_f->shape().for_each_weight_run([&](std::size_t first, std::size_t count) {
+        for_each_decayed_run(false, [&](std::size_t first, std::size_t count) {
             for (std::size_t k = first; k < first + count; ++k) {
-                a[k * (w.size() + 1)] += static_cast<T>(errors() * m_f->weight_decay());
+                a[k * (m_size + 1)] += static_cast<T>(errors() * m_f->weight_decay());
             }
         });
     }
@@ -155,16 +175,21 @@ public:
     /// What weight decay acts on, and the biases of those hidden layers, which on noisy rows lowers the error further.
     template <class Visit>
     void for_each_prior_run(Visit visit) const {
-        using architecture = typename F::network_type::architecture;
-        const architecture& shape = m_f->shape();
-        shape.for_each_weight_run(visit);
-        for_each_index<architecture::depth - 1>([&](auto i) {
-            constexpr decaying_blocks decays = decay_of<typename architecture::template layer_at<i>>;
-            if constexpr (decays.weights && !decays.biases) {
-                visit(shape.template offset<i>() + shape.template weight_count<i>(), shape.template bias_count<i>());
-            }
-        });
+        for_each_decayed_run(true, visit);
     }
+
+    template <class Visit>
+    void for_each_free_run(Visit visit) const {
+        std::size_t next = 0;
+        m_f->shape().for_each_block(
+            [&](std::size_t first, std::size_t count, bool /*decays*/) {
+                visit(first, next, count);
+                next += count;
+            },
+            m_f->start().held());
+    }
+
+    [[nodiscard]] std::span<const T> anchor() const { return m_f->start().anchor(); }
 
     template <class Number>
     void share(std::span<Number> numbers) const {
@@ -177,6 +202,31 @@ private:
         buffer<T> j;
         buffer<T> sum;
     };
+
+    /// Calls `visit(first, count)`, among the free parameters, for what weight decay acts on and then, if asked, for
+    /// the biases of those hidden layers.
+    template <class Visit>
+    void for_each_decayed_run(bool hidden_biases, Visit visit) const {
+        using architecture = typename F::network_type::architecture;
+        const architecture& shape = m_f->shape();
+        const layer_set held = m_f->start().held();
+        std::size_t next = 0;
+        shape.for_each_block(
+            [&](std::size_t /*first*/, std::size_t count, bool decays) {
+                if (decays) {
+                    visit(next, count);
+                }
+                next += count;
+            },
+            held);
+        for_each_index<architecture::depth - 1>([&](auto i) {
+            constexpr decaying_blocks decays = decay_of<typename architecture::template layer_at<i>>;
+            if (hidden_biases && decays.weights && !decays.biases && !held.contains(i)) {
+                visit(shape.template free_offset<i>(held) + shape.template weight_count<i>(),
+                      shape.template bias_count<i>());
+            }
+        });
+    }
 
     /// What each row of J is multiplied by for one output: the root of the row's weight times the loss's curvature.
     NEURITE_KERNEL void root_weights(const T* y, const tile<T>& examples, std::size_t output, T* roots) const {
@@ -192,6 +242,7 @@ private:
     }
 
     F* m_f;
+    std::size_t m_size;
     std::vector<worker> m_workers;
 };
 

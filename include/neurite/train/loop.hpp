@@ -173,15 +173,35 @@ report run_loop(F& f, F* held, weights_of<F> w, const Trainer& trainer, const op
         return now;
     };
 
+    // No trainer moves a held layer, even one that does not follow the gradient.
+    const auto restore_held = [&] {
+        if constexpr (network_objective<F>) {
+            return f.start().restore_held(f.shape(), w.data());
+        } else {
+            return false;
+        }
+    };
+    if constexpr (!network_objective<F>) {
+        together(executor, [&] {
+            require(limits.held_layers.empty() && !limits.decay_to_start,
+                    "the options held_layers and decay_to_start apply only to feed-forward networks");
+        });
+    }
+
     best_weights<T> best{w};
     executor.share(w);
     auto run = trainer.start(f, w, limits.seed);
+    restore_held();
     best.keep();
     buffer<T> gradient{total(executor, limits.min_gradient ? 1 : 0) > 0 ? w.size() : 0};
     monitor watch{limits, score({})};
     watch.agree(executor);
     while (!watch.stopped()) {
         step_result step = run.step();
+        if (restore_held()) {
+            step.value.reset();
+            step.gradient_norm.reset();
+        }
         if (gradient.size() > 0 && !step.gradient_norm) {
             step.value = static_cast<double>(f.gradient(w, gradient));
             step.gradient_norm = static_cast<double>(kernel::norm(gradient));

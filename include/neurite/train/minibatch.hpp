@@ -26,19 +26,21 @@ public:
           m_dropout{dropout_share, masks}, m_inputs{rows * m_x.columns}, m_targets{rows * m_t.columns},
           m_weights{f.row_weights().empty() ? 0 : rows} {}
 
-    /// Sets g to the sum of the gradients of these rows' losses, and returns the sum of the losses.
+    /// Sets g to the sum of the gradients of these rows' losses, but for any held layers, and returns the sum of the
+    /// losses.
     double sum(const T* w, std::span<const std::size_t> batch, T* g) {
         double loss = 0;
-        m_pass.clear_gradient();
+        const layer_set held = m_f->start().held();
+        m_pass.clear_gradient(held);
         for (std::size_t first = 0; first < batch.size(); first += rows) {
             const tile<T> next = gather(batch.subspan(first, std::min<std::size_t>(rows, batch.size() - first)));
             m_pass.template forward<true>(
                 w, next.inputs, [&](T* outputs, T* slopes, std::size_t size) { m_dropout(outputs, slopes, size); });
             loss += static_cast<double>(
                 tile_loss(m_f->loss(), m_pass.output(), next, m_pass.output_gradient(), m_f->shape().outputs()));
-            m_pass.add_gradient(w, next.inputs);
+            m_pass.add_gradient(w, next.inputs, held);
         }
-        m_pass.read_gradient(g);
+        m_pass.read_gradient(g, held);
         return loss;
     }
 

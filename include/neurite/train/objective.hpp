@@ -13,6 +13,7 @@
 #include <neurite/network/tile_pass.hpp>
 #include <neurite/tensor/row_weights.hpp>
 #include <neurite/tensor/rows.hpp>
+#include <neurite/train/starting_point.hpp>
 #include <neurite/train/tiled_rows.hpp>
 
 #include <algorithm>
@@ -131,6 +132,14 @@ public:
         prepare(weights, name);
     }
 
+    /// @private
+    /// Before any evaluation, takes these weights as the start for the options of the same names.
+    void go_on_from(std::span<const T> w, std::span<const std::size_t> held_layers, bool decay_to_start) {
+        m_start = {w, held_layers, decay_to_start, m_executor};
+    }
+    /// @private
+    [[nodiscard]] const detail::starting_point<architecture>& start() const { return m_start; }
+
     /// The number of parameters.
     [[nodiscard]] std::size_t size() const { return m_shape.size(); }
     /// The number of rows, in all processes. Those of no weight are dropped.
@@ -156,7 +165,7 @@ public:
     /// @throws error unless w has `size()` numbers.
     real value(std::span<const T> w) { return evaluate<false>(w, {}); }
 
-    /// Sets g, and returns the value.
+    /// Sets g, to zero for any held layers, and returns the value.
     real gradient(std::span<const T> w, std::span<T> g) {
         if constexpr (!architecture::is_differentiable) {
             detail::fail("step and sign units have no gradient");
@@ -169,7 +178,7 @@ public:
     [[nodiscard]] real penalty(std::span<const T> w) const {
         real squares(0.0);
         for_each_decayed([&](std::size_t first, std::size_t count) {
-            squares = squares + kernel::dot(w.data() + first, w.data() + first, count);
+            squares = squares + detail::squared_deviation(w, m_start.anchor(), first, count);
         });
         return static_cast<real>(m_decay) * squares;
     }
@@ -278,7 +287,7 @@ private:
             [&](std::size_t k) {
                 m_workers[k].loss = real(0.0);
                 if constexpr (Gradient) {
-                    m_workers[k].pass.clear_gradient();
+                    m_workers[k].pass.clear_gradient(m_start.held());
                 }
             },
             [&](std::size_t k, const detail::tile<T>& tile) {
@@ -287,13 +296,13 @@ private:
                 loss = loss + static_cast<real>(detail::tile_loss(m_loss, pass.output(), tile, pass.output_gradient(),
                                                                   m_shape.outputs()));
                 if constexpr (Gradient) {
-                    pass.add_gradient(w.data(), tile.inputs);
+                    pass.add_gradient(w.data(), tile.inputs, m_start.held());
                 }
             },
             [&](std::size_t k) {
                 sum = sum + m_workers[k].loss;
                 if constexpr (Gradient) {
-                    m_workers[k].pass.read_gradient(m_workers[k].gradient.data());
+                    m_workers[k].pass.read_gradient(m_workers[k].gradient.data(), m_start.held());
                     kernel::add(g, g, mean, m_workers[k].gradient);
                 }
             });
@@ -301,8 +310,7 @@ private:
         if constexpr (Gradient) {
             m_executor.sum(g);
             for_each_decayed([&](std::size_t first, std::size_t count) {
-                auto part = g.subspan(first, count);
-                kernel::add(part, part, static_cast<real>(2 * m_decay), w.subspan(first, count));
+                detail::add_deviation(g, static_cast<real>(2 * m_decay), w, m_start.anchor(), first, count);
             });
         }
         return (mean * sum) + penalty(w);
@@ -311,7 +319,7 @@ private:
     template <class F>
     void for_each_decayed(F f) const {
         if (m_decay != 0) {
-            m_shape.for_each_weight_run(f);
+            m_shape.for_each_weight_run(f, m_start.held());
         }
     }
 
@@ -319,6 +327,7 @@ private:
     Loss m_loss;
     Executor m_executor;
     double m_decay;
+    detail::starting_point<architecture> m_start;
     detail::tiled_rows<T, decltype(std::declval<architecture>().inputs())> m_inputs;
     detail::tiled_rows<T, decltype(std::declval<architecture>().outputs())> m_targets;
     detail::buffer<T> m_row_weights;

@@ -19,6 +19,7 @@
 #include <string_view>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 namespace neurite {
 
@@ -90,6 +91,10 @@ struct options {
     epoch_callback callback{};
     /// How many times each training row counts.
     row_weights weights{};
+    /// The layers that keep their parameters, counted from 0.
+    std::vector<std::size_t> held_layers{};
+    /// Makes every kind of weight decay draw the weights to where they start, and not to zero.
+    bool decay_to_start = false;
 
     static constexpr std::size_t default_patience = 50;
 
@@ -116,6 +121,8 @@ struct options {
         refuse("validation", validation.given);
         refuse("patience", patience.has_value());
         refuse("weights", !weights.empty());
+        refuse("held_layers", !held_layers.empty());
+        refuse("decay_to_start", decay_to_start);
     }
 };
 

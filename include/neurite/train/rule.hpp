@@ -12,6 +12,7 @@
 #include <neurite/kernel/math.hpp>
 #include <neurite/kernel/values.hpp>
 #include <neurite/kernel/vector.hpp>
+#include <neurite/network/layer_set.hpp>
 #include <neurite/network/losses.hpp>
 #include <neurite/network/sample_pass.hpp>
 #include <neurite/train/trainer.hpp>
@@ -74,23 +75,14 @@ concept online_trainer = trainer<T> && requires(const T settings, std::size_t co
 
 namespace detail {
 
-/// What the weight decay's penalty adds to the gradient g of a weight w.
+/// The weight decay's penalty, which adds `factor` times a weight's distance from its anchor to its gradient.
 template <scalar T>
 struct penalty_slope {
     T factor;
-
-    template <pack V>
-    NEURITE_INLINE V operator()(V w, V g) const {
-        return simd::fma(V(factor), w, g);
-    }
+    const T* anchor = nullptr; ///< null for zeros
 };
 
-struct no_penalty {
-    template <pack V>
-    NEURITE_INLINE V operator()(V /*w*/, V g) const {
-        return g;
-    }
-};
+struct no_penalty {};
 
 /// A rule, with the running averages that it keeps for each parameter. With a static `Size` it needs no heap.
 template <scalar T, update_rule<T> Rule, std::size_t Size = dynamic>
@@ -110,10 +102,7 @@ public:
                 stride = m_stride]<pack V>(std::size_t k, V g, auto decays) NEURITE_LAMBDA {
             V w = simd::load<V>(all + k);
             if (decays) {
-                g = penalty(w, g);
-                if constexpr (requires { rule.decay(w); }) {
-                    rule.decay(w);
-                }
+                decay(rule, penalty, k, w, g);
             }
             update(rule, w, g, kept + (Rule::averages > 0 ? k : 0), stride, std::make_index_sequence<Rule::averages>{});
             simd::store<V>(all + k, w);
@@ -137,6 +126,27 @@ public:
 
 private:
     static constexpr std::size_t steps_between_flushes = 64;
+
+    /// The penalty and the rule's own decay, on the pack of weights that starts at k.
+    template <pack V>
+    NEURITE_INLINE static void decay([[maybe_unused]] const Rule& rule, no_penalty /*penalty*/, std::size_t /*k*/,
+                                     [[maybe_unused]] V& w, V& /*g*/) {
+        if constexpr (requires { rule.decay(w); }) {
+            rule.decay(w);
+        }
+    }
+
+    template <pack V>
+    NEURITE_INLINE static void decay([[maybe_unused]] const Rule& rule, penalty_slope<T> penalty, std::size_t k, V& w,
+                                     V& g) {
+        const V anchor = penalty.anchor == nullptr ? simd::splat<V>(0) : simd::load<V>(penalty.anchor + k);
+        V deviation = w - anchor;
+        g = simd::fma(V(penalty.factor), deviation, g);
+        if constexpr (requires { rule.decay(w); }) {
+            rule.decay(deviation);
+            w = anchor + deviation;
+        }
+    }
 
     template <pack V, std::size_t... A>
     NEURITE_INLINE static void update(const Rule& rule, V& w, V g, [[maybe_unused]] T* kept,
@@ -169,6 +179,22 @@ private:
 
 template <scalar T, online_trainer Trainer, std::size_t Size = dynamic>
 using rule_state_of = rule_state<T, decltype(std::declval<const Trainer&>().template rule<T>()), Size>;
+
+inline namespace NEURITE_TARGET {
+
+/// Makes a move of `rule_state` on each layer that is not held, with a multiple of the gradient g.
+template <class Move, class Architecture, scalar T>
+void move_layers(const Move& move, const Architecture& shape, layer_set held, const T* g, double multiple) {
+    shape.for_each_block(
+        [&](std::size_t first, std::size_t count, bool decays) {
+            simd::dispatch_each_pack<T>(count, [=]<pack V>(std::type_identity<V>, std::size_t k) NEURITE_LAMBDA {
+                move(first + k, V(simd::load<V>(g + first + k) * simd::splat<V>(multiple)), decays);
+            });
+        },
+        held);
+}
+
+} // namespace NEURITE_TARGET
 
 template <online_trainer Trainer>
 rule_plan checked_plan(const Trainer& trainer, bool streaming) {
@@ -205,18 +231,19 @@ public:
     }
 
     /// Goes forward, asks `decide(w, loss, outputs, their gradient)` for a move of `rule_state`, and makes that move on
-    /// the way back. The parameters w are followed by `padding` elements.
+    /// the way back, down to the layer `lowest`. The parameters w are followed by `padding` elements.
     template <class Decide>
-    NEURITE_INLINE void learn(T* w, const T* x, const T* t, Decide decide) {
-        learn_if(w, x, t, [](T /*loss*/) NEURITE_LAMBDA { return true; }, decide);
+    NEURITE_INLINE void learn(T* w, const T* x, const T* t, Decide decide, std::size_t lowest = 0) {
+        learn_if(w, x, t, [](T /*loss*/) NEURITE_LAMBDA { return true; }, decide, lowest);
     }
 
     /// The same if `accept(loss)` holds, which it returns.
-    template <class Accept, class Decide>
-    NEURITE_INLINE bool learn_if(T* w, const T* x, const T* t, Accept accept, Decide decide) {
-        return simd::dispatch<T>([accept, decide]<pack V>(std::type_identity<V>, row_step* self, auto... arrays)
-                                     NEURITE_LAMBDA { return self->template learn_on<V>(arrays..., accept, decide); },
-                                 this, w, x, t);
+    template <class Accept, class Decide, extent Lowest = fixed<0>>
+    NEURITE_INLINE bool learn_if(T* w, const T* x, const T* t, Accept accept, Decide decide, Lowest lowest = {}) {
+        return simd::dispatch<T>(
+            [accept, decide, lowest]<pack V>(std::type_identity<V>, row_step* self, auto... arrays)
+                NEURITE_LAMBDA { return self->template learn_on<V>(arrays..., accept, decide, lowest); },
+            this, w, x, t);
     }
 
     /// The loss of one row.
@@ -241,7 +268,8 @@ private:
     }();
 
     template <pack V, class Accept, class Decide>
-    NEURITE_INLINE bool learn_on(T* w, const T* x, const T* t, const Accept& accept, const Decide& decide) {
+    NEURITE_INLINE bool learn_on(T* w, const T* x, const T* t, const Accept& accept, const Decide& decide,
+                                 std::size_t lowest) {
         alignas(alignment) std::array<T, stack_size> on_stack;
         const sample_pass<Architecture, V> row{m_shape, stack_size > 0 ? on_stack.data() : m_memory.data()};
         row.template forward<true>(w, x);
@@ -252,7 +280,7 @@ private:
         if (!accept(loss)) {
             return false;
         }
-        row.template backward<false>(w, x, decide(w, loss, y, dy));
+        row.template backward<false>(w, x, decide(w, loss, y, dy), lowest);
         return true;
     }
 

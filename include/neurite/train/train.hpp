@@ -37,6 +37,16 @@ constexpr void require_trainable() {
     }
 }
 
+/// Whether a trainer's settings shrink the weights, as its optional `decays()` says.
+template <trainer Trainer>
+bool has_own_decay([[maybe_unused]] const Trainer& trainer) {
+    if constexpr (requires { trainer.decays(); }) {
+        return trainer.decays();
+    } else {
+        return false;
+    }
+}
+
 template <any_network Net>
 void require_finite_weights(const Net& net) {
     const std::size_t bad = first_non_finite(net.data(), net.size());
@@ -54,9 +64,12 @@ report train_as_given(Net& net, const X& inputs, const Y& targets, const Trainer
         require(validated || !limits.patience, "patience needs validation rows to watch");
         require(Net::architecture::is_differentiable || !limits.min_gradient,
                 "step and sign units have no gradient, so min_gradient does not apply to them");
+        require(!limits.decay_to_start || limits.weight_decay > 0 || has_own_decay(trainer),
+                "decay_to_start needs a decay to act on, so give weight_decay too");
         require_finite_weights(net);
     });
     objective<Net, Loss, Executor> f{net, inputs, targets, loss, executor, limits.weight_decay, limits.weights};
+    f.go_on_from({net.data(), net.size()}, limits.held_layers, limits.decay_to_start);
     std::optional<objective<Net, Loss, Executor>> held;
     if (validated) {
         held.emplace(net, limits.validation.inputs, limits.validation.targets, loss, executor, 0,

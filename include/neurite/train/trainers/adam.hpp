@@ -102,6 +102,9 @@ struct adam {
                 .running_loss = running_loss};
     }
 
+    /// Whether it shrinks the weights by itself.
+    [[nodiscard]] bool decays() const { return decoupled_decay > 0 || decoupled_lasso > 0; }
+
     /// The noise in a gradient grows as the root of its batch shrinks.
     static double safe_rate(const rate_evidence& data) {
         const bool noisy = data.batch < usual_batch && data.batch < data.rows;

@@ -7,6 +7,7 @@
 #include <neurite/tensor/blas.hpp>
 #include <neurite/train/gauss_newton.hpp>
 #include <neurite/train/quasi_newton.hpp>
+#include <neurite/train/ridged.hpp>
 #include <neurite/train/trainer.hpp>
 
 #include <algorithm>
@@ -48,37 +49,8 @@ struct levenberg_marquardt {
                       "loss, so use nn::lbfgs for this");
     }
 
-    /// f + ridge · Σ w², and its curvature.
-    template <objective_function F>
-    struct ridged {
-        using value_type = typename F::value_type;
-
-        F& f;
-        detail::gauss_newton<F> curvature;
-        double ridge = 0;
-
-        [[nodiscard]] double squares(std::span<const value_type> w) const {
-            double sum = 0;
-            curvature.for_each_prior_run([&](std::size_t first, std::size_t count) {
-                sum += kernel::dot(w.data() + first, w.data() + first, count);
-            });
-            return sum;
-        }
-
-        double value(std::span<const value_type> w) { return f.value(w) + (ridge * squares(w)); }
-
-        double gradient(std::span<const value_type> w, std::span<value_type> g) {
-            const double plain = f.gradient(w, g);
-            if (ridge == 0) {
-                return plain;
-            }
-            curvature.for_each_prior_run([&](std::size_t first, std::size_t count) {
-                auto part = g.subspan(first, count);
-                kernel::add(part, part, 2 * ridge, w.subspan(first, count));
-            });
-            return plain + (ridge * squares(w));
-        }
-    };
+    /// Whether it shrinks the weights by itself.
+    [[nodiscard]] bool decays() const { return bayesian; }
 
     /// BLAS rounds differently on different processors, so each process takes the first one's results of it.
     template <objective_function F>
@@ -87,9 +59,9 @@ struct levenberg_marquardt {
 
     public:
         run(const levenberg_marquardt& settings, F& f, std::span<T> w)
-            : m_f{std::make_unique<ridged<F>>(ridged<F>{f, {f, w.size()}})}, m_w{w}, m_point{*m_f, w, memory},
-              m_jj{w.size() * w.size()}, m_factor{m_jj}, m_mu{settings.damping}, m_refinements{settings.refinements},
-              m_bayesian{settings.bayesian} {
+            : m_f{std::make_unique<detail::ridged<F>>(f, w)}, m_all{w}, m_w{m_f->free_part(w)},
+              m_point{*m_f, m_w, memory}, m_jj{m_w.size() * m_w.size()}, m_factor{m_jj}, m_mu{settings.damping},
+              m_refinements{settings.refinements}, m_bayesian{settings.bayesian} {
             if (m_bayesian) {
                 m_f->ridge = first_ratio / errors();
                 m_point.restart();
@@ -98,7 +70,7 @@ struct levenberg_marquardt {
 
         step_result step() {
             const blas::one_thread single_threaded;
-            m_f->curvature(m_w, m_jj);
+            m_f->curvature(m_f->with_held(m_w), m_jj);
             if (m_bayesian && std::exchange(m_begun, true)) { // The starting weights say nothing of the noise.
                 weigh_evidence();
             }
@@ -183,7 +155,8 @@ struct levenberg_marquardt {
             }
         }
 
-        [[nodiscard]] step_result result(bool moved) const {
+        [[nodiscard]] step_result result(bool moved) {
+            kernel::copy(m_all, m_f->with_held(m_w));
             step_result reached = m_point.result(moved);
             if (m_bayesian) {
                 reached.value.reset();
@@ -192,9 +165,10 @@ struct levenberg_marquardt {
             return reached;
         }
 
-        std::unique_ptr<ridged<F>> m_f; // The point refers to it, so it stays where it is when the run moves.
-        std::span<T> m_w;
-        detail::quasi_newton<ridged<F>> m_point;
+        std::unique_ptr<detail::ridged<F>> m_f; // The point refers to it, so it stays where it is when the run moves.
+        std::span<T> m_all;
+        detail::buffer<T> m_w; // The parameters that are not held.
+        detail::quasi_newton<detail::ridged<F>> m_point;
         detail::buffer<T> m_jj;
         detail::buffer<T> m_factor;
         double m_mu;
@@ -210,8 +184,9 @@ struct levenberg_marquardt {
             network_objective<F> || requires { f.errors(); },
             "neurite: Levenberg-Marquardt needs each error and its derivatives, so wrap your function in "
             "nn::residuals or use nn::lbfgs");
-        detail::require(w.size() <= max_parameters, "Levenberg-Marquardt takes at most ", max_parameters,
-                        " parameters, but there are ", w.size(),
+        const std::size_t size = detail::free_parameters(f, w.size());
+        detail::require(size <= max_parameters, "Levenberg-Marquardt takes at most ", max_parameters,
+                        " parameters, but there are ", size,
                         ": use nn::scaled_conjugate_gradient (SCG) or nn::lbfgs (L-BFGS)");
         detail::require(detail::is_finite(damping) && damping > 0 && damping <= most_damping,
                         "the damping must be above 0 and at most 1e10, but it is ", damping);

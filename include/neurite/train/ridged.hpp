@@ -1,0 +1,79 @@
+#pragma once
+
+#include <neurite/base/buffer.hpp>
+#include <neurite/base/compiler.hpp>
+#include <neurite/train/gauss_newton.hpp>
+#include <neurite/train/starting_point.hpp>
+#include <neurite/train/trainer.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <span>
+
+namespace neurite::detail::inline NEURITE_TARGET {
+
+/// f + ridge · Σ (w - anchor)², and its curvature, as a function of the parameters that are not held.
+template <objective_function F>
+class ridged {
+    using T = typename F::value_type;
+
+public:
+    using value_type = T;
+
+    gauss_newton<F> curvature;
+    double ridge = 0;
+
+    /// The held parameters keep the values that they have in `all`.
+    ridged(F& f, std::span<const T> all)
+        : curvature{f, free_parameters(f, all.size())}, m_f{&f}, m_size{free_parameters(f, all.size())}, m_all{all},
+          m_gradient{all.size()}, m_anchor{curvature.anchor().empty() ? buffer<T>{} : free_part(curvature.anchor())} {}
+
+    [[nodiscard]] buffer<T> free_part(std::span<const T> all) const {
+        buffer<T> part{m_size};
+        gather(all, part);
+        return part;
+    }
+
+    /// All the parameters, given the free ones. They last until the next call of any member.
+    std::span<const T> with_held(std::span<const T> w) {
+        curvature.for_each_free_run([&](std::size_t among_all, std::size_t among_free, std::size_t count) {
+            std::copy_n(w.data() + among_free, count, m_all.data() + among_all);
+        });
+        return m_all;
+    }
+
+    [[nodiscard]] double squares(std::span<const T> w) const {
+        double sum = 0;
+        curvature.for_each_prior_run(
+            [&](std::size_t first, std::size_t count) { sum += squared_deviation<T>(w, m_anchor, first, count); });
+        return sum;
+    }
+
+    double value(std::span<const T> w) { return m_f->value(with_held(w)) + (ridge * squares(w)); }
+
+    double gradient(std::span<const T> w, std::span<T> g) {
+        const double plain = m_f->gradient(with_held(w), m_gradient);
+        gather(m_gradient, g);
+        if (ridge == 0) {
+            return plain;
+        }
+        curvature.for_each_prior_run(
+            [&](std::size_t first, std::size_t count) { add_deviation<T>(g, 2 * ridge, w, m_anchor, first, count); });
+        return plain + (ridge * squares(w));
+    }
+
+private:
+    void gather(std::span<const T> all, std::span<T> part) const {
+        curvature.for_each_free_run([&](std::size_t among_all, std::size_t among_free, std::size_t count) {
+            std::copy_n(all.data() + among_all, count, part.data() + among_free);
+        });
+    }
+
+    F* m_f;
+    std::size_t m_size;
+    buffer<T> m_all;
+    buffer<T> m_gradient;
+    buffer<T> m_anchor;
+};
+
+} // namespace neurite::detail::inline NEURITE_TARGET
