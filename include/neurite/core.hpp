@@ -13,9 +13,11 @@
 #include <neurite/network/network.hpp>
 #include <neurite/network/print.hpp>
 #include <neurite/network/rbf.hpp>
+#include <neurite/train/batch_pass.hpp>
 #include <neurite/train/gradient_check.hpp>
 #include <neurite/train/learner.hpp>
 #include <neurite/train/minimise.hpp>
+#include <neurite/train/optimiser.hpp>
 #include <neurite/train/progress_bar.hpp>
 #include <neurite/train/train.hpp>
 #include <neurite/train/trainers/adam.hpp>
