@@ -1,5 +1,7 @@
 #pragma once
 
+#include <neurite/base/target.hpp>
+
 #include <algorithm>
 #include <array>
 #include <concepts>
@@ -30,7 +32,7 @@ public:
     buffer(std::size_t size, uninitialised /*tag*/) : m_data{allocate(size)}, m_size{size} {
         std::uninitialized_default_construct_n(m_data, size);
     }
-    explicit buffer(std::size_t size) : buffer{size, uninitialised{}} { std::fill_n(m_data, size, T{}); }
+    NEURITE_TAGGED explicit buffer(std::size_t size) : buffer{size, uninitialised{}} { std::fill_n(m_data, size, T{}); }
     explicit buffer(std::span<const T> values) : buffer{values.size(), uninitialised{}} {
         std::copy(values.begin(), values.end(), m_data);
     }
@@ -80,7 +82,7 @@ private:
 /// A `buffer` that lies inside its owner, and so needs no heap. It is given its size only to be made as one is.
 template <std::semiregular T, std::size_t Size>
 struct alignas(Size * sizeof(T) >= alignment ? alignment : alignof(T)) alignas(T) inline_buffer : std::array<T, Size> {
-    explicit inline_buffer(std::size_t /*size*/) : std::array<T, Size>{} {}
+    NEURITE_TAGGED explicit inline_buffer(std::size_t /*size*/) : std::array<T, Size>{} {}
 };
 
 /// `Size` elements inside their owner, or any number on the heap if that is std::dynamic_extent.

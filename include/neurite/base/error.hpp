@@ -35,6 +35,8 @@ namespace detail {
 template <class Part>
 concept printable = std::is_arithmetic_v<Part> || std::convertible_to<const Part&, std::string_view>;
 
+inline namespace NEURITE_TARGET {
+
 /// A piece of a message with its type erased, so that one function spells all messages, and a check costs its caller
 /// little code.
 class message_part {
@@ -113,8 +115,6 @@ template <printable... Parts>
 std::string text(const Parts&... parts) {
     return joined_parts({parts...});
 }
-
-inline namespace NEURITE_TARGET {
 
 /// Throws the message. Without exceptions it prints it, and ends the program.
 [[noreturn, gnu::cold, gnu::noinline]] inline void

@@ -2,6 +2,7 @@
 
 #include <neurite/base/error.hpp>
 #include <neurite/base/scalar.hpp>
+#include <neurite/base/target.hpp>
 
 #include <algorithm>
 #include <concepts>
@@ -47,6 +48,8 @@ struct serial {
 
 namespace detail {
 
+inline namespace NEURITE_TARGET {
+
 /// The sum of one number from each process.
 template <executor Executor>
 double total(const Executor& executor, double number) {
@@ -75,6 +78,8 @@ void together([[maybe_unused]] const Executor& executor, F f) {
 #endif
     f();
 }
+
+} // namespace NEURITE_TARGET
 
 /// Cuts tiles into runs that are summed apart. The cut depends on their number alone, so threads change no bit.
 class chunking {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <neurite/base/target.hpp>
+
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -35,12 +37,12 @@ public:
     }
 
     /// Uniform on [low, high). The explicit fma rounds alike whether or not the compiler contracts expressions.
-    double uniform(double low = 0, double high = 1) {
+    NEURITE_TAGGED double uniform(double low = 0, double high = 1) {
         return std::fma(static_cast<double>(bits() >> 11U) * 0x1p-53, high - low, low);
     }
 
     /// Normal with mean 0 and variance 1, by Marsaglia's polar method.
-    double normal() {
+    NEURITE_TAGGED double normal() {
         for (;;) {
             const double u = uniform(-1, 1);
             const double v = uniform(-1, 1);
@@ -64,7 +66,7 @@ private:
     std::uint64_t m_state;
 };
 
-namespace detail {
+namespace detail::inline NEURITE_TARGET {
 
 /// 0, 1, ..., count - 1.
 inline std::vector<std::size_t> indices(std::size_t count) {
@@ -73,5 +75,5 @@ inline std::vector<std::size_t> indices(std::size_t count) {
     return all;
 }
 
-} // namespace detail
+} // namespace detail::inline NEURITE_TARGET
 } // namespace neurite

@@ -64,6 +64,8 @@ struct either_number {
     either_number(const E&); // NOLINT(google-explicit-constructor): for a braced list
 };
 
+inline namespace NEURITE_TARGET {
+
 /// Tests the exponent bits through a volatile, since -ffast-math folds std::isfinite to true.
 template <class T>
     requires std::constructible_from<double, T>
@@ -83,8 +85,6 @@ inline bool is_nan(double x) {
     const volatile auto bits = std::bit_cast<std::uint64_t>(x);
     return (bits << 1U) > 0xffe0'0000'0000'0000;
 }
-
-inline namespace NEURITE_TARGET {
 
 /// The index of the first element that is NaN or infinite, or `size`.
 template <scalar T>
@@ -113,8 +113,6 @@ std::size_t first_non_finite(const T* values, std::size_t size) {
     return k;
 }
 
-} // namespace NEURITE_TARGET
-
 [[gnu::noinline]] inline void require_positive(double value, std::string_view name) {
     require(is_finite(value) && value > 0, name, " must be positive and finite, but it is ", value);
 }
@@ -127,5 +125,6 @@ std::size_t first_non_finite(const T* values, std::size_t size) {
     require(is_finite(value) && value >= 0 && value < 1, name, " must be at least 0 and below 1, but it is ", value);
 }
 
+} // namespace NEURITE_TARGET
 } // namespace detail
 } // namespace neurite

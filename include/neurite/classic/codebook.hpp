@@ -4,6 +4,7 @@
 
 #include <neurite/base/error.hpp>
 #include <neurite/base/extent.hpp>
+#include <neurite/base/target.hpp>
 #include <neurite/kernel/distance.hpp>
 #include <neurite/tensor/tensor.hpp>
 #include <neurite/tensor/view.hpp>
@@ -19,6 +20,8 @@
 
 namespace neurite::detail {
 
+inline namespace NEURITE_TARGET {
+
 /// Rows whose squared distances from one another neither overflow nor all vanish.
 template <machine_float T>
 void require_measurable(const rows_view<T>& x) {
@@ -31,6 +34,8 @@ void require_measurable(const rows_view<T>& x) {
             " is too extreme to square: scale them");
 }
 
+} // namespace NEURITE_TARGET
+
 template <machine_float T, std::size_t Inputs>
 class codebook {
 public:
@@ -39,7 +44,7 @@ public:
     codebook() = default;
 
     /// All at the origin.
-    codebook(std::size_t count, std::size_t width) {
+    NEURITE_TAGGED codebook(std::size_t count, std::size_t width) {
         require(width != dynamic, "with nn::dynamic inputs, their number must be given");
         require(count >= 1 && count <= max_points && width >= 1 && width <= (std::size_t{1} << 30U) / count,
                 "there may be from 1 to ", max_points, " units with 2^30 weights in all, but ", count, " of ", width,
@@ -49,14 +54,15 @@ public:
         check();
     }
 
-    codebook(const rows_view<T>& x, std::span<const std::size_t> which) : codebook{which.size(), x.columns} {
+    NEURITE_TAGGED codebook(const rows_view<T>& x, std::span<const std::size_t> which)
+        : codebook{which.size(), x.columns} {
         for (std::size_t j = 0; j < which.size(); ++j) {
             set(j, x[which[j]]);
         }
     }
 
     [[nodiscard]] std::size_t count() const { return m_values.shape()[1]; }
-    [[nodiscard]] auto inputs() const {
+    [[nodiscard]] NEURITE_TAGGED auto inputs() const {
         if constexpr (Inputs == dynamic) {
             return m_values.shape()[0];
         } else {
@@ -70,15 +76,17 @@ public:
     [[nodiscard]] auto view() { return view_of(m_values.data(), count(), std::size_t{inputs()}); }
     [[nodiscard]] auto view() const { return view_of(m_values.data(), count(), std::size_t{inputs()}); }
     T& operator()(std::size_t point, std::size_t input) { return m_values.data()[(input * count()) + point]; }
-    T operator()(std::size_t point, std::size_t input) const { return m_values.data()[(input * count()) + point]; }
+    NEURITE_TAGGED T operator()(std::size_t point, std::size_t input) const {
+        return m_values.data()[(input * count()) + point];
+    }
 
-    void set(std::size_t point, const T* x) {
+    NEURITE_TAGGED void set(std::size_t point, const T* x) {
         for (std::size_t i = 0; i < inputs(); ++i) {
             (*this)(point, i) = x[i];
         }
     }
 
-    [[nodiscard]] std::vector<T> point(std::size_t j) const {
+    [[nodiscard]] NEURITE_TAGGED std::vector<T> point(std::size_t j) const {
         std::vector<T> x(inputs());
         for (std::size_t i = 0; i < x.size(); ++i) {
             x[i] = (*this)(j, i);
@@ -86,7 +94,7 @@ public:
         return x;
     }
 
-    [[nodiscard]] kernel::nearest_point nearest(const T* x) const {
+    [[nodiscard]] NEURITE_TAGGED kernel::nearest_point nearest(const T* x) const {
         require_units();
         const auto found = kernel::nearest(m_values.data(), count(), inputs(), x);
         require(found.squared_distance < (std::numeric_limits<T>::max)(),
@@ -96,7 +104,7 @@ public:
 
     /// With static inputs it does not allocate.
     template <sample S>
-    [[nodiscard]] std::size_t nearest_to(const S& x) const {
+    [[nodiscard]] NEURITE_TAGGED std::size_t nearest_to(const S& x) const {
         static_cast<void>(fits<S, Inputs>::value);
         std::conditional_t<Inputs == dynamic, std::vector<T>, std::array<T, Inputs == dynamic ? 1 : Inputs>> spare{};
         if constexpr (Inputs == dynamic) {
@@ -107,19 +115,19 @@ public:
         return nearest(at).index;
     }
 
-    void distances(const T* x, T* squares) const {
+    NEURITE_TAGGED void distances(const T* x, T* squares) const {
         require_units();
         kernel::squared_distances(m_values.data(), count(), inputs(), x, squares);
     }
 
-    void require_fits(const rows_view<T>& x) const {
+    NEURITE_TAGGED void require_fits(const rows_view<T>& x) const {
         x.require_columns(inputs(), "the inputs");
         x.require_usable("the inputs");
     }
 
     static void fields(auto& self, auto visit) { visit("by_input", self.m_values); }
 
-    void check() const {
+    NEURITE_TAGGED void check() const {
         require(m_values.size() > 0, "there must be at least one unit");
         require(inputs() == m_values.shape()[0], "the type has ", Inputs, " inputs, but ", m_values.shape()[0],
                 " were given");

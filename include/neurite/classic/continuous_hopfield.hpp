@@ -5,6 +5,7 @@
 
 #include <neurite/base/fields.hpp>
 #include <neurite/base/random.hpp>
+#include <neurite/base/target.hpp>
 #include <neurite/base/text.hpp>
 #include <neurite/classic/couplings.hpp>
 #include <neurite/classic/epochs.hpp>
@@ -24,7 +25,7 @@
 #include <vector>
 
 namespace neurite {
-namespace detail {
+namespace detail::inline NEURITE_TARGET {
 
 inline double integral_of(act::tanh /*f*/, double u) {
     return std::abs(u) + std::log1p(std::exp(-2 * std::abs(u))) - std::numbers::ln2;
@@ -42,7 +43,7 @@ auto integral_of(act::gain<F, G> /*f*/, double u) -> decltype(integral_of(F{}, u
     return integral_of(F{}, G.value * u) / G.value;
 }
 
-} // namespace detail
+} // namespace detail::inline NEURITE_TARGET
 
 /// An activation that never falls: tanh, sigmoid or saturating, with or without a gain, or your own with a static
 /// `integral(u)` from 0 to u.
@@ -64,7 +65,8 @@ class continuous_hopfield {
 public:
     /// Its weights and biases are zero.
     /// @throws error unless there are from 1 to 20,000 units, and τ is positive.
-    explicit continuous_hopfield(std::size_t units = Units, double tau = 1) : m_couplings{units}, m_tau{tau} {
+    NEURITE_TAGGED explicit continuous_hopfield(std::size_t units = Units, double tau = 1)
+        : m_couplings{units}, m_tau{tau} {
         check();
     }
     explicit continuous_hopfield(unloaded /*tag*/) {}
@@ -83,14 +85,15 @@ public:
 
     /// E at these potentials u.
     template <sample S>
-    [[nodiscard]] double energy(const S& potentials) const {
+    [[nodiscard]] NEURITE_TAGGED double energy(const S& potentials) const {
         return point_at(widened(potentials)).energy;
     }
 
     /// Follows the path from these potentials until it comes to rest.
     /// @throws error if the weights are not symmetric, a number is not finite, or an option does not apply.
     template <sample S>
-    [[nodiscard]] equilibrium settle(const S& potentials, const options& limits = {.epochs = 100'000}) const {
+    [[nodiscard]] NEURITE_TAGGED equilibrium settle(const S& potentials,
+                                                    const options& limits = {.epochs = 100'000}) const {
         limits.check_for("a Hopfield network", {});
         require_symmetry();
         point now = point_at(widened(potentials));
@@ -104,7 +107,7 @@ public:
     }
 
     /// The same from potentials near zero, drawn from the options' seed.
-    [[nodiscard]] equilibrium settle(const options& limits = {.epochs = 100'000}) const {
+    [[nodiscard]] NEURITE_TAGGED equilibrium settle(const options& limits = {.epochs = 100'000}) const {
         generator random{limits.seed};
         std::vector<double> u(units());
         std::ranges::generate(u, [&] { return random.uniform(-near_zero, near_zero) / detail::described<F>::gain; });
@@ -122,7 +125,7 @@ public:
         visit("couplings", self.m_couplings);
     }
 
-    void check() const { detail::require_positive(m_tau, "tau"); }
+    NEURITE_TAGGED void check() const { detail::require_positive(m_tau, "tau"); }
 
 private:
     /// The change in a time τ, relative to the potentials, that counts as none.
@@ -140,12 +143,12 @@ private:
     };
 
     template <sample S>
-    [[nodiscard]] std::vector<double> widened(const S& potentials) const {
+    [[nodiscard]] NEURITE_TAGGED std::vector<double> widened(const S& potentials) const {
         const std::vector<T> u = m_couplings.read(potentials);
         return {u.begin(), u.end()};
     }
 
-    void require_symmetry() const {
+    NEURITE_TAGGED void require_symmetry() const {
         m_couplings.require_finite();
         for (std::size_t i = 0; i < units(); ++i) {
             for (std::size_t j = 0; j < i; ++j) {
@@ -158,7 +161,7 @@ private:
         }
     }
 
-    [[nodiscard]] point point_at(const std::vector<double>& u) const {
+    [[nodiscard]] NEURITE_TAGGED point point_at(const std::vector<double>& u) const {
         point made{u, u, u};
         std::ranges::transform(u, made.v.begin(), [](double x) { return F::value(x); });
         for (std::size_t i = 0; i < units(); ++i) {
@@ -173,7 +176,7 @@ private:
     }
 
     /// Euler's step, halved until the energy does not rise and the velocity changes by less than half.
-    bool advance(point& now, double& step) const {
+    NEURITE_TAGGED bool advance(point& now, double& step) const {
         std::vector<double> spare(units());
         for (int halvings = 0; halvings < most_halvings; ++halvings, step /= 2) {
             kernel::add(spare, now.u, step, now.velocity);

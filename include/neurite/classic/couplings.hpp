@@ -2,6 +2,7 @@
 
 #include <neurite/base/error.hpp>
 #include <neurite/base/extent.hpp>
+#include <neurite/base/target.hpp>
 #include <neurite/kernel/vector.hpp>
 #include <neurite/tensor/tensor.hpp>
 #include <neurite/tensor/view.hpp>
@@ -20,7 +21,7 @@ public:
 
     couplings() = default;
 
-    explicit couplings(std::size_t count) {
+    NEURITE_TAGGED explicit couplings(std::size_t count) {
         require(count != dynamic, "with nn::dynamic units, their number must be given");
         require(count >= 1 && count <= max_units, "a Hopfield network may have from 1 to ", max_units, " units, but ",
                 count, " were asked for");
@@ -40,7 +41,7 @@ public:
     static auto offsets_view(auto& self) { return view_of(self.m_offsets.data(), self.units()); }
 
     template <sample S>
-    [[nodiscard]] std::vector<T> read(const S& state) const {
+    [[nodiscard]] NEURITE_TAGGED std::vector<T> read(const S& state) const {
         static_cast<void>(fits<S, Units>::value);
         require(units() > 0, "this network has been moved from");
         std::vector<T> spare(units());
@@ -49,7 +50,7 @@ public:
         return {first, first + units()};
     }
 
-    void require_finite() const {
+    NEURITE_TAGGED void require_finite() const {
         rows_of(m_from).require_finite("the weights");
         require(first_non_finite(m_offsets.data(), units()) == units(),
                 "the thresholds or biases hold a NaN or an infinity");
@@ -60,7 +61,7 @@ public:
         visit("offsets", self.m_offsets);
     }
 
-    void check() const {
+    NEURITE_TAGGED void check() const {
         require(Units == dynamic || Units == units(), "the type has ", Units, " units, but ", units(), " were given");
         require(units() > 0 && m_from.shape()[0] == units() && m_from.shape()[1] == units(),
                 "the weights must be units × units");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <neurite/base/target.hpp>
 #include <neurite/tensor/row_weights.hpp>
 #include <neurite/train/loop.hpp>
 #include <neurite/train/options.hpp>
@@ -10,7 +11,7 @@
 #include <functional>
 #include <utility>
 
-namespace neurite::detail {
+namespace neurite::detail::inline NEURITE_TARGET {
 
 /// A rule that moves a share of the way to each row gives the heaviest its full rate, so that none overshoots.
 inline double heaviest(const row_weights& weights) {
@@ -35,4 +36,4 @@ report run_epochs(const options& limits, double loss, Step step, const std::func
     return std::move(watch).finish();
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::inline NEURITE_TARGET

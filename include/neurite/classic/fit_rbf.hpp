@@ -2,6 +2,7 @@
 
 // Radial basis function networks, whose centres are placed by a policy and whose outputs are solved exactly.
 
+#include <neurite/base/target.hpp>
 #include <neurite/classic/epochs.hpp>
 #include <neurite/classic/k_means.hpp>
 #include <neurite/classic/rbf_interpolation.hpp>
@@ -38,7 +39,7 @@ struct rbf_options {
     static constexpr std::size_t max_centres = 10'000;
 };
 
-namespace detail {
+namespace detail::inline NEURITE_TARGET {
 
 /// The logarithm of a loss that may be 0.
 inline double log_of_loss(double loss) { return std::log(loss + (std::numeric_limits<double>::min)()); }
@@ -68,7 +69,9 @@ double selection_spread(const rbf_problem& given, const codebook<double, dynamic
     });
 }
 
-} // namespace detail
+} // namespace detail::inline NEURITE_TARGET
+
+inline namespace NEURITE_TARGET {
 
 /// A centre on each distinct row, so that the network passes through every target. MATLAB's `newrbe`.
 struct exact_interpolation {
@@ -181,6 +184,8 @@ concept centre_policy =
         { policy.solve(given, std::size_t{}, options, done) } -> std::same_as<detail::rbf_solution>;
     };
 
+} // namespace NEURITE_TARGET
+
 /// What `fit_rbf` gives.
 template <any_network Net>
 struct fitted_rbf {
@@ -188,6 +193,8 @@ struct fitted_rbf {
     double spread = 0;
     neurite::report report;
 };
+
+inline namespace NEURITE_TARGET {
 
 /// Places centres by a policy, and solves for the outputs. The result is an ordinary network, which `train` can refine.
 /// Distances are in the inputs' own units.
@@ -223,4 +230,5 @@ fitted_rbf<Net> fit_rbf(const X& inputs, const Y& targets, const Policy& policy 
     return {std::move(net), found.spread, std::move(done)};
 }
 
+} // namespace NEURITE_TARGET
 } // namespace neurite

@@ -3,6 +3,7 @@
 // Networks that keep their training rows, and answer by a vote of those nearby (Specht 1990, 1991).
 
 #include <neurite/base/fields.hpp>
+#include <neurite/base/target.hpp>
 #include <neurite/classic/codebook.hpp>
 #include <neurite/classic/spread.hpp>
 #include <neurite/data/labels.hpp>
@@ -27,7 +28,7 @@ public:
     /// With no spread, it takes the one that best predicts rows from the others.
     /// @throws error if the rows are not finite or differ in number, or the spread is not positive.
     template <rows_argument X, rows_argument Y>
-    grnn(const X& inputs, const Y& targets, std::optional<double> spread = {}, seed start = {}) {
+    NEURITE_TAGGED grnn(const X& inputs, const Y& targets, std::optional<double> spread = {}, seed start = {}) {
         const detail::rows<T> x{inputs, "the inputs"};
         const detail::rows<T> t{targets, "the targets"};
         detail::require_examples(x, Inputs == dynamic ? x.columns : Inputs, t, t.columns);
@@ -58,7 +59,7 @@ public:
     /// The outputs for each row.
     /// @throws error if the rows have the wrong width or are not finite.
     template <rows_argument E>
-    [[nodiscard]] matrix<T> predict(const E& samples) const {
+    [[nodiscard]] NEURITE_TAGGED matrix<T> predict(const E& samples) const {
         auto x = detail::to_matrix<T>(samples, "the inputs");
         m_rows.require_fits(detail::rows_of(x));
         auto y = detail::make_matrix<T>(x.shape()[0], outputs());
@@ -73,7 +74,7 @@ public:
 
     /// The outputs for one sample.
     template <sample S>
-    [[nodiscard]] xt::xtensor<T, 1> operator()(const S& x) const {
+    [[nodiscard]] NEURITE_TAGGED xt::xtensor<T, 1> operator()(const S& x) const {
         static_cast<void>(detail::fits<S, Inputs>::value);
         std::vector<T> spare(inputs());
         const detail::rows_view<T> row{detail::read_sample(x, inputs(), spare.data(), "a sample"), 1, inputs()};
@@ -82,7 +83,7 @@ public:
         return y;
     }
     template <std::size_t N>
-    [[nodiscard]] xt::xtensor<T, 1> operator()(const T (&x)[N]) const {
+    [[nodiscard]] NEURITE_TAGGED xt::xtensor<T, 1> operator()(const T (&x)[N]) const {
         return (*this)(std::span{x});
     }
 
@@ -95,7 +96,7 @@ public:
         visit("by_output", self.m_targets);
     }
 
-    void check() const {
+    NEURITE_TAGGED void check() const {
         detail::require(m_spread > 0 && m_reach > 0 && m_targets.shape()[1] == m_rows.count(),
                         "a GRNN needs a positive spread and reach, and targets for each row");
     }
@@ -108,7 +109,7 @@ private:
 
     /// From further than `m_reach`, rounding would make all rows equally near, so a sample comes in along its
     /// direction.
-    void bring_within_reach(std::span<T> x) const {
+    NEURITE_TAGGED void bring_within_reach(std::span<T> x) const {
         double furthest = 0;
         for (std::size_t i = 0; i < x.size(); ++i) {
             furthest = std::max<double>(furthest, std::abs(static_cast<double>(x[i]) - m_rows(0, i)));
@@ -122,7 +123,7 @@ private:
     }
 
     /// Measured from the nearest row, whose vote is then 1, the votes never all vanish.
-    void average(std::vector<T>& squares, double spread, T* y) const {
+    NEURITE_TAGGED void average(std::vector<T>& squares, double spread, T* y) const {
         const double sharpness = std::min<double>(1 / spread, (std::numeric_limits<T>::max)());
         kernel::to_responses(squares.data(), squares.size(), *std::ranges::min_element(squares), sharpness);
         const double total = std::reduce(squares.begin(), squares.end(), 0.0, std::plus<double>{});
@@ -131,8 +132,8 @@ private:
         }
     }
 
-    [[nodiscard]] double left_out_error(const detail::rows_view<T>& x, const detail::rows_view<T>& t,
-                                        const std::vector<std::size_t>& rows, double spread) const {
+    [[nodiscard]] NEURITE_TAGGED double left_out_error(const detail::rows_view<T>& x, const detail::rows_view<T>& t,
+                                                       const std::vector<std::size_t>& rows, double spread) const {
         std::vector<T> votes(x.count);
         std::vector<T> y(outputs());
         double sum = 0;
@@ -158,7 +159,7 @@ class pnn {
 public:
     /// @throws error as `grnn` does, or unless the labels are whole numbers from 0 to 999.
     template <rows_argument X, rows_argument Y>
-    pnn(const X& inputs, const Y& labels, std::optional<double> spread = {}, seed start = {})
+    NEURITE_TAGGED pnn(const X& inputs, const Y& labels, std::optional<double> spread = {}, seed start = {})
         : m_votes{inputs, detail::one_hot_of_all<T>(labels), spread, start} {}
 
     explicit pnn(unloaded tag) : m_votes{tag} {}
@@ -170,13 +171,13 @@ public:
 
     /// The probabilities of the classes, for each row.
     template <rows_argument E>
-    [[nodiscard]] matrix<T> predict(const E& samples) const {
+    [[nodiscard]] NEURITE_TAGGED matrix<T> predict(const E& samples) const {
         return m_votes.predict(samples);
     }
 
     /// The likeliest class of each row.
     template <rows_argument E>
-    [[nodiscard]] xt::xtensor<std::size_t, 1> classify(const E& samples) const {
+    [[nodiscard]] NEURITE_TAGGED xt::xtensor<std::size_t, 1> classify(const E& samples) const {
         return detail::likeliest(predict(samples));
     }
 

@@ -5,6 +5,7 @@
 
 #include <neurite/base/fields.hpp>
 #include <neurite/base/random.hpp>
+#include <neurite/base/target.hpp>
 #include <neurite/classic/couplings.hpp>
 #include <neurite/tensor/blas.hpp>
 #include <neurite/tensor/linear_solve.hpp>
@@ -26,7 +27,7 @@ namespace neurite {
 /// W = Σ t tᵀ. It holds about 0.138 random patterns a unit, and far fewer that resemble each other.
 struct hebbian {
     /// The units × units weights, from rows of patterns.
-    static detail::buffer<double> weights(const detail::rows_view<double>& patterns) {
+    NEURITE_TAGGED static detail::buffer<double> weights(const detail::rows_view<double>& patterns) {
         const std::size_t n = patterns.columns;
         const auto columns = detail::transposed(patterns);
         detail::buffer<double> w{n * n};
@@ -39,7 +40,7 @@ struct hebbian {
 /// are.
 struct projection {
     /// The shortest W that takes each pattern to itself.
-    static detail::buffer<double> weights(const detail::rows_view<double>& patterns) {
+    NEURITE_TAGGED static detail::buffer<double> weights(const detail::rows_view<double>& patterns) {
         const matrix<double> w = detail::solve_linear(patterns, patterns, {.biased = false});
         return detail::buffer<double>{std::span{w.data(), w.size()}};
     }
@@ -111,7 +112,7 @@ public:
     /// Replaces the weights by those that hold these rows. No unit feeds itself. One column is one pattern.
     /// @throws error unless each pattern has a +1 or a -1 for each unit.
     template <rows_argument E, storage_rule Rule = projection>
-    void store(const E& patterns, Rule /*rule*/ = {}) {
+    NEURITE_TAGGED void store(const E& patterns, Rule /*rule*/ = {}) {
         const detail::rows<double> given{patterns, "the patterns"};
         const bool one = given.columns == 1 && units() > 1;
         const detail::rows_view<double> t{given.data, one ? 1 : given.count, one ? given.count : given.columns};
@@ -132,20 +133,21 @@ public:
 
     /// -½ sᵀ W s + θ · s.
     template <sample S>
-    [[nodiscard]] double energy(const S& state) const {
+    [[nodiscard]] NEURITE_TAGGED double energy(const S& state) const {
         const std::vector<T> s = m_couplings.read(state);
         require_signs(std::span{s});
         return energy_of(s, fields_at(s));
     }
     template <std::size_t N>
-    [[nodiscard]] double energy(const T (&state)[N]) const {
+    [[nodiscard]] NEURITE_TAGGED double energy(const T (&state)[N]) const {
         return energy(std::span{state});
     }
 
     /// Updates the units from a cue until the state stays or comes round again.
     /// @throws error unless the cue has a +1 or a -1 for each unit, and the weights are finite.
     template <sample S, update_order Order = asynchronous>
-    [[nodiscard]] recollection<T> recall(const S& cue, const Order& how = {}, const recall_options& limits = {}) const {
+    [[nodiscard]] NEURITE_TAGGED recollection<T> recall(const S& cue, const Order& how = {},
+                                                        const recall_options& limits = {}) const {
         const auto began = std::chrono::steady_clock::now();
         std::vector<T> s = m_couplings.read(cue);
         require_signs(std::span<const T>{s});
@@ -183,8 +185,8 @@ public:
         return made;
     }
     template <std::size_t N, update_order Order = asynchronous>
-    [[nodiscard]] recollection<T> recall(const T (&cue)[N], const Order& how = {},
-                                         const recall_options& limits = {}) const {
+    [[nodiscard]] NEURITE_TAGGED recollection<T> recall(const T (&cue)[N], const Order& how = {},
+                                                        const recall_options& limits = {}) const {
         return recall(std::span{cue}, how, limits);
     }
 
@@ -205,8 +207,8 @@ private:
             return false;
         }
 
-        void operator()(const detail::couplings<T, Units>& w, std::vector<T>& s, std::vector<T>& field,
-                        const std::vector<T>& noise) {
+        NEURITE_TAGGED void operator()(const detail::couplings<T, Units>& w, std::vector<T>& s, std::vector<T>& field,
+                                       const std::vector<T>& noise) {
             if constexpr (std::same_as<Order, asynchronous>) {
                 if (how.shuffle) {
                     generator{how.seed.value ^ random.bits()}.shuffle(order);
@@ -224,14 +226,14 @@ private:
     };
 
     template <class Number>
-    static void require_signs(std::span<const Number> all) {
+    NEURITE_TAGGED static void require_signs(std::span<const Number> all) {
         for (const Number value : all) {
             detail::require(std::abs(value) == 1, "states and patterns must be of +1 and -1, but one holds ", value,
                             "; for 0 and 1, use 2x - 1");
         }
     }
 
-    [[nodiscard]] std::vector<T> fields_at(const std::vector<T>& s) const {
+    [[nodiscard]] NEURITE_TAGGED std::vector<T> fields_at(const std::vector<T>& s) const {
         std::vector<T> field(units());
         kernel::scale(field, -1, m_couplings.offsets());
         for (std::size_t j = 0; j < units(); ++j) {
@@ -241,7 +243,7 @@ private:
     }
 
     /// A field no larger than this is zero.
-    [[nodiscard]] std::vector<T> rounding_of_fields() const {
+    [[nodiscard]] NEURITE_TAGGED std::vector<T> rounding_of_fields() const {
         std::vector<T> sizes(units());
         for (std::size_t j = 0; j < units(); ++j) {
             std::ranges::transform(sizes, m_couplings.from(j), sizes.begin(), [](T sum, T w) {
@@ -251,7 +253,7 @@ private:
         return sizes;
     }
 
-    [[nodiscard]] double energy_of(const std::vector<T>& s, const std::vector<T>& field) const {
+    [[nodiscard]] NEURITE_TAGGED double energy_of(const std::vector<T>& s, const std::vector<T>& field) const {
         return (kernel::dot(s, m_couplings.offsets()) - kernel::dot(s, field)) / 2;
     }
 

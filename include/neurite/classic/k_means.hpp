@@ -1,6 +1,7 @@
 #pragma once
 
 #include <neurite/base/random.hpp>
+#include <neurite/base/target.hpp>
 #include <neurite/classic/codebook.hpp>
 #include <neurite/kernel/vector.hpp>
 #include <neurite/tensor/row_weights.hpp>
@@ -14,7 +15,7 @@
 #include <utility>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::inline NEURITE_TARGET {
 
 /// The rows that each point is nearest to, summed up. Sums start from the first row, so that an offset costs no digits.
 struct cell_sums {
@@ -90,4 +91,4 @@ codebook<T, dynamic> k_means_of(const rows_view<T>& x, std::size_t count, genera
     return centres;
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::inline NEURITE_TARGET

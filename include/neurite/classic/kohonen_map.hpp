@@ -2,6 +2,7 @@
 
 #include <neurite/base/error.hpp>
 #include <neurite/base/fields.hpp>
+#include <neurite/base/target.hpp>
 #include <neurite/classic/codebook.hpp>
 #include <neurite/tensor/tensor.hpp>
 
@@ -36,7 +37,7 @@ concept map_grid = requires(map_cell cell) {
 /// Each unit has four neighbours.
 struct rectangular {
     static constexpr const char* name = "rectangular";
-    static std::array<double, 2> position(map_cell at) {
+    NEURITE_TAGGED static std::array<double, 2> position(map_cell at) {
         return {static_cast<double>(at.column), static_cast<double>(at.row)};
     }
 };
@@ -44,7 +45,7 @@ struct rectangular {
 /// Each unit has six. The odd rows lie half a step to the right.
 struct hexagonal {
     static constexpr const char* name = "hexagonal";
-    static std::array<double, 2> position(map_cell at) {
+    NEURITE_TAGGED static std::array<double, 2> position(map_cell at) {
         return {static_cast<double>(at.column) + (at.row % 2 == 0 ? 0 : 0.5),
                 static_cast<double>(at.row) * std::numbers::sqrt3 / 2};
     }
@@ -58,7 +59,8 @@ public:
 
     /// Its weights are zero, and training starts such a map on the data's principal components.
     /// @throws error unless there are from 1 to `max_units` units, and the number of inputs is known.
-    kohonen_map(std::size_t rows, std::size_t columns, std::size_t inputs = Inputs) : m_columns{columns} {
+    NEURITE_TAGGED kohonen_map(std::size_t rows, std::size_t columns, std::size_t inputs = Inputs)
+        : m_columns{columns} {
         detail::require(rows >= 1 && columns >= 1 && rows <= max_units / columns, "a map may have from 1 to ",
                         max_units, " units, but ", rows, " × ", columns, " were asked for");
         m_units = {rows * columns, inputs};
@@ -88,17 +90,17 @@ public:
     /// The cell whose weights are nearest to a sample. With static inputs it does not allocate.
     /// @throws error if the sample has the wrong length or is not finite. So do the functions of rows below.
     template <sample S>
-    [[nodiscard]] map_cell best_unit(const S& x) const {
+    [[nodiscard]] NEURITE_TAGGED map_cell best_unit(const S& x) const {
         return cell(m_units.nearest_to(x));
     }
     template <std::size_t N>
-    [[nodiscard]] map_cell best_unit(const T (&x)[N]) const {
+    [[nodiscard]] NEURITE_TAGGED map_cell best_unit(const T (&x)[N]) const {
         return best_unit(std::span{x});
     }
 
     /// The number of each row's best unit, which is its cluster.
     template <rows_argument E>
-    [[nodiscard]] xt::xtensor<std::size_t, 1> best_units(const E& samples) const {
+    [[nodiscard]] NEURITE_TAGGED xt::xtensor<std::size_t, 1> best_units(const E& samples) const {
         auto found = detail::make_tensor<xt::xtensor<std::size_t, 1>>(detail::shape_of(samples, "the inputs")[0]);
         mean_over(samples,
                   [&, row = std::size_t{0}](const T* x) mutable { return found(row++) = m_units.nearest(x).index; });
@@ -107,13 +109,13 @@ public:
 
     /// The mean distance from a row to its best unit.
     template <rows_argument E>
-    [[nodiscard]] double quantisation_error(const E& samples) const {
+    [[nodiscard]] NEURITE_TAGGED double quantisation_error(const E& samples) const {
         return mean_over(samples, [&](const T* x) { return std::sqrt(m_units.nearest(x).squared_distance); });
     }
 
     /// The share of rows whose two best units are not neighbours.
     template <rows_argument E>
-    [[nodiscard]] double topographic_error(const E& samples) const {
+    [[nodiscard]] NEURITE_TAGGED double topographic_error(const E& samples) const {
         std::vector<T> squares(units());
         return mean_over(samples, [&](const T* x) {
             const std::size_t best = m_units.nearest(x).index;
@@ -125,7 +127,7 @@ public:
 
     /// How many rows each cell is best for.
     template <rows_argument E>
-    [[nodiscard]] matrix<std::size_t> hits(const E& samples) const {
+    [[nodiscard]] NEURITE_TAGGED matrix<std::size_t> hits(const E& samples) const {
         auto counts = detail::make_matrix<std::size_t>(rows(), columns());
         counts.fill(0);
         mean_over(samples, [&](const T* x) { return ++counts.data()[m_units.nearest(x).index]; });
@@ -133,7 +135,7 @@ public:
     }
 
     /// Each cell's mean distance to its neighbours' weights. Ridges in it part the clusters.
-    [[nodiscard]] matrix<double> u_matrix() const {
+    [[nodiscard]] NEURITE_TAGGED matrix<double> u_matrix() const {
         auto heights = detail::make_matrix<double>(rows(), columns());
         for (std::size_t unit = 0; unit < units(); ++unit) {
             double sum = 0;
@@ -156,20 +158,20 @@ public:
         visit("units", self.m_units);
     }
 
-    void check() const {
+    NEURITE_TAGGED void check() const {
         detail::require(m_grid == Grid::name, "expected a ", Grid::name, " map, but found another");
         detail::require(m_columns > 0 && units() % m_columns == 0, "the units do not fill the map's rows");
     }
 
 private:
-    [[nodiscard]] bool touch(std::size_t a, std::size_t b) const {
+    [[nodiscard]] NEURITE_TAGGED bool touch(std::size_t a, std::size_t b) const {
         const auto p = Grid::position(cell(a));
         const auto q = Grid::position(cell(b));
         constexpr double one_step = 1.01; // With room for the rounding of √3.
         return std::hypot(p[0] - q[0], p[1] - q[1]) < one_step;
     }
 
-    [[nodiscard]] std::vector<std::size_t> neighbours(std::size_t unit) const {
+    [[nodiscard]] NEURITE_TAGGED std::vector<std::size_t> neighbours(std::size_t unit) const {
         const map_cell at = cell(unit);
         const map_cell first{at.row == 0 ? 0 : at.row - 1, at.column == 0 ? 0 : at.column - 1};
         const map_cell end{std::min<std::size_t>(at.row + 2, rows()), std::min<std::size_t>(at.column + 2, columns())};
@@ -185,7 +187,8 @@ private:
     }
 
     template <rows_argument E, std::invocable<const T*> F>
-    double mean_over(const E& samples, F f) const { // NOLINT(modernize-use-nodiscard): some callers only visit
+    NEURITE_TAGGED double mean_over(const E& samples,
+                                    F f) const { // NOLINT(modernize-use-nodiscard): some callers only visit
         const detail::rows<T> x{samples, "the inputs"};
         m_units.require_fits(x);
         double sum = 0;

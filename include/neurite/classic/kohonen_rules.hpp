@@ -4,6 +4,7 @@
 // best unit. The radius of that neighbourhood shrinks geometrically from the first epoch to the last.
 
 #include <neurite/base/random.hpp>
+#include <neurite/base/target.hpp>
 #include <neurite/classic/epochs.hpp>
 #include <neurite/classic/k_means.hpp>
 #include <neurite/classic/kohonen_map.hpp>
@@ -45,7 +46,7 @@ struct online_map {
 template <class R>
 concept map_rule = std::same_as<R, batch_map> || std::same_as<R, online_map>;
 
-namespace detail {
+namespace detail::inline NEURITE_TARGET {
 
 /// The mean of some rows, and their first two principal components, each as long as the deviation along it.
 struct principal_plane {
@@ -91,7 +92,9 @@ void lay_on_components(kohonen_map<T, Inputs, Grid>& map, const principal_plane&
     }
 }
 
-} // namespace detail
+} // namespace detail::inline NEURITE_TARGET
+
+inline namespace NEURITE_TARGET {
 
 /// Trains a map from the weights that it has. The loss is the quantisation error.
 /// @throws error if the rows do not fit the map or are not finite, or a setting is out of its range or does not apply.
@@ -145,4 +148,5 @@ report train(kohonen_map<T, Inputs, Grid>& map, const X& inputs, const Rule& rul
     });
 }
 
+} // namespace NEURITE_TARGET
 } // namespace neurite

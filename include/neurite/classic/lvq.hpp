@@ -1,6 +1,7 @@
 #pragma once
 
 #include <neurite/base/fields.hpp>
+#include <neurite/base/target.hpp>
 #include <neurite/classic/codebook.hpp>
 #include <neurite/classic/epochs.hpp>
 #include <neurite/classic/k_means.hpp>
@@ -23,7 +24,7 @@ public:
     /// Starts each class's prototypes at its k-means.
     /// @throws error if the rows are not finite, or the labels are not one whole number from 0 to 999 for each.
     template <rows_argument X, rows_argument Y>
-    lvq(const X& inputs, const Y& labels, std::size_t per_class = 2, seed start = {}) {
+    NEURITE_TAGGED lvq(const X& inputs, const Y& labels, std::size_t per_class = 2, seed start = {}) {
         const detail::rows<T> x{inputs, "the inputs"};
         const auto classes = detail::likeliest(detail::one_hot_of_all<float>(labels));
         detail::require_same_rows(x.count, classes.size());
@@ -61,18 +62,18 @@ public:
     /// The class of one sample. With static inputs it does not allocate.
     /// @throws error if it has the wrong length or is not finite.
     template <sample S>
-    [[nodiscard]] std::size_t operator()(const S& x) const {
+    [[nodiscard]] NEURITE_TAGGED std::size_t operator()(const S& x) const {
         return m_labels[m_prototypes.nearest_to(x)];
     }
     template <std::size_t N>
-    [[nodiscard]] std::size_t operator()(const T (&x)[N]) const {
+    [[nodiscard]] NEURITE_TAGGED std::size_t operator()(const T (&x)[N]) const {
         return (*this)(std::span{x});
     }
 
     /// The class of each row.
     /// @throws error if the rows have the wrong width or are not finite.
     template <rows_argument E>
-    [[nodiscard]] xt::xtensor<std::size_t, 1> classify(const E& samples) const {
+    [[nodiscard]] NEURITE_TAGGED xt::xtensor<std::size_t, 1> classify(const E& samples) const {
         const detail::rows<T> x{samples, "the inputs"};
         m_prototypes.require_fits(x);
         auto found = detail::make_tensor<xt::xtensor<std::size_t, 1>>(x.count);
@@ -102,6 +103,8 @@ struct lvq1 {
     double rate = 0.05;
     bool shuffle = true;
 };
+
+inline namespace NEURITE_TARGET {
 
 /// The loss is the share of rows that are given another class. It keeps the best prototypes that were reached, since
 /// those of overlapping classes push each other away without end.
@@ -154,4 +157,5 @@ report train(lvq<T, Inputs>& net, const X& inputs, const Y& labels, const lvq1& 
     return detail::run_epochs(limits, wrong(), step, [&] { best.keep(); });
 }
 
+} // namespace NEURITE_TARGET
 } // namespace neurite

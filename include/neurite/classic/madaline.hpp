@@ -8,6 +8,7 @@
 #include <neurite/base/error.hpp>
 #include <neurite/base/executor.hpp>
 #include <neurite/base/random.hpp>
+#include <neurite/base/target.hpp>
 #include <neurite/network/network.hpp>
 #include <neurite/train/schedules.hpp>
 #include <neurite/train/trainer.hpp>
@@ -36,7 +37,7 @@ concept madaline_network =
     std::same_as<N,
                  madaline<typename N::value_type, N::static_inputs, N::architecture::declared[1], N::static_outputs>>;
 
-namespace detail {
+namespace detail::inline NEURITE_TARGET {
 
 /// A layer of sign units in someone else's parameters, and what it made of the last sample.
 template <scalar T>
@@ -148,7 +149,7 @@ private:
 template <any_network Net, loss_function Loss>
 inline constexpr bool madaline_accepts = madaline_network<Net> && std::same_as<Loss, squared_error>;
 
-} // namespace detail
+} // namespace detail::inline NEURITE_TARGET
 
 /// How many hidden units must say 1 for the output to. A tie in a majority gives 1.
 enum class vote : unsigned char { majority, all, any };

@@ -3,6 +3,7 @@
 // On a map, a row pulls on each unit by h = exp(-d² / 2r²), with d the distance on the grid to the row's best unit.
 
 #include <neurite/base/random.hpp>
+#include <neurite/base/target.hpp>
 #include <neurite/classic/codebook.hpp>
 #include <neurite/classic/k_means.hpp>
 #include <neurite/classic/kohonen_map.hpp>
@@ -18,7 +19,7 @@
 #include <span>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::inline NEURITE_TARGET {
 
 /// Replaces each d² by h.
 template <machine_float T>
@@ -152,4 +153,4 @@ private:
     std::map<double, std::vector<std::size_t>> m_units_at_x;
 };
 
-} // namespace neurite::detail
+} // namespace neurite::detail::inline NEURITE_TARGET

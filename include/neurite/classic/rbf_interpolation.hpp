@@ -2,6 +2,7 @@
 
 // A centre on every row: Φ w = t, where Φ holds each centre's response to each other.
 
+#include <neurite/base/target.hpp>
 #include <neurite/classic/codebook.hpp>
 #include <neurite/classic/spread.hpp>
 #include <neurite/data/split.hpp>
@@ -19,7 +20,7 @@
 #include <utility>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::inline NEURITE_TARGET {
 
 /// An RBF network in double, whatever type it will have.
 struct rbf_solution {
@@ -153,4 +154,4 @@ inline rbf_solution interpolate(const rbf_problem& given, std::optional<double> 
     }
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::inline NEURITE_TARGET

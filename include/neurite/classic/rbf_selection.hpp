@@ -4,6 +4,7 @@
 // most of what is left of the targets. The search works on their Gram matrix, so its memory does not grow with the
 // rows. The weights of those that it takes come from `solve_linear`.
 
+#include <neurite/base/target.hpp>
 #include <neurite/classic/rbf_interpolation.hpp>
 #include <neurite/kernel/vector.hpp>
 #include <neurite/tensor/blas.hpp>
@@ -18,7 +19,7 @@
 #include <utility>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::inline NEURITE_TARGET {
 
 class centre_selection {
 public:
@@ -178,4 +179,4 @@ private:
     std::vector<std::vector<double>> m_factor;
 };
 
-} // namespace neurite::detail
+} // namespace neurite::detail::inline NEURITE_TARGET

@@ -3,6 +3,7 @@
 // Choosing the spread of radial units from the data.
 
 #include <neurite/base/random.hpp>
+#include <neurite/base/target.hpp>
 #include <neurite/classic/codebook.hpp>
 
 #include <algorithm>
@@ -12,7 +13,7 @@
 #include <cstddef>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::inline NEURITE_TARGET {
 
 /// At most so many of `count` rows, at random but in order.
 inline std::vector<std::size_t> some_rows(std::size_t count, std::size_t most, seed start) {
@@ -57,4 +58,4 @@ double best_spread(double low, double high, Cost cost) {
     return ladder[static_cast<std::size_t>(std::ranges::min_element(costs) - costs.begin())];
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::inline NEURITE_TARGET

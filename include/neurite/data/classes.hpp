@@ -3,6 +3,7 @@
 // From class numbers to targets, and from logits to probabilities.
 
 #include <neurite/base/error.hpp>
+#include <neurite/base/target.hpp>
 #include <neurite/kernel/math.hpp>
 #include <neurite/tensor/plain.hpp>
 #include <neurite/tensor/rows.hpp>
@@ -14,6 +15,8 @@
 #include <span>
 
 namespace neurite {
+
+inline namespace NEURITE_TARGET {
 
 /// A row for each label, with a 1 in the label's column. Labels are whole numbers from 0 to `classes - 1`.
 /// @throws error if one is not.
@@ -33,7 +36,9 @@ auto one_hot(const E& labels, std::size_t classes) {
     return targets;
 }
 
-namespace detail {
+} // namespace NEURITE_TARGET
+
+namespace detail::inline NEURITE_TARGET {
 
 template <scalar T>
 void softmax_in_place(std::span<T> z) {
@@ -67,7 +72,9 @@ auto to_array(const E& e, std::array<std::size_t, 2> shape) {
     return copy;
 }
 
-} // namespace detail
+} // namespace detail::inline NEURITE_TARGET
+
+inline namespace NEURITE_TARGET {
 
 /// The probabilities of classes, from the logits of one sample or from a row of them for each.
 template <rows_argument E, detail::result_family Results = NEURITE_RESULTS(E)>
@@ -89,4 +96,5 @@ auto sigmoid(const E& logits) {
     return p;
 }
 
+} // namespace NEURITE_TARGET
 } // namespace neurite

@@ -4,6 +4,7 @@
 
 #include <neurite/base/error.hpp>
 #include <neurite/base/extent.hpp>
+#include <neurite/base/target.hpp>
 #include <neurite/tensor/plain.hpp>
 #include <neurite/tensor/rows.hpp>
 #include <neurite/tensor/sample.hpp>
@@ -29,7 +30,7 @@ public:
     = default;
 
     /// @throws error unless there are from 1 to 2³⁰ taps.
-    explicit delay_line(std::size_t taps)
+    NEURITE_TAGGED explicit delay_line(std::size_t taps)
         requires(Taps == dynamic)
     {
         detail::require(taps > 0 && taps <= max_taps, "a delay line has from 1 to ", max_taps, " taps, not ", taps);
@@ -37,7 +38,7 @@ public:
     }
 
     /// Makes a value the newest, and forgets the oldest.
-    void push(const T& value) {
+    NEURITE_TAGGED void push(const T& value) {
         detail::require(size() > 0, "this delay line has been moved from");
         m_newest = (m_newest == 0 ? size() : m_newest) - 1;
         m_twice[m_newest] = m_twice[m_newest + size()] = value;
@@ -85,6 +86,8 @@ struct lagged_rows {
     typename Results::template matrix<T> inputs;
     typename Results::template matrix<T> targets;
 };
+
+inline namespace NEURITE_TARGET {
 
 /// A row for each time: the last `taps` values of a series, and as its target the value `ahead` steps after the newest.
 /// A series with a column for each of several channels gives all of them at each tap.
@@ -139,4 +142,5 @@ auto forecast(const P& next, const E& series, std::size_t steps) {
     return ahead;
 }
 
+} // namespace NEURITE_TARGET
 } // namespace neurite

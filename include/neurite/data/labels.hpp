@@ -3,13 +3,14 @@
 // Between class numbers and tensors with a column for each class.
 
 #include <neurite/base/error.hpp>
+#include <neurite/base/target.hpp>
 #include <neurite/data/classes.hpp>
 #include <neurite/tensor/tensor.hpp>
 
 #include <algorithm>
 #include <cstddef>
 
-namespace neurite::detail {
+namespace neurite::detail::inline NEURITE_TARGET {
 
 /// With as many classes as the labels show.
 template <scalar T, rows_argument E>
@@ -34,4 +35,4 @@ xt::xtensor<std::size_t, 1> likeliest(const matrix<T>& p) {
     return labels;
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::inline NEURITE_TARGET

@@ -5,6 +5,7 @@
 
 #include <neurite/base/error.hpp>
 #include <neurite/base/scalar.hpp>
+#include <neurite/base/target.hpp>
 #include <neurite/tensor/plain.hpp>
 #include <neurite/tensor/row_weights.hpp>
 #include <neurite/tensor/rows.hpp>
@@ -16,7 +17,7 @@
 #include <optional>
 
 namespace neurite {
-namespace detail {
+namespace detail::inline NEURITE_TARGET {
 
 /// Outputs and targets that have been checked against each other, and the measures of how they differ.
 class comparison {
@@ -128,7 +129,9 @@ private:
     double m_total;
 };
 
-} // namespace detail
+} // namespace detail::inline NEURITE_TARGET
+
+inline namespace NEURITE_TARGET {
 
 /// The root of the mean squared error over all rows and columns.
 /// @throws error if the shapes differ, or a number is not finite.
@@ -174,4 +177,5 @@ double accuracy(const Y& outputs, const T& targets, const W& weights, std::optio
     return detail::comparison{outputs, targets, weights}.accuracy(threshold);
 }
 
+} // namespace NEURITE_TARGET
 } // namespace neurite

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <neurite/base/error.hpp>
+#include <neurite/base/target.hpp>
 #include <neurite/tensor/plain.hpp>
 #include <neurite/tensor/rows.hpp>
 
@@ -8,7 +9,7 @@
 #include <cstddef>
 #include <vector>
 
-namespace neurite {
+namespace neurite::inline NEURITE_TARGET {
 
 /// Which products `with_products` makes.
 struct product_terms {
@@ -55,4 +56,4 @@ auto with_products(const E& inputs, product_terms terms = {}) {
     return out;
 }
 
-} // namespace neurite
+} // namespace neurite::inline NEURITE_TARGET

@@ -2,6 +2,7 @@
 
 #include <neurite/base/error.hpp>
 #include <neurite/base/scalar.hpp>
+#include <neurite/base/target.hpp>
 #include <neurite/tensor/plain.hpp>
 #include <neurite/tensor/rows.hpp>
 #include <neurite/tensor/sample.hpp>
@@ -27,11 +28,11 @@ struct column_scale {
     double span = 1;
 
     /// The scaled value of a raw one.
-    [[nodiscard]] double apply(double x) const {
+    [[nodiscard]] NEURITE_TAGGED double apply(double x) const {
         return base + (spread == 0 ? (x - origin) * 0 : (x - origin) / spread * span);
     }
     /// The raw value of a scaled one.
-    [[nodiscard]] double invert(double y) const { return origin + ((y - base) / span * spread); }
+    [[nodiscard]] NEURITE_TAGGED double invert(double y) const { return origin + ((y - base) / span * spread); }
 
     static void fields(auto& self, auto visit) {
         visit("origin", self.origin);
@@ -39,7 +40,7 @@ struct column_scale {
         visit("base", self.base);
         visit("span", self.span);
     }
-    void check() const {
+    NEURITE_TAGGED void check() const {
         detail::require(span != 0, "a column's span must not be zero");
         detail::require(spread >= 0, "a column's spread must not be negative");
     }
@@ -74,7 +75,7 @@ public:
     /// nearest end of the range.
     /// @throws error if there are no rows, a number is not finite, or `low` is not below `high`.
     template <rows_argument E>
-    static scaling min_max(const E& data, double low = -1, double high = 1) {
+    NEURITE_TAGGED static scaling min_max(const E& data, double low = -1, double high = 1) {
         detail::require(detail::is_finite(high - low) && low < high,
                         "the range to scale to must be finite and rise, but it is ", low, " to ", high);
         return learn(data, [=](const auto& /*x*/, std::size_t /*column*/, double least, double range) {
@@ -85,7 +86,7 @@ public:
     /// Each column gets a mean of 0 and a standard deviation of 1 (dividing by the rows, not one fewer).
     /// @throws error if there are no rows, or a number is not finite.
     template <rows_argument E>
-    static scaling standard(const E& data) {
+    NEURITE_TAGGED static scaling standard(const E& data) {
         return learn(data, [](const auto& x, std::size_t column, double least, double range) {
             if (range == 0) {
                 return column_scale{least, 0};
@@ -112,25 +113,25 @@ public:
     /// Scaled rows, from raw ones.
     /// @throws error unless they have its columns.
     template <rows_argument E, detail::result_family Results = NEURITE_RESULTS(E)>
-    [[nodiscard]] auto apply(const E& data) const {
+    [[nodiscard]] NEURITE_TAGGED auto apply(const E& data) const {
         return map<Results>(data, direction::apply);
     }
 
     /// Raw rows, from scaled ones.
     template <rows_argument E, detail::result_family Results = NEURITE_RESULTS(E)>
-    [[nodiscard]] auto invert(const E& data) const {
+    [[nodiscard]] NEURITE_TAGGED auto invert(const E& data) const {
         return map<Results>(data, direction::invert);
     }
 
     /// Scales one sample where it lies, with no allocation.
     template <sample S>
-    void apply_in_place(S& x) const {
+    NEURITE_TAGGED void apply_in_place(S& x) const {
         map_in_place(x, direction::apply);
     }
 
     /// The reverse.
     template <sample S>
-    void invert_in_place(S& y) const {
+    NEURITE_TAGGED void invert_in_place(S& y) const {
         map_in_place(y, direction::invert);
     }
 
@@ -142,7 +143,7 @@ public:
         visit("ranges", self.m_ranges);
     }
     /// @private
-    void check() const {
+    NEURITE_TAGGED void check() const {
         detail::require(m_ranges.empty() || m_ranges.size() == m_columns.size(), "each column needs a range");
     }
 
@@ -152,7 +153,7 @@ private:
     enum class direction : unsigned char { apply, invert };
 
     template <rows_argument E, class Choose>
-    static scaling learn(const E& data, Choose choose) {
+    NEURITE_TAGGED static scaling learn(const E& data, Choose choose) {
         const detail::rows<double, detail::values_alone> x{data, "the data"};
         x.require_usable("the data");
         scaling learned;
@@ -171,7 +172,7 @@ private:
     }
 
     template <detail::result_family Results, rows_argument E>
-    [[nodiscard]] auto map(const E& data, direction way) const {
+    [[nodiscard]] NEURITE_TAGGED auto map(const E& data, direction way) const {
         auto out = detail::copy_of_rows<Results, detail::real_of<E>>(data, "the data");
         const std::size_t width = m_columns.size();
         detail::require(out.shape()[1] == width, "this scaling has ", width, " columns, but the data have ",
@@ -184,7 +185,7 @@ private:
     }
 
     template <sample S>
-    void map_in_place(S& x, direction way) const {
+    NEURITE_TAGGED void map_in_place(S& x, direction way) const {
         using T = std::remove_cvref_t<decltype(x[0])>;
         static_assert(scalar<T>, "neurite: whole numbers cannot be scaled in place, so hold the sample as floats");
         detail::require(std::size(x) == m_columns.size(), "this scaling has ", m_columns.size(),

@@ -3,6 +3,7 @@
 #include <neurite/base/error.hpp>
 #include <neurite/base/random.hpp>
 #include <neurite/base/scalar.hpp>
+#include <neurite/base/target.hpp>
 #include <neurite/tensor/plain.hpp>
 #include <neurite/tensor/rows.hpp>
 
@@ -23,7 +24,7 @@ struct data_split {
     typename Results::template matrix<T> held_targets;
 };
 
-namespace detail {
+namespace detail::inline NEURITE_TARGET {
 
 template <scalar T, result_family Results = NEURITE_RESULTS(T)>
 auto take_rows(const rows_view<T>& from, std::span<const std::size_t> which) {
@@ -53,7 +54,9 @@ data_split<T, Results> split_rows(const X& inputs, const Y& targets, double frac
             take_rows<T, Results>(t, last)};
 }
 
-} // namespace detail
+} // namespace detail::inline NEURITE_TARGET
+
+inline namespace NEURITE_TARGET {
 
 /// Holds out a random fraction of the rows.
 /// @throws error if the inputs and the targets differ in their rows, or a part would be empty.
@@ -69,4 +72,5 @@ auto split_in_order(const X& inputs, const Y& targets, double fraction) {
     return detail::split_rows<Results>(inputs, targets, fraction, std::nullopt);
 }
 
+} // namespace NEURITE_TARGET
 } // namespace neurite

@@ -33,16 +33,16 @@ template <scalar T, std::size_t Extent, std::size_t Other = 1>
 inline constexpr std::size_t if_small =
     Extent <= inline_bytes && Other <= inline_bytes && Extent * Other <= inline_bytes / sizeof(T) ? Extent : dynamic;
 
+/// Stands for a derivative that is not asked for.
+struct unwanted {};
+
+inline namespace NEURITE_TARGET {
+
 /// Room for a Jacobian.
 template <result_family Results, scalar T, std::size_t Rows, std::size_t Columns>
 auto make_jacobian(std::size_t rows, std::size_t columns) {
     return Results::template make_matrix<T, if_small<T, Rows, Columns>, if_small<T, Columns, Rows>>(rows, columns);
 }
-
-/// Stands for a derivative that is not asked for.
-struct unwanted {};
-
-inline namespace NEURITE_TARGET {
 
 /// Goes forward from x, and then back once for each k below `count`, from the gradient by the outputs that
 /// `set_start(k, dy)` writes. Row k of each table, a pointer or `unwanted`, gets the result.

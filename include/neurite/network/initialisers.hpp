@@ -27,7 +27,7 @@ struct blank_layer {
 template <class I>
 concept initialiser = std::invocable<const I&, blank_layer<double>, generator&>;
 
-namespace init {
+namespace init::inline NEURITE_TARGET {
 
 /// Leaves every parameter at zero.
 struct zeros {
@@ -80,7 +80,7 @@ struct nguyen_widrow {
 
 private:
     template <scalar T>
-    NEURITE_TAGGED static void spread(blank_layer<T> layer, generator& random, double reach) {
+    static void spread(blank_layer<T> layer, generator& random, double reach) {
         for (std::size_t j = 0; j < layer.units; ++j) {
             generator again = random; // The same draws, once to measure and once to keep.
             double squares = 0;
@@ -97,5 +97,5 @@ private:
     }
 };
 
-} // namespace init
+} // namespace init::inline NEURITE_TARGET
 } // namespace neurite

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <neurite/base/target.hpp>
+
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -13,10 +15,10 @@ public:
     static constexpr std::size_t capacity = 53;
 
     /// @pre The layer is below `capacity`.
-    constexpr void insert(std::size_t layer) { m_bits |= std::uint64_t{1} << layer; }
+    NEURITE_TAGGED constexpr void insert(std::size_t layer) { m_bits |= std::uint64_t{1} << layer; }
 
     [[nodiscard]] constexpr bool empty() const { return m_bits == 0; }
-    [[nodiscard]] constexpr bool contains(std::size_t layer) const {
+    [[nodiscard]] NEURITE_TAGGED constexpr bool contains(std::size_t layer) const {
         return layer < capacity && ((m_bits >> layer) & 1U) != 0;
     }
     /// The lowest layer that is not in the set.
@@ -24,7 +26,7 @@ public:
         return static_cast<std::size_t>(std::countr_one(m_bits));
     }
     /// A number that differs between sets, for processes to compare.
-    [[nodiscard]] constexpr double key() const { return static_cast<double>(m_bits); }
+    [[nodiscard]] NEURITE_TAGGED constexpr double key() const { return static_cast<double>(m_bits); }
 
 private:
     std::uint64_t m_bits = 0;

@@ -3,6 +3,7 @@
 #include <neurite/base/compiler.hpp>
 #include <neurite/base/error.hpp>
 #include <neurite/base/scalar.hpp>
+#include <neurite/base/target.hpp>
 #include <neurite/kernel/math.hpp>
 #include <neurite/kernel/values.hpp>
 #include <neurite/network/activations.hpp>
@@ -31,6 +32,8 @@ template <class L>
 concept gauss_newton_loss = loss_function<L> && requires(const L loss, double y) {
     { loss.curvature(y, y) } -> std::same_as<double>;
 };
+
+inline namespace NEURITE_TARGET {
 
 /// ½ Σ (y - t)² for a row. It is reported as the mean squared error over rows and outputs.
 struct squared_error {
@@ -214,6 +217,8 @@ struct softmax_cross_entropy {
         return t.size() >= 2 && binary_cross_entropy::accepts(t) && std::abs(sum - 1) < tolerance;
     }
 };
+
+} // namespace NEURITE_TARGET
 
 namespace detail {
 

@@ -2,6 +2,7 @@
 
 #include <neurite/base/error.hpp>
 #include <neurite/base/extent.hpp>
+#include <neurite/base/target.hpp>
 #include <neurite/network/activations.hpp>
 #include <neurite/network/network.hpp>
 
@@ -10,7 +11,7 @@
 #include <type_traits>
 
 namespace neurite {
-namespace detail {
+namespace detail::inline NEURITE_TARGET {
 
 /// The `name` of a layer or an activation, which one of a user's own need not have.
 template <class Policy>
@@ -27,7 +28,9 @@ std::string printed_name(std::type_identity<act::gain<F, G>> /*type*/) {
     return text(printed_name(std::type_identity<F>{}), " with gain ", G.value);
 }
 
-} // namespace detail
+} // namespace detail::inline NEURITE_TARGET
+
+inline namespace NEURITE_TARGET {
 
 /// Prints the layers on one line, as in `input 8 -> dense 5 tanh -> dense 1 linear (51 parameters)`.
 template <class Traits, any_network Net>
@@ -46,4 +49,5 @@ std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& o
     return out << detail::text(line, " (", net.size(), net.size() == 1 ? " parameter)" : " parameters)");
 }
 
+} // namespace NEURITE_TARGET
 } // namespace neurite

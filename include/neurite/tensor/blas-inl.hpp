@@ -50,6 +50,8 @@ inline void count_holders(int change) {
 }
 #endif
 
+inline namespace NEURITE_TARGET {
+
 using integer = cxxlapack::INTEGER;
 
 inline integer index(std::size_t count) {
@@ -104,6 +106,7 @@ constexpr std::size_t integers_for_dgelsd(std::size_t n) {
     return std::max<std::size_t>(1, (3 * n * static_cast<std::size_t>(std::bit_width(n))) + (11 * n));
 }
 
+} // namespace NEURITE_TARGET
 } // namespace impl
 
 NEURITE_API one_thread::one_thread() {
@@ -127,29 +130,31 @@ NEURITE_API one_thread::~one_thread() {
 #endif
 }
 
-NEURITE_API void add_gram(float* a, std::size_t n, const float* j, std::size_t rows, std::size_t stride) {
+NEURITE_TAGGED_API void add_gram(float* a, std::size_t n, const float* j, std::size_t rows, std::size_t stride) {
     using impl::index;
     cblas_ssyrk(CblasColMajor, CblasLower, CblasTrans, index(n), index(rows), 1, j, index(stride), 1, a, index(n));
 }
-NEURITE_API void add_gram(double* a, std::size_t n, const double* j, std::size_t rows, std::size_t stride) {
+NEURITE_TAGGED_API void add_gram(double* a, std::size_t n, const double* j, std::size_t rows, std::size_t stride) {
     using impl::index;
     cblas_dsyrk(CblasColMajor, CblasLower, CblasTrans, index(n), index(rows), 1, j, index(stride), 1, a, index(n));
 }
 
-NEURITE_API bool factor(float* a, std::size_t n) { return impl::factor(cxxlapack::LAPACK_IMPL(spotrf), a, n); }
-NEURITE_API bool factor(double* a, std::size_t n) { return impl::factor(cxxlapack::LAPACK_IMPL(dpotrf), a, n); }
+NEURITE_TAGGED_API bool factor(float* a, std::size_t n) { return impl::factor(cxxlapack::LAPACK_IMPL(spotrf), a, n); }
+NEURITE_TAGGED_API bool factor(double* a, std::size_t n) { return impl::factor(cxxlapack::LAPACK_IMPL(dpotrf), a, n); }
 
-NEURITE_API void solve(const float* factor, std::size_t n, float* b) { impl::solve(cblas_strsv, factor, n, b); }
-NEURITE_API void solve(const double* factor, std::size_t n, double* b) { impl::solve(cblas_dtrsv, factor, n, b); }
+NEURITE_TAGGED_API void solve(const float* factor, std::size_t n, float* b) { impl::solve(cblas_strsv, factor, n, b); }
+NEURITE_TAGGED_API void solve(const double* factor, std::size_t n, double* b) {
+    impl::solve(cblas_dtrsv, factor, n, b);
+}
 
-NEURITE_API void invert_factor(float* factor, std::size_t n) {
+NEURITE_TAGGED_API void invert_factor(float* factor, std::size_t n) {
     impl::invert_factor(cxxlapack::LAPACK_IMPL(strtri), factor, n);
 }
-NEURITE_API void invert_factor(double* factor, std::size_t n) {
+NEURITE_TAGGED_API void invert_factor(double* factor, std::size_t n) {
     impl::invert_factor(cxxlapack::LAPACK_IMPL(dtrtri), factor, n);
 }
 
-NEURITE_API detail::buffer<double> eigen(double* a, std::size_t n) {
+NEURITE_TAGGED_API detail::buffer<double> eigen(double* a, std::size_t n) {
     detail::buffer<double> values{n};
     const impl::integer size = impl::index(n);
     impl::with_workspace("the eigenvalues", [&](double* work, impl::integer* room, impl::integer* info) {
@@ -158,7 +163,7 @@ NEURITE_API detail::buffer<double> eigen(double* a, std::size_t n) {
     return values;
 }
 
-NEURITE_API void triangularise(double* a, std::size_t rows, std::size_t n, std::size_t stride) {
+NEURITE_TAGGED_API void triangularise(double* a, std::size_t rows, std::size_t n, std::size_t stride) {
     detail::buffer<double> reflectors{n};
     const impl::integer height = impl::index(rows);
     const impl::integer width = impl::index(n);
@@ -171,7 +176,8 @@ NEURITE_API void triangularise(double* a, std::size_t rows, std::size_t n, std::
     }
 }
 
-NEURITE_API void minimum_norm(double* a, std::size_t rows, std::size_t n, double* b, std::size_t columns, double cut) {
+NEURITE_TAGGED_API void minimum_norm(double* a, std::size_t rows, std::size_t n, double* b, std::size_t columns,
+                                     double cut) {
     const impl::integer height = impl::index(rows);
     const impl::integer width = impl::index(n);
     const impl::integer sides = impl::index(columns);

@@ -26,32 +26,33 @@ private:
 };
 
 /// a += jᵀ j, where j is rows × n and its columns lie `stride` apart.
-NEURITE_API void add_gram(float* a, std::size_t n, const float* j, std::size_t rows, std::size_t stride);
-NEURITE_API void add_gram(double* a, std::size_t n, const double* j, std::size_t rows, std::size_t stride);
+NEURITE_TAGGED_API void add_gram(float* a, std::size_t n, const float* j, std::size_t rows, std::size_t stride);
+NEURITE_TAGGED_API void add_gram(double* a, std::size_t n, const double* j, std::size_t rows, std::size_t stride);
 
 /// Replaces a by its Cholesky factor, unless it is not finite and positive definite.
-[[nodiscard]] NEURITE_API bool factor(float* a, std::size_t n);
-[[nodiscard]] NEURITE_API bool factor(double* a, std::size_t n);
+[[nodiscard]] NEURITE_TAGGED_API bool factor(float* a, std::size_t n);
+[[nodiscard]] NEURITE_TAGGED_API bool factor(double* a, std::size_t n);
 
 /// Replaces b by a⁻¹ b, given the factor of a.
-NEURITE_API void solve(const float* factor, std::size_t n, float* b);
-NEURITE_API void solve(const double* factor, std::size_t n, double* b);
+NEURITE_TAGGED_API void solve(const float* factor, std::size_t n, float* b);
+NEURITE_TAGGED_API void solve(const double* factor, std::size_t n, double* b);
 
 /// Replaces a Cholesky factor by its inverse.
-NEURITE_API void invert_factor(float* factor, std::size_t n);
-NEURITE_API void invert_factor(double* factor, std::size_t n);
+NEURITE_TAGGED_API void invert_factor(float* factor, std::size_t n);
+NEURITE_TAGGED_API void invert_factor(double* factor, std::size_t n);
 
 /// Replaces a by its eigenvectors, and returns its eigenvalues from the least to the greatest.
-NEURITE_API detail::buffer<double> eigen(double* a, std::size_t n);
+NEURITE_TAGGED_API detail::buffer<double> eigen(double* a, std::size_t n);
 
 /// Replaces the first n rows of a by the R of its QR factorisation. a is rows × n, with no fewer rows than columns,
 /// which lie `stride` apart.
-NEURITE_API void triangularise(double* a, std::size_t rows, std::size_t n, std::size_t stride);
+NEURITE_TAGGED_API void triangularise(double* a, std::size_t rows, std::size_t n, std::size_t stride);
 
 /// The shortest x that minimises |a x - b|, by the singular value decomposition. a is rows × n, and is destroyed. Each
 /// of b's columns has room for the larger of rows and n, and x takes its start. Singular values below `cut` times the
 /// greatest count as zero.
-NEURITE_API void minimum_norm(double* a, std::size_t rows, std::size_t n, double* b, std::size_t columns, double cut);
+NEURITE_TAGGED_API void minimum_norm(double* a, std::size_t rows, std::size_t n, double* b, std::size_t columns,
+                                     double cut);
 
 } // namespace neurite::blas
 

@@ -3,6 +3,7 @@
 // The xtensor containers that results come in.
 
 #include <neurite/base/compiler.hpp>
+#include <neurite/base/target.hpp>
 #include <neurite/tensor/rows.hpp>
 #include <neurite/tensor/sample.hpp>
 #include <neurite/tensor/xtensor.hpp>
@@ -45,6 +46,8 @@ rows_view<T> rows_of(const matrix<T>& all) {
     return {all.data(), all.shape()[0], all.shape()[1]};
 }
 
+inline namespace NEURITE_TARGET {
+
 /// An owning copy of some rows.
 template <scalar T, rows_argument E>
 matrix<T> to_matrix(const E& e, std::string_view name) {
@@ -65,6 +68,8 @@ matrix<T> transposed(const rows_view<T>& from) {
     }
     return turned;
 }
+
+} // namespace NEURITE_TARGET
 
 template <class T, std::size_t N, xt::layout_type Layout, bool Sharable, class Tag>
 inline constexpr std::size_t static_length<xt::xfixed_container<T, xt::xshape<N>, Layout, Sharable, Tag>> = N;

@@ -2,6 +2,7 @@
 
 #include <neurite/base/error.hpp>
 #include <neurite/base/scalar.hpp>
+#include <neurite/base/target.hpp>
 #include <neurite/tensor/blas.hpp>
 #include <neurite/tensor/linear_solve.hpp>
 
@@ -13,6 +14,8 @@
 #include <vector>
 
 namespace neurite::detail {
+
+inline namespace NEURITE_TARGET {
 
 /// Calls `visit(values, weight)` for each row that has any weight.
 template <class Visit>
@@ -111,13 +114,15 @@ inline double normalise_column(std::span<double> column) {
     return length;
 }
 
-NEURITE_API linear_rows side_by_side(const rows_view<double>& x, const rows_view<double>& t) {
+} // namespace NEURITE_TARGET
+
+NEURITE_TAGGED_API linear_rows side_by_side(const rows_view<double>& x, const rows_view<double>& t) {
     return {x.count, x.columns, t.columns, [x, t](std::size_t row, double* to) {
                 std::copy_n(t[row], t.columns, std::copy_n(x[row], x.columns, to));
             }};
 }
 
-NEURITE_API reduced_columns reduce(const linear_rows& rows, const linear_problem& kind) {
+NEURITE_TAGGED_API reduced_columns reduce(const linear_rows& rows, const linear_problem& kind) {
     const blas::one_thread single_threaded;
     const std::size_t width = rows.inputs + rows.targets;
     const std::size_t ridge_rows = kind.ridge > 0 ? rows.inputs : 0;
@@ -137,6 +142,8 @@ NEURITE_API reduced_columns reduce(const linear_rows& rows, const linear_problem
     }
     return reduced;
 }
+
+inline namespace NEURITE_TARGET {
 
 /// With more columns than rows, a ridge λ is added as columns: the shortest solution of [X, √λ I] (w, r) = t has the
 /// least |X w - t|² + λ |w|². For that, all the inputs must have one unit.
@@ -198,7 +205,10 @@ inline matrix<double> solve_once(const linear_rows& rows, const linear_problem& 
     return w;
 }
 
-NEURITE_API double linear_residual(const matrix<double>& w, const double* row, std::size_t inputs, std::size_t j) {
+} // namespace NEURITE_TARGET
+
+NEURITE_TAGGED_API double linear_residual(const matrix<double>& w, const double* row, std::size_t inputs,
+                                          std::size_t j) {
     const rows_view<double> weights = rows_of(w);
     long double rest = row[inputs + j];
     for (std::size_t i = 0; i < weights.count; ++i) {
@@ -207,8 +217,8 @@ NEURITE_API double linear_residual(const matrix<double>& w, const double* row, s
     return static_cast<double>(rest);
 }
 
-NEURITE_API matrix<double> linear_residuals(const rows_view<double>& x, const rows_view<double>& t,
-                                            const matrix<double>& w) {
+NEURITE_TAGGED_API matrix<double> linear_residuals(const rows_view<double>& x, const rows_view<double>& t,
+                                                   const matrix<double>& w) {
     auto left = make_matrix<double>(t.count, t.columns);
     double* to = left.data();
     for_each_weighted(side_by_side(x, t), {}, [&](const std::vector<double>& values, double /*weight*/) {
@@ -219,7 +229,7 @@ NEURITE_API matrix<double> linear_residuals(const rows_view<double>& x, const ro
     return left;
 }
 
-NEURITE_API matrix<double> solve_linear(const linear_rows& rows, const linear_problem& kind) {
+NEURITE_TAGGED_API matrix<double> solve_linear(const linear_rows& rows, const linear_problem& kind) {
     matrix<double> w = solve_once(rows, kind);
     if (kind.refined && kind.ridge == 0) {
         const auto read_residuals = [&](std::size_t row, double* to) {

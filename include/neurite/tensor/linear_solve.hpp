@@ -6,6 +6,7 @@
 
 #include <neurite/base/api.hpp>
 #include <neurite/base/buffer.hpp>
+#include <neurite/base/target.hpp>
 #include <neurite/tensor/tensor.hpp>
 
 #include <cstddef>
@@ -38,7 +39,7 @@ struct linear_rows {
 };
 
 /// It refers to x and t.
-NEURITE_API linear_rows side_by_side(const rows_view<double>& x, const rows_view<double>& t);
+NEURITE_TAGGED_API linear_rows side_by_side(const rows_view<double>& x, const rows_view<double>& t);
 
 /// The columns of a problem, inputs and then targets, with the same lengths and angles in as few rows as hold them.
 /// Column k stands for (its values - `means[k]`) / `units[k]`, and its length is 1 or 0. A ridge is included as rows.
@@ -55,13 +56,13 @@ struct reduced_columns {
 };
 
 /// @throws error if the range of a column overflows.
-NEURITE_API reduced_columns reduce(const linear_rows& rows, const linear_problem& kind);
+NEURITE_TAGGED_API reduced_columns reduce(const linear_rows& rows, const linear_problem& kind);
 
 /// The weights of least squared error, with a row for each input and then any row of biases, as a dense layer has them.
 /// Where many solutions fit alike it gives the shortest in units of each column's deviation: equal columns share a
 /// weight, and a constant one gets none. The time is linear in the larger of the rows and the columns.
 /// @pre There is a row, and all numbers are finite.
-NEURITE_API matrix<double> solve_linear(const linear_rows& rows, const linear_problem& kind = {});
+NEURITE_TAGGED_API matrix<double> solve_linear(const linear_rows& rows, const linear_problem& kind = {});
 
 inline matrix<double> solve_linear(const rows_view<double>& x, const rows_view<double>& t,
                                    const linear_problem& kind = {}) {
@@ -69,11 +70,14 @@ inline matrix<double> solve_linear(const rows_view<double>& x, const rows_view<d
 }
 
 /// The target j of a row, as `linear_rows` writes it, less what the weights of `solve_linear` give.
-NEURITE_API double linear_residual(const matrix<double>& w, const double* row, std::size_t inputs, std::size_t j);
+NEURITE_TAGGED_API double linear_residual(const matrix<double>& w, const double* row, std::size_t inputs,
+                                          std::size_t j);
 
 /// The same for all rows and targets.
-NEURITE_API matrix<double> linear_residuals(const rows_view<double>& x, const rows_view<double>& t,
-                                            const matrix<double>& w);
+NEURITE_TAGGED_API matrix<double> linear_residuals(const rows_view<double>& x, const rows_view<double>& t,
+                                                   const matrix<double>& w);
+
+inline namespace NEURITE_TARGET {
 
 /// Subtracts the mean and returns it. Measured from the first value, a constant becomes exactly zero.
 inline double centre(std::span<double> column) {
@@ -89,6 +93,7 @@ inline double centre(std::span<double> column) {
     return mean;
 }
 
+} // namespace NEURITE_TARGET
 } // namespace neurite::detail
 
 #ifndef NEURITE_COMPILED

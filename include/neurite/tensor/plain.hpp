@@ -5,6 +5,7 @@
 #include <neurite/base/compiler.hpp>
 #include <neurite/base/error.hpp>
 #include <neurite/base/extent.hpp>
+#include <neurite/base/target.hpp>
 
 #include <array>
 #include <concepts>
@@ -24,7 +25,7 @@ public:
     using value_type = T;
 
     /// Of zeros, or empty if its extents are dynamic.
-    plain_matrix() = default;
+    NEURITE_TAGGED plain_matrix() = default;
 
     /// Of zeros.
     plain_matrix(std::size_t rows, std::size_t columns)

@@ -2,6 +2,7 @@
 
 #include <neurite/base/error.hpp>
 #include <neurite/base/scalar.hpp>
+#include <neurite/base/target.hpp>
 #include <neurite/tensor/rows.hpp>
 
 #include <cstddef>
@@ -20,7 +21,7 @@ public:
     /// Copies a vector, or any one column.
     /// @throws error if there are more columns.
     template <rows_like W>
-    row_weights(const W& weights) { // NOLINT(google-explicit-constructor): for `.weights = counts`
+    NEURITE_TAGGED row_weights(const W& weights) { // NOLINT(google-explicit-constructor): for `.weights = counts`
         const detail::rows<double> given{weights, "the row weights"};
         if (given.count > 0) {
             given.require_columns(1, "the row weights");
@@ -34,11 +35,11 @@ public:
     /// All of them, or none.
     [[nodiscard]] std::span<const double> values() const { return m_values; }
     /// The weight of a row, which is 1 if none were given.
-    double operator[](std::size_t row) const { return empty() ? 1 : m_values[row]; }
+    NEURITE_TAGGED double operator[](std::size_t row) const { return empty() ? 1 : m_values[row]; }
 
     /// Their sum over this many rows.
     /// @throws error unless there is one for each row, or none, and all are finite and not negative.
-    [[nodiscard]] double checked_sum(std::size_t rows, std::string_view name = "the row weights") const {
+    [[nodiscard]] NEURITE_TAGGED double checked_sum(std::size_t rows, std::string_view name = "the row weights") const {
         if (empty()) {
             return static_cast<double>(rows);
         }
@@ -57,7 +58,7 @@ public:
 
     /// The same, where these are all the rows that there are.
     /// @throws error also if every weight is 0.
-    [[nodiscard]] double positive_sum(std::size_t rows) const {
+    [[nodiscard]] NEURITE_TAGGED double positive_sum(std::size_t rows) const {
         const double sum = checked_sum(rows);
         detail::require(sum > 0, "the row weights are all 0");
         return sum;

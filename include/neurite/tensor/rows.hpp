@@ -5,6 +5,7 @@
 #include <neurite/base/buffer.hpp>
 #include <neurite/base/error.hpp>
 #include <neurite/base/scalar.hpp>
+#include <neurite/base/target.hpp>
 #include <neurite/tensor/sources.hpp>
 
 #include <algorithm>
@@ -165,6 +166,8 @@ const T* own_rows([[maybe_unused]] const E& e, std::array<std::size_t, 2> shape)
     return nullptr;
 }
 
+inline namespace NEURITE_TARGET {
+
 /// Calls `f(element)` for each element of rows of this shape, once and row by row.
 template <rows_argument E, class F>
 void for_each_element([[maybe_unused]] const E& e, [[maybe_unused]] std::array<std::size_t, 2> shape,
@@ -214,12 +217,14 @@ void copy_rows(const E& e, std::array<std::size_t, 2> shape, T* to) {
     }
 }
 
+} // namespace NEURITE_TARGET
+
 /// Rows as T: their own array where that is already right, and otherwise a copy.
 template <scalar T, class Intent = void>
 class rows : public rows_view<T> {
 public:
     template <rows_argument E>
-    rows(const E& e, std::string_view name) {
+    NEURITE_TAGGED rows(const E& e, std::string_view name) {
         const auto shape = shape_of(e, name);
         this->count = shape[0];
         this->columns = shape[1];

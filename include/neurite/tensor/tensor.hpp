@@ -3,6 +3,7 @@
 // Samples and rows, in and out, with xtensor. Wherever this is included, results come as its tensors.
 
 // IWYU pragma: begin_exports
+#include <neurite/base/target.hpp>
 #include <neurite/tensor/containers.hpp>
 #include <neurite/tensor/rows.hpp>
 #include <neurite/tensor/sample.hpp>
@@ -29,7 +30,7 @@ struct xtensor_results {
     }
 
     template <class T, std::size_t Rows = dynamic, std::size_t Columns = dynamic>
-    static matrix<T, Rows, Columns> make_matrix(std::size_t rows, std::size_t columns) {
+    NEURITE_TAGGED static matrix<T, Rows, Columns> make_matrix(std::size_t rows, std::size_t columns) {
         return make_tensor<matrix<T, Rows, Columns>>(rows, columns);
     }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <neurite/base/target.hpp>
 #include <neurite/tensor/containers.hpp>
 #include <neurite/tensor/plain_view.hpp>
 #include <neurite/tensor/xtensor.hpp>
@@ -51,13 +52,13 @@ public:
     /// Sets every element.
     template <std::convertible_to<T> Number>
         requires(!tensor<Number>)
-    parameter_view& operator=(const Number& value) {
+    NEURITE_TAGGED parameter_view& operator=(const Number& value) {
         std::fill_n(this->data(), this->size(), static_cast<T>(value));
         return *this;
     }
 };
 
-namespace detail {
+namespace detail::inline NEURITE_TARGET {
 
 /// A view of a column-major array. Assigning one bare adaptor to another would rebind it and copy nothing. The strides
 /// are spelt out since a view of a static layout points into its adaptor, and dangles once it is moved.
@@ -71,5 +72,5 @@ auto view_of(T* first, std::size_t count, Columns... columns) {
     return parameter_view{xt::view(std::move(adaptor), xt::all(), (static_cast<void>(columns), xt::all())...)};
 }
 
-} // namespace detail
+} // namespace detail::inline NEURITE_TARGET
 } // namespace neurite

@@ -2,6 +2,7 @@
 
 #include <neurite/base/buffer.hpp>
 #include <neurite/base/scalar.hpp>
+#include <neurite/base/target.hpp>
 #include <neurite/network/losses.hpp>
 #include <neurite/network/network.hpp>
 #include <neurite/tensor/rows.hpp>
@@ -14,7 +15,7 @@
 #include <limits>
 #include <span>
 
-namespace neurite {
+namespace neurite::inline NEURITE_TARGET {
 
 /// Where a gradient differs most from central differences.
 struct gradient_check {
@@ -67,4 +68,4 @@ gradient_check check_gradient(const network<T, Parts...>& net, const X& inputs, 
     return check_gradient(f, {precise.data(), precise.size()});
 }
 
-} // namespace neurite
+} // namespace neurite::inline NEURITE_TARGET

@@ -2,6 +2,7 @@
 
 #include <neurite/base/error.hpp>
 #include <neurite/base/scalar.hpp>
+#include <neurite/base/target.hpp>
 #include <neurite/network/network.hpp>
 #include <neurite/tensor/linear_solve.hpp>
 #include <neurite/tensor/row_weights.hpp>
@@ -11,7 +12,7 @@
 #include <concepts>
 #include <limits>
 
-namespace neurite {
+namespace neurite::inline NEURITE_TARGET {
 
 /// Sets a linear network to the weights of least mean squared error, plus `weight_decay` times the sum of their
 /// squares. It solves in double, by orthogonal factorisations, so columns may repeat or outnumber the rows.
@@ -47,4 +48,4 @@ void least_squares(Net& net, const X& inputs, const Y& targets, const W& weights
     least_squares(net, inputs, targets, 0, weights);
 }
 
-} // namespace neurite
+} // namespace neurite::inline NEURITE_TARGET

@@ -3,13 +3,14 @@
 // Nocedal and Wright (2006), "Numerical Optimization", algorithms 3.5 and 3.6.
 
 #include <neurite/base/scalar.hpp>
+#include <neurite/base/target.hpp>
 
 #include <algorithm>
 #include <cmath>
 #include <concepts>
 #include <optional>
 
-namespace neurite::detail {
+namespace neurite::detail::inline NEURITE_TARGET {
 
 /// A function's value and slope at some length along a line.
 struct line_point {
@@ -55,4 +56,4 @@ std::optional<line_point> wolfe_search(At at, const line_point& start) {
     return low.length > 0 ? std::optional{at(low.length)} : std::nullopt;
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::inline NEURITE_TARGET

@@ -6,6 +6,7 @@
 #include <neurite/base/compiler.hpp>
 #include <neurite/base/executor.hpp>
 #include <neurite/base/scalar.hpp>
+#include <neurite/base/target.hpp>
 #include <neurite/kernel/vector.hpp>
 #include <neurite/train/needs_scaling.hpp>
 #include <neurite/train/objective.hpp>
@@ -22,7 +23,7 @@
 #include <span>
 #include <utility>
 
-namespace neurite::detail {
+namespace neurite::detail::inline NEURITE_TARGET {
 
 /// How some weights did.
 struct epoch_score {
@@ -222,4 +223,4 @@ report run_loop(F& f, F* held, weights_of<F> w, const Trainer& trainer, const op
     return std::move(watch).finish();
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::inline NEURITE_TARGET

@@ -6,6 +6,7 @@
 #include <neurite/base/buffer.hpp>
 #include <neurite/base/compiler.hpp>
 #include <neurite/base/executor.hpp>
+#include <neurite/base/target.hpp>
 #include <neurite/kernel/tile.hpp>
 #include <neurite/train/objective.hpp>
 
@@ -13,7 +14,7 @@
 #include <cstddef>
 #include <span>
 
-namespace neurite::detail {
+namespace neurite::detail::inline NEURITE_TARGET {
 
 /// The least and the greatest value in each column of some tiles.
 class column_sizes {
@@ -97,4 +98,4 @@ NEURITE_COLD bool needs_scaling(F& f, std::span<const T> w) {
            anywhere(inputs.any_unscaled() || targets.any_unscaled()) && !has_learned(f, w);
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::inline NEURITE_TARGET

@@ -4,6 +4,7 @@
 #include <neurite/base/error.hpp>
 #include <neurite/base/random.hpp>
 #include <neurite/base/scalar.hpp>
+#include <neurite/base/target.hpp>
 #include <neurite/tensor/plain.hpp>
 #include <neurite/tensor/row_weights.hpp>
 #include <neurite/tensor/rows.hpp>
@@ -99,7 +100,7 @@ struct options {
     static constexpr std::size_t default_patience = 50;
 
     /// @throws error if one is out of its range.
-    NEURITE_COLD void check() const {
+    NEURITE_TAGGED NEURITE_COLD void check() const {
         detail::require(detail::is_finite(goal.value_or(0)), "the goal must be finite");
         detail::require_non_negative(min_gradient.value_or(0), "min_gradient");
         detail::require_non_negative(time_limit ? time_limit->count() : 0, "time_limit");
@@ -110,7 +111,8 @@ struct options {
     /// @private
     /// For a rule that takes the limits, the seed and the callback, and of the other options only those named.
     /// @throws error if another is given, or one is out of its range.
-    NEURITE_COLD void check_for(std::string_view subject, std::initializer_list<std::string_view> taken) const {
+    NEURITE_TAGGED NEURITE_COLD void check_for(std::string_view subject,
+                                               std::initializer_list<std::string_view> taken) const {
         check();
         const auto refuse = [&](std::string_view name, bool given) {
             detail::require(!given || std::find(taken.begin(), taken.end(), name) != taken.end(), "the option ", name,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <neurite/base/error.hpp>
+#include <neurite/base/target.hpp>
 #include <neurite/train/report.hpp>
 
 #include <cstddef>
@@ -27,6 +28,8 @@ inline bool is_terminal([[maybe_unused]] std::FILE* stream) {
 }
 
 } // namespace detail
+
+inline namespace NEURITE_TARGET {
 
 /// A callback that redraws a bar on a terminal, and elsewhere prints a line for every `every` epochs and for the last.
 struct progress_bar {
@@ -70,4 +73,5 @@ private:
     }
 };
 
+} // namespace NEURITE_TARGET
 } // namespace neurite

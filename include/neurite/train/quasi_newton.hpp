@@ -4,6 +4,7 @@
 
 #include <neurite/base/buffer.hpp>
 #include <neurite/base/scalar.hpp>
+#include <neurite/base/target.hpp>
 #include <neurite/kernel/vector.hpp>
 #include <neurite/train/line_search.hpp>
 #include <neurite/train/trainer.hpp>
@@ -15,7 +16,7 @@
 #include <span>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::inline NEURITE_TARGET {
 
 /// A point w that only ever moves downhill, with its value, its gradient g, and what its last few moves showed of the
 /// curvature.
@@ -136,4 +137,4 @@ private:
     bool m_lost = false;
 };
 
-} // namespace neurite::detail
+} // namespace neurite::detail::inline NEURITE_TARGET

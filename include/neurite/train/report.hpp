@@ -1,6 +1,7 @@
 #pragma once
 
 #include <neurite/base/error.hpp>
+#include <neurite/base/target.hpp>
 
 #include <array>
 #include <cstddef>
@@ -46,6 +47,8 @@ struct report {
     double seconds = 0;
 };
 
+inline namespace NEURITE_TARGET {
+
 /// Prints the reason.
 template <class Traits>
 std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& out, stop reason) {
@@ -66,6 +69,8 @@ std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& o
     }
     return out << line;
 }
+
+} // namespace NEURITE_TARGET
 
 /// What a callback is told after each epoch.
 struct progress {

@@ -194,8 +194,6 @@ void move_layers(const Move& move, const Architecture& shape, layer_set held, co
         held);
 }
 
-} // namespace NEURITE_TARGET
-
 template <online_trainer Trainer>
 rule_plan checked_plan(const Trainer& trainer, bool streaming) {
     const rule_plan plan = trainer.plan(streaming);
@@ -209,7 +207,7 @@ rule_plan checked_plan(const Trainer& trainer, bool streaming) {
 
 /// Learns from one row at a time. Each parameter is moved as soon as its gradient is known, so none is stored.
 template <class Architecture, loss_function Loss>
-class NEURITE_TAGGED row_step {
+class row_step {
     using T = typename Architecture::value_type;
     using pass_type = sample_pass<Architecture>;
 
@@ -296,5 +294,6 @@ T normalise(T rate, T power) {
     return static_cast<double>(power) > least_divisor ? rate / power : T(0.0);
 }
 
+} // namespace NEURITE_TARGET
 } // namespace detail
 } // namespace neurite

@@ -4,6 +4,7 @@
 
 #include <neurite/base/error.hpp>
 #include <neurite/base/scalar.hpp>
+#include <neurite/base/target.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -11,7 +12,7 @@
 #include <cstddef>
 #include <numbers>
 
-namespace neurite {
+namespace neurite::inline NEURITE_TARGET {
 
 /// `schedule(rate, n)` is the rate in epoch n.
 template <class S>
@@ -65,4 +66,4 @@ struct cosine {
     }
 };
 
-} // namespace neurite
+} // namespace neurite::inline NEURITE_TARGET

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <neurite/base/buffer.hpp>
+#include <neurite/base/target.hpp>
 #include <neurite/kernel/vector.hpp>
 #include <neurite/network/dense.hpp>
 #include <neurite/tensor/blas.hpp>
@@ -10,7 +11,7 @@
 #include <concepts>
 #include <cstddef>
 
-namespace neurite {
+namespace neurite::inline NEURITE_TARGET {
 
 /// The rates below which LMS is stable. R is the mean of x xᵀ, a bias counting as an input of 1.
 struct rate_bounds {
@@ -46,4 +47,4 @@ rate_bounds stable_rates(const X& inputs, Bias /*bias*/ = {}) {
     return {2 * count / blas::eigen(sums.data(), n)[n - 1], 2 * count / trace, 2 / largest};
 }
 
-} // namespace neurite
+} // namespace neurite::inline NEURITE_TARGET

@@ -4,6 +4,7 @@
 
 #include <neurite/base/random.hpp>
 #include <neurite/base/scalar.hpp>
+#include <neurite/base/target.hpp>
 #include <neurite/train/report.hpp>
 
 #include <concepts>
@@ -48,7 +49,7 @@ concept trainer_for = trainer<T> && objective_function<F> && requires(const T se
     { settings.start(f, w, seed{}).step() } -> std::same_as<step_result>;
 };
 
-namespace detail {
+namespace detail::inline NEURITE_TARGET {
 
 /// The result of an epoch that ends with this value and a gradient of this length.
 template <scalar Real>
@@ -62,5 +63,5 @@ step_result reached(Real value, Real gradient_norm, std::optional<stop> end = {}
     return {.value = static_cast<double>(value), .gradient_norm = norm, .end = end};
 }
 
-} // namespace detail
+} // namespace detail::inline NEURITE_TARGET
 } // namespace neurite

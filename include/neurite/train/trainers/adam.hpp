@@ -3,6 +3,7 @@
 #include <neurite/base/compiler.hpp>
 #include <neurite/base/error.hpp>
 #include <neurite/base/scalar.hpp>
+#include <neurite/base/target.hpp>
 #include <neurite/kernel/math.hpp>
 #include <neurite/train/descent.hpp>
 #include <neurite/train/rule.hpp>
@@ -12,7 +13,7 @@
 #include <cstddef>
 #include <optional>
 
-namespace neurite {
+namespace neurite::inline NEURITE_TARGET {
 
 /// m and v are running means of g and g², and w -= rate · m̂ / (√v̂ + ε). The hats undo their start from zero.
 ///
@@ -126,4 +127,4 @@ private:
     static constexpr std::size_t usual_batch = 32;
 };
 
-} // namespace neurite
+} // namespace neurite::inline NEURITE_TARGET

@@ -2,6 +2,7 @@
 
 #include <neurite/base/compiler.hpp>
 #include <neurite/base/scalar.hpp>
+#include <neurite/base/target.hpp>
 #include <neurite/kernel/math.hpp>
 #include <neurite/train/descent.hpp>
 #include <neurite/train/rule.hpp>
@@ -11,7 +12,7 @@
 #include <cstddef>
 #include <optional>
 
-namespace neurite {
+namespace neurite::inline NEURITE_TARGET {
 
 /// Gradient descent with momentum: v = momentum · v - rate · g, and then w += v.
 ///
@@ -73,4 +74,4 @@ struct backprop {
     }
 };
 
-} // namespace neurite
+} // namespace neurite::inline NEURITE_TARGET

@@ -2,6 +2,7 @@
 
 #include <neurite/base/compiler.hpp>
 #include <neurite/base/scalar.hpp>
+#include <neurite/base/target.hpp>
 #include <neurite/kernel/math.hpp>
 #include <neurite/network/losses.hpp>
 #include <neurite/network/network.hpp>
@@ -14,7 +15,7 @@
 #include <cstddef>
 #include <optional>
 
-namespace neurite {
+namespace neurite::inline NEURITE_TARGET {
 
 /// Least mean squares, on one linear layer: w += rate · e · x, averaged over a batch.
 ///
@@ -86,4 +87,4 @@ struct lms {
     }
 };
 
-} // namespace neurite
+} // namespace neurite::inline NEURITE_TARGET

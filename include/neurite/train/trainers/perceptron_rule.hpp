@@ -3,6 +3,7 @@
 #include <neurite/base/compiler.hpp>
 #include <neurite/base/error.hpp>
 #include <neurite/base/scalar.hpp>
+#include <neurite/base/target.hpp>
 #include <neurite/kernel/math.hpp>
 #include <neurite/network/losses.hpp>
 #include <neurite/network/network.hpp>
@@ -14,7 +15,7 @@
 #include <cstddef>
 #include <optional>
 
-namespace neurite {
+namespace neurite::inline NEURITE_TARGET {
 
 /// One dense layer of step or sign units.
 template <class N>
@@ -110,4 +111,4 @@ struct perceptron_rule {
     }
 };
 
-} // namespace neurite
+} // namespace neurite::inline NEURITE_TARGET
