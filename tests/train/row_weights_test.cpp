@@ -92,3 +92,11 @@ TEST_CASE("weights that cannot be meant are refused") {
     CHECK_REFUSED(with({0, 0}), "all 0");
     CHECK_REFUSED(with(test::rows{{1, 1}, {1, 1}}), "must have 1 columns");
 }
+
+TEST_CASE("Bayesian training refuses row weights that are shares of 1") {
+    const auto task = test::sine();
+    test::curve<double> net;
+    const std::vector<double> shares(41, 1.0 / 41);
+    CHECK_REFUSED(nn::train(net, task.x, task.t, nn::levenberg_marquardt{.bayesian = true}, {.weights = shares}),
+                  "so that they count rows");
+}

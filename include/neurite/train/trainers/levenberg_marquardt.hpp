@@ -177,7 +177,8 @@ struct levenberg_marquardt {
         bool m_begun = false;
     };
 
-    /// @throws error if there are more than `max_parameters`, or the damping is out of its range.
+    /// @throws error if there are more than `max_parameters`, the damping is out of its range, or Bayesian training
+    /// has row weights that do not count rows.
     template <objective_function F>
     run<F> start(F& f, weights_of<F> w, seed /*order*/) const {
         static_assert(
@@ -190,6 +191,12 @@ struct levenberg_marquardt {
                         ": use nn::scaled_conjugate_gradient (SCG) or nn::lbfgs (L-BFGS)");
         detail::require(detail::is_finite(damping) && damping > 0 && damping <= most_damping,
                         "the damping must be above 0 and at most 1e10, but it is ", damping);
+        if constexpr (network_objective<F>) {
+            // Weights are counts, so shares that sum to 1 would say that there is one row, and the prior would win.
+            detail::require(!bayesian || f.rows() < 2 || f.total_weight() >= least_weighted_rows,
+                            "Bayesian training takes the sum of the row weights as the number of rows, but it is ",
+                            f.total_weight(), ": multiply them so that they count rows");
+        }
         return {*this, f, w};
     }
 
@@ -197,6 +204,7 @@ private:
     /// At zero μ could never grow again. Past the most, a step is too short to matter, and training has converged.
     static constexpr double least_damping = 1e-20;
     static constexpr double most_damping = 1e10;
+    static constexpr double least_weighted_rows = 2;
 };
 
 } // namespace neurite

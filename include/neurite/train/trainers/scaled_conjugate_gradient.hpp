@@ -113,7 +113,7 @@ struct scaled_conjugate_gradient {
             return detail::reached(m_e, kernel::norm(m_g), end);
         }
 
-        /// At zero λ could never grow again, and after one wild trial it should not grow without bound.
+        /// At zero λ could never grow again, and after one very bad trial it should not grow without bound.
         static constexpr double least_lambda = 1e-100;
         static constexpr double worst_comparison = -1e3;
         /// By then the step has shrunk by 1e36.
