@@ -1,6 +1,7 @@
 #pragma once
 
 #include <neurite/base/api.hpp>
+#include <neurite/base/compiler.hpp>
 #include <neurite/base/error.hpp>
 #include <neurite/fit/any_model.hpp>
 #include <neurite/fit/intervals.hpp>
@@ -19,7 +20,7 @@
 namespace neurite {
 namespace detail {
 
-inline void require_fitting(const error_model& errors, const graph_definition& function) {
+NEURITE_COLD inline void require_fitting(const error_model& errors, const graph_definition& function) {
     const auto fits = [](const graph_definition& part, std::size_t inputs) {
         return part.inputs == inputs && part.columns.empty() && !part.head && part.scalar == scalar_type::float32;
     };

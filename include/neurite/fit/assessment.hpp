@@ -2,6 +2,7 @@
 
 // From predictions on held-out rows to what a record says of them.
 
+#include <neurite/base/compiler.hpp>
 #include <neurite/base/scalar.hpp>
 #include <neurite/data/split.hpp>
 #include <neurite/fit/fold.hpp>
@@ -44,7 +45,8 @@ struct held_out {
 
 /// The held-out rows of a plan with their targets and the means that their folds trained on, but no model's
 /// predictions.
-inline held_out held_out_by(const fold_plan& plan, const rows_view<double>& raw_t, const std::vector<double>& weights) {
+NEURITE_COLD inline held_out held_out_by(const fold_plan& plan, const rows_view<double>& raw_t,
+                                         const std::vector<double>& weights) {
     const auto weight = [&](std::size_t row) { return weights.empty() ? 1 : weights[row]; };
     held_out held;
     std::vector<double> constants;
@@ -101,7 +103,7 @@ public:
         }
     }
 
-    [[nodiscard]] error_size size_of(const matrix<double>& y) const {
+    [[nodiscard]] NEURITE_COLD error_size size_of(const matrix<double>& y) const {
         error_size size;
         for (const std::size_t row : m_rows) {
             for (std::size_t k = m_first; k < m_end; ++k) {
@@ -121,7 +123,7 @@ public:
 
     /// Whether the model's squared errors are less than the constant's: by much, or by two standard errors of the
     /// rows' differences.
-    [[nodiscard]] bool beats_constant() const {
+    [[nodiscard]] NEURITE_COLD bool beats_constant() const {
         constexpr double clear_gain = 0.25;
         const double unit = size_of(m_held->constant).typical;
         if (unit == 0) {
@@ -138,7 +140,7 @@ public:
     }
 
     /// The places of the rows whose errors fail Bonferroni's test. On a clean curve no error is taken for an outlier.
-    [[nodiscard]] std::vector<std::size_t> outliers() const {
+    [[nodiscard]] NEURITE_COLD std::vector<std::size_t> outliers() const {
         constexpr double least_noise = 0.02;
         constexpr double least_rest = 1e-9;
         const double typical = size_of(m_held->model).typical;
@@ -199,7 +201,7 @@ private:
     double m_total_weight = 0;
 };
 
-inline std::vector<error_estimate> estimates_from(const held_out& held, const head& targets) {
+NEURITE_COLD inline std::vector<error_estimate> estimates_from(const held_out& held, const head& targets) {
     std::vector<error_estimate> estimates;
     for (std::size_t k = 0; k < targets.names.size(); ++k) {
         const error_measure measure{held, targets, k};
@@ -215,8 +217,8 @@ inline std::vector<error_estimate> estimates_from(const held_out& held, const he
 
 /// Fills in the errors of a record, and what it tells of single rows. `places` says where each of the dataset's rows
 /// was in what the user gave.
-inline void assess(fit_record& record, const held_out& held, const head& targets,
-                   const std::vector<std::size_t>& places) {
+NEURITE_COLD inline void assess(fit_record& record, const held_out& held, const head& targets,
+                                const std::vector<std::size_t>& places) {
     record.errors = estimates_from(held, targets);
     record.confusion = error_measure{held, targets, 0}.confusion();
     record.observed = held.observed;

@@ -2,6 +2,7 @@
 
 // Learns an error model from the training rows and the held-out errors.
 
+#include <neurite/base/compiler.hpp>
 #include <neurite/base/target.hpp>
 #include <neurite/fit/assessment.hpp>
 #include <neurite/fit/error_model.hpp>
@@ -100,7 +101,7 @@ struct noise_fit {
 };
 
 /// Two networks each learn from half of the rows and are judged on the other half, under the decay that does best.
-inline noise_fit fit_noise(const examples<double>& all, seed start, const deadline& limit) {
+NEURITE_COLD inline noise_fit fit_noise(const examples<double>& all, seed start, const deadline& limit) {
     const head plain{.names = std::vector<std::string>(all.outputs()),
                      .kinds = std::vector(all.outputs(), target_kind::number)};
     generator random{start};
@@ -128,8 +129,8 @@ inline noise_fit fit_noise(const examples<double>& all, seed start, const deadli
 }
 
 /// Shrinks the held-out errors to those that the final model can expect, given how it does on its own training rows.
-inline void allow_for_all_rows(error_model& errors, const held_out& held, const training_set& rows,
-                               const graph& final_model) {
+NEURITE_COLD inline void allow_for_all_rows(error_model& errors, const held_out& held, const training_set& rows,
+                                            const graph& final_model) {
     matrix<double> fitted = final_model.run_rows(rows_of(rows.all.take<double>(held.rows).x));
     for (std::size_t first = 0; first < fitted.size(); first += rows.targets.width()) {
         rows.targets.decode(fitted.data() + first);
@@ -143,8 +144,8 @@ inline void allow_for_all_rows(error_model& errors, const held_out& held, const 
     }
 }
 
-inline error_model calibrated_errors(const training_set& rows, const fold_plan& plan, const held_out& held, seed start,
-                                     const deadline& limit) {
+NEURITE_COLD inline error_model calibrated_errors(const training_set& rows, const fold_plan& plan, const held_out& held,
+                                                  seed start, const deadline& limit) {
     error_model made{.novelty = novelty_of(rows, plan, start), .rows = held.rows.size()};
     if (rows.targets.classifies()) {
         return made;

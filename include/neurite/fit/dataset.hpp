@@ -2,6 +2,7 @@
 
 // The rows to fit, as raw numbers, and what their columns are.
 
+#include <neurite/base/compiler.hpp>
 #include <neurite/base/error.hpp>
 #include <neurite/base/random.hpp>
 #include <neurite/base/scalar.hpp>
@@ -73,7 +74,7 @@ enum class dataset_use : unsigned char {
 };
 
 /// A row with no value is a group of its own.
-inline row_groups groups_in(const column& labels, grouping kind, std::optional<bool> match_case) {
+NEURITE_COLD inline row_groups groups_in(const column& labels, grouping kind, std::optional<bool> match_case) {
     const category_list found{labels, match_case};
     std::vector<std::string> names(found.all.size());
     std::ranges::transform(found.all, names.begin(), &category::label);
@@ -111,7 +112,7 @@ public:
         choose_rows(targets.names);
     }
 
-    dataset make() && {
+    NEURITE_COLD dataset make() && {
         const table fewer = m_made.rows.size() == m_all.rows() ? table{} : m_all.take_rows(m_made.rows);
         const table& data = m_made.rows.size() == m_all.rows() ? m_all : fewer;
         const other_columns others = evidence_in(data, m_targets);
@@ -149,7 +150,7 @@ private:
 
     /// The targets, and then the other columns that the user has not ruled out. They are sorted by name, so that their
     /// order has no say.
-    [[nodiscard]] other_columns evidence_in(const table& data, const table& targets) const {
+    [[nodiscard]] NEURITE_COLD other_columns evidence_in(const table& data, const table& targets) const {
         std::vector<const column*> columns;
         for (std::size_t k = 0; k < m_stated.size(); ++k) {
             const column& each = data.columns()[k];
@@ -163,7 +164,7 @@ private:
         return other_columns{std::move(columns)};
     }
 
-    void read_targets(const std::vector<std::string>& names) {
+    NEURITE_COLD void read_targets(const std::vector<std::string>& names) {
         const other_columns others = evidence_in(m_all, m_all);
         for (const std::string& name : names) {
             const std::size_t k = m_all.index(name);
@@ -191,7 +192,7 @@ private:
         }
     }
 
-    void choose_rows(const std::vector<std::string>& names) {
+    NEURITE_COLD void choose_rows(const std::vector<std::string>& names) {
         auto& rows = m_made.rows = rows_with_a_target(m_made.targets, m_targets);
         require(!rows.empty(), "no row has a value for ", listed(names));
         if (!m_options.weights.empty()) {
@@ -206,7 +207,7 @@ private:
         m_targets = m_targets.take_rows(rows);
     }
 
-    void describe_targets(const other_columns& others) {
+    NEURITE_COLD void describe_targets(const other_columns& others) {
         for (const column& target : m_targets.columns()) {
             if (is_classes(target)) {
                 m_made.targets.classes =
@@ -219,7 +220,7 @@ private:
         }
     }
 
-    std::vector<input_candidate> judged_columns(const table& data, const other_columns& others) {
+    NEURITE_COLD std::vector<input_candidate> judged_columns(const table& data, const other_columns& others) {
         std::vector<input_candidate> candidates;
         std::vector<column_options> stated;
         for (std::size_t k = 0; k < m_stated.size(); ++k) {
@@ -236,7 +237,7 @@ private:
         return candidates;
     }
 
-    void choose_inputs(const std::vector<input_candidate>& candidates, const other_columns& others) {
+    NEURITE_COLD void choose_inputs(const std::vector<input_candidate>& candidates, const other_columns& others) {
         std::string left_out;
         for (const input_candidate& each : candidates) {
             const bool presence = each.verdict.role == column_role::presence;
@@ -279,7 +280,7 @@ inline dataset dataset_from(const table& all, const name_list& targets, const fi
 }
 
 /// Tensors' columns are all used, and are named x1, x2 and y1, y2.
-inline dataset dataset_from(matrix<double> x, const matrix<double>& t, const fit_options& options) {
+NEURITE_COLD inline dataset dataset_from(matrix<double> x, const matrix<double>& t, const fit_options& options) {
     require(options.ignore.empty() && options.keep.empty() && options.groups.empty() && options.weights.empty(),
             "columns can be ignored, kept, or named as groups or weights only in a table");
     require_same_rows(x.shape()[0], t.shape()[0]);

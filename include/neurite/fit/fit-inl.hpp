@@ -1,6 +1,7 @@
 #pragma once
 
 #include <neurite/base/api.hpp>
+#include <neurite/base/compiler.hpp>
 #include <neurite/base/error.hpp>
 #include <neurite/base/text.hpp>
 #include <neurite/fit/dataset.hpp>
@@ -17,7 +18,7 @@
 
 namespace neurite::detail {
 
-inline void require_suitable(const dataset& data, const fit_request& asked) {
+NEURITE_COLD inline void require_suitable(const dataset& data, const fit_request& asked) {
     constexpr std::size_t most_listed = 50;
     const auto& [options, kinds, runner] = asked;
     const std::size_t width = width_of(data.inputs);
@@ -41,7 +42,7 @@ inline void require_suitable(const dataset& data, const fit_request& asked) {
 
 inline namespace NEURITE_TARGET {
 
-inline model_data fit_dataset(const dataset& data, const table& source, const fit_request& asked) {
+NEURITE_COLD inline model_data fit_dataset(const dataset& data, const table& source, const fit_request& asked) {
     constexpr double bytes_per_cell =
         24; // The rows and the held-out rows in double, and two copies of a fold in float.
     require_suitable(data, asked);

@@ -2,6 +2,7 @@
 
 // From a dataset to a model: choose it, estimate its error, and train it on all the rows.
 
+#include <neurite/base/compiler.hpp>
 #include <neurite/base/error.hpp>
 #include <neurite/base/text.hpp>
 #include <neurite/fit/assessment.hpp>
@@ -26,7 +27,7 @@
 namespace neurite::detail {
 
 /// The targets with their scales. A trainer of squared error alone takes a probability as a fraction.
-inline head calibrated_head(const dataset& data, bool only_squares) {
+NEURITE_COLD inline head calibrated_head(const dataset& data, bool only_squares) {
     head targets = data.targets;
     for (std::size_t k = 0; k < targets.kinds.size(); ++k) {
         std::vector<double> present;
@@ -45,7 +46,7 @@ inline head calibrated_head(const dataset& data, bool only_squares) {
     return targets;
 }
 
-inline void note_transforms(std::vector<std::string>& notes, const encoding& inputs) {
+NEURITE_COLD inline void note_transforms(std::vector<std::string>& notes, const encoding& inputs) {
     std::vector<std::string> skewed;
     std::vector<std::string> clamped;
     for (const input_column& each : inputs) {
@@ -99,7 +100,7 @@ public:
 
     /// The dataset with no trend in its dates, if they are a minor input and the later rows of a series did clearly
     /// better without one. Their cycles go too, unless they did clearly better than none.
-    [[nodiscard]] std::optional<dataset> without_wobble() const {
+    [[nodiscard]] NEURITE_COLD std::optional<dataset> without_wobble() const {
         if (!m_later || !m_later->is_wobble() || !m_is_series || m_was_stopped || m_limit.passed()) {
             return std::nullopt;
         }
@@ -122,7 +123,7 @@ public:
     }
 
     /// Trains it on all the rows.
-    model_data finish() && {
+    NEURITE_COLD model_data finish() && {
         trial& chosen = *m_chosen;
         finished_model made = chosen.finish(m_limit.part(recipe::time_shares::finish));
         std::optional<error_model> uncertainty;
@@ -156,7 +157,7 @@ private:
     }
 
     /// The networks, unless they do not beat a linear model on the columns as they are.
-    trial& choose(const deadline& limit) {
+    NEURITE_COLD trial& choose(const deadline& limit) {
         const bool wants_student = m_asked.options.units || m_asked.options.prune;
         const deadline for_teacher = limit.part(wants_student ? recipe::time_shares::teacher : 1);
         m_linear.choose(for_teacher.part(recipe::time_shares::linear));
@@ -179,7 +180,7 @@ private:
 
     /// The networks get skewed columns transformed, unless a linear model does clearly better without that, as it does
     /// on a sum of amounts.
-    void start_networks(const deadline& limit) {
+    NEURITE_COLD void start_networks(const deadline& limit) {
         std::optional<trial> on_transformed;
         const auto is_transformed = [](const input_column& each) { return each.bend > 0; };
         if (!m_asked.kinds.is_linear &&
@@ -200,7 +201,7 @@ private:
     }
 
     /// Records the errors on the folds that chose the model and on any others, and returns the cautious ones.
-    held_out estimate(trial& chosen, const std::optional<fold_plan>& other) {
+    NEURITE_COLD held_out estimate(trial& chosen, const std::optional<fold_plan>& other) {
         held_out first = judge(chosen, m_linear);
         m_record.method = m_plan.method;
         if (other && !other->folds.empty()) {
@@ -239,7 +240,7 @@ private:
     }
 
     /// The held-out predictions of a model, beside a linear one's. Later rows also decide whether trends in time go on.
-    held_out judge(trial& model, trial& linear) {
+    NEURITE_COLD held_out judge(trial& model, trial& linear) {
         if (!model.plan().clock.empty()) {
             m_clock = model.plan().clock;
             m_later.emplace(model);
@@ -254,7 +255,8 @@ private:
         return held;
     }
 
-    [[nodiscard]] graph_definition in_raw_units(graph_definition function, const training_set& rows) const {
+    [[nodiscard]] NEURITE_COLD graph_definition in_raw_units(graph_definition function,
+                                                             const training_set& rows) const {
         if (m_asked.kinds.may_reorder_inputs) {
             function = with_inputs_reordered(std::move(function), rows.places);
         }

@@ -2,6 +2,7 @@
 
 // The importance of each column, on the held-out rows of a trial's folds.
 
+#include <neurite/base/compiler.hpp>
 #include <neurite/base/target.hpp>
 #include <neurite/fit/permutation.hpp>
 #include <neurite/fit/recipe.hpp>
@@ -18,8 +19,8 @@ namespace neurite::detail::inline NEURITE_TARGET {
 
 /// Shuffling every column of a wide table would cost the square of its width, so those with the least mean squared
 /// slopes are emptied.
-inline void keep_steepest(std::vector<std::vector<std::size_t>>& groups, const graph& fitted,
-                          const rows_view<double>& x) {
+NEURITE_COLD inline void keep_steepest(std::vector<std::vector<std::size_t>>& groups, const graph& fitted,
+                                       const rows_view<double>& x) {
     std::vector<double> by_input(x.columns);
     for (std::size_t row = 0; row < std::min<std::size_t>(x.count, recipe::importance::rows_for_slopes); ++row) {
         const matrix<double> slopes = fitted.jacobian(std::span{x[row], x.columns});
@@ -40,7 +41,7 @@ inline void keep_steepest(std::vector<std::vector<std::size_t>>& groups, const g
     }
 }
 
-inline std::vector<input_share> importance_in(const trial& done, const fit_request& asked) {
+NEURITE_COLD inline std::vector<input_share> importance_in(const trial& done, const fit_request& asked) {
     using importance = recipe::importance;
     const training_set& rows = done.rows();
     const held_examples& held = done.held();

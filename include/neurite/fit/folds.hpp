@@ -2,6 +2,7 @@
 
 // Which rows to hold out, so that the error on them is the error that new rows will have.
 
+#include <neurite/base/compiler.hpp>
 #include <neurite/base/error.hpp>
 #include <neurite/base/random.hpp>
 #include <neurite/base/scalar.hpp>
@@ -57,8 +58,8 @@ inline std::size_t count_of_groups(const std::vector<std::size_t>& groups) {
 }
 
 /// Deals groups out at random, each class in its turn. There are no folds for fewer than `fewest` groups.
-inline fold_plan dealt_folds(const dataset& data, const std::vector<std::size_t>& groups, std::size_t fewest,
-                             seed start) {
+NEURITE_COLD inline fold_plan dealt_folds(const dataset& data, const std::vector<std::size_t>& groups,
+                                          std::size_t fewest, seed start) {
     const std::size_t count = count_of_groups(groups);
     if (count < fewest) {
         return {};
@@ -109,7 +110,7 @@ inline fold_plan group_folds(const dataset& data, const row_groups& groups, seed
 }
 
 /// Each fold trains on the past and holds out the tenth that follows. Rows of one time stay together.
-inline fold_plan later_folds(const time_order& order) {
+NEURITE_COLD inline fold_plan later_folds(const time_order& order) {
     constexpr std::size_t parts = 10;
     const auto rows = order.rows();
     const auto cut = [&](std::size_t part) {
@@ -157,7 +158,7 @@ inline fold_plan stated_later_folds(const dataset& data, const table& source) {
 }
 
 /// A guess at an order in time, or at groups that are an input, has no say in the model, so a wrong one costs nothing.
-inline fold_plans plan_folds(const dataset& data, const table& source, const fit_options& options) {
+NEURITE_COLD inline fold_plans plan_folds(const dataset& data, const table& source, const fit_options& options) {
     const bool stated_series = options.series == true;
     const bool stated_groups = !options.groups.empty();
     if (fold_plan later = stated_series ? stated_later_folds(data, source) : fold_plan{}; !later.folds.empty()) {

@@ -2,6 +2,7 @@
 
 // Applies the user's options to the columns' verdicts, and looks at the columns side by side.
 
+#include <neurite/base/compiler.hpp>
 #include <neurite/base/error.hpp>
 #include <neurite/base/random.hpp>
 #include <neurite/base/text.hpp>
@@ -30,8 +31,8 @@ struct column_options {
     bool weights = false;
 };
 
-inline std::vector<column_options> options_by_column(const table& data, const name_list& targets,
-                                                     const fit_options& options) {
+NEURITE_COLD inline std::vector<column_options> options_by_column(const table& data, const name_list& targets,
+                                                                  const fit_options& options) {
     require(!targets.names.empty(), "name at least one target");
     std::vector<column_options> all(data.columns().size());
     const auto refuse_twice = [&](std::size_t k) {
@@ -70,7 +71,7 @@ inline std::vector<column_options> options_by_column(const table& data, const na
     return all;
 }
 
-inline void apply_options(const column_options& said, input_candidate& to) {
+NEURITE_COLD inline void apply_options(const column_options& said, input_candidate& to) {
     const column_name name{to.cells->name};
     if (said.as_numbers && to.has.present > 0 && !said.ignored) {
         to.verdict = {};
@@ -98,7 +99,8 @@ inline void reconsider_identifier(input_candidate& each, const table& targets, c
 }
 
 /// A column that is all there is to go on is used, unless no value of its text comes twice.
-inline void spare_the_only_input(std::vector<input_candidate>& all, const std::vector<column_options>& stated) {
+NEURITE_COLD inline void spare_the_only_input(std::vector<input_candidate>& all,
+                                              const std::vector<column_options>& stated) {
     std::vector<input_candidate*> offered;
     std::vector<input_candidate*> varied;
     for (std::size_t k = 0; k < all.size(); ++k) {
@@ -118,8 +120,8 @@ inline void spare_the_only_input(std::vector<input_candidate>& all, const std::v
 }
 
 /// Leaves out a copy of a target, even in other words or codes, and warns of an input that comes close to one.
-inline void look_for_leaks(std::vector<input_candidate>& all, const std::vector<column_options>& stated,
-                           const column& target, bool classes, std::vector<std::string>& notes) {
+NEURITE_COLD inline void look_for_leaks(std::vector<input_candidate>& all, const std::vector<column_options>& stated,
+                                        const column& target, bool classes, std::vector<std::string>& notes) {
     const auto used = [](const input_candidate& each) { return each.verdict.role != column_role::unused; };
     auto by_target = indices(classes ? 0 : target.size());
     std::erase_if(by_target, [&](std::size_t row) { return target.missing(row); });
@@ -149,8 +151,9 @@ inline void look_for_leaks(std::vector<input_candidate>& all, const std::vector<
 
 /// Finds each quantity's codes and outliers, and returns the rows to leave out for the latter. If those are more than
 /// can be spared, the cells become gaps instead.
-inline row_list screen_values(std::vector<input_candidate>& all, const table& data, const other_columns& others,
-                              bool keep_outliers, std::vector<std::string>& notes) {
+NEURITE_COLD inline row_list screen_values(std::vector<input_candidate>& all, const table& data,
+                                           const other_columns& others, bool keep_outliers,
+                                           std::vector<std::string>& notes) {
     row_list rows;
     for (input_candidate& each : all) {
         if (each.verdict.role == column_role::quantity && !each.as_numbers) {
@@ -174,7 +177,7 @@ inline row_list screen_values(std::vector<input_candidate>& all, const table& da
 }
 
 /// The column that groups the rows most surely, and then most coarsely, if any does.
-inline const input_candidate* likeliest_groups(const std::vector<input_candidate>& all) {
+NEURITE_COLD inline const input_candidate* likeliest_groups(const std::vector<input_candidate>& all) {
     const auto doubt = [](const input_candidate& each) {
         return std::tuple{each.verdict.groups != grouping::certain, !column_name{each.cells->name}.names_individuals(),
                           each.has.distinct, each.cells->name};

@@ -2,6 +2,7 @@
 
 // Learns how far a sample is from the training rows: its Mahalanobis distance from the nearest of their clusters.
 
+#include <neurite/base/compiler.hpp>
 #include <neurite/base/random.hpp>
 #include <neurite/base/target.hpp>
 #include <neurite/classic/codebook.hpp>
@@ -26,7 +27,7 @@ namespace neurite::detail::inline NEURITE_TARGET {
 /// Radial units that give the squared distance, at the means of at most `count` clusters of rows that are in random
 /// order. A cluster of fewer than `least_rows` gets no unit. One person may have a cluster's rows, so the means are
 /// rounded to a coarse grid. Two passes of Lloyd's algorithm are enough, since the centres need only cover the rows.
-inline op::rbf units_at_clusters(const rows_view<float>& x, std::size_t count, std::size_t least_rows) {
+NEURITE_COLD inline op::rbf units_at_clusters(const rows_view<float>& x, std::size_t count, std::size_t least_rows) {
     codebook<float, dynamic> centres{x, indices(std::clamp<std::size_t>(count, 1, x.count))};
     cell_sums{centres, x}.move_to_means(centres);
     const cell_sums clusters{centres, x};
@@ -47,7 +48,7 @@ inline op::rbf units_at_clusters(const rows_view<float>& x, std::size_t count, s
 
 /// From the inputs to the principal components of the numbers among them, each over its deviation, so that a row which
 /// breaks the columns' correlations lies far out. The numbers are standardised, and so have a mean of 0.
-inline op::dense whitening(const rows_view<double>& x, const std::vector<std::size_t>& numbers) {
+NEURITE_COLD inline op::dense whitening(const rows_view<double>& x, const std::vector<std::size_t>& numbers) {
     const std::size_t n = numbers.size();
     std::vector<double> columns;
     for (const std::size_t input : numbers) {
@@ -69,8 +70,8 @@ inline op::dense whitening(const rows_view<double>& x, const std::vector<std::si
 }
 
 /// From the encoded inputs to the squared distances of the clusters of some rows.
-inline graph_definition distances_from(const examples<double>& all, const row_list& rows, const row_list& numbers,
-                                       seed start) {
+NEURITE_COLD inline graph_definition distances_from(const examples<double>& all, const row_list& rows,
+                                                    const row_list& numbers, seed start) {
     using novelty = recipe::novelty;
     generator random{start};
     const matrix<double> x = all.take<double>(sample_of(rows, novelty::most_rows, random)).x;
@@ -84,7 +85,8 @@ inline graph_definition distances_from(const examples<double>& all, const row_li
 }
 
 /// The usual distance is that of held-out rows, since rows lie nearer to clusters and axes that were fitted to them.
-inline std::optional<novelty_model> novelty_of(const training_set& rows, const fold_plan& plan, seed start) {
+NEURITE_COLD inline std::optional<novelty_model> novelty_of(const training_set& rows, const fold_plan& plan,
+                                                            seed start) {
     using novelty = recipe::novelty;
     row_list numbers = rows.inputs_of([](const input_column& each) { return !each.categorical(); });
     numbers.resize(std::min<std::size_t>(numbers.size(), novelty::most_numbers));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <neurite/base/compiler.hpp>
 #include <neurite/base/error.hpp>
 #include <neurite/base/text.hpp>
 #include <neurite/fit/record.hpp>
@@ -40,7 +41,7 @@ inline std::string verdict(const error_estimate& errors, bool classifies) {
     return errors.linear.typical < errors.network.typical ? ", on which a linear model does better" : "";
 }
 
-inline std::string error_lines(const std::vector<error_estimate>& all, bool classifies) {
+NEURITE_COLD inline std::string error_lines(const std::vector<error_estimate>& all, bool classifies) {
     std::string out;
     for (const error_estimate& errors : all) {
         out += text("  ", cited(errors.target), verdict(errors, classifies), "\n");
@@ -67,7 +68,7 @@ inline std::string recall_line(const std::vector<std::string>& classes, const ma
     return out.empty() ? out : out + "\n";
 }
 
-inline std::string importance_line(std::vector<input_share> ranked) {
+NEURITE_COLD inline std::string importance_line(std::vector<input_share> ranked) {
     constexpr std::size_t most_listed = 10;
     sort_by(ranked, [](const input_share& each) { return -each.share; });
     if (ranked.empty() || ranked.front().share == 0) {
@@ -80,7 +81,7 @@ inline std::string importance_line(std::vector<input_share> ranked) {
     return out + "\n";
 }
 
-inline std::string cost_line(const graph_definition& function) {
+NEURITE_COLD inline std::string cost_line(const graph_definition& function) {
     const std::vector<std::size_t> widths = function.widths();
     std::size_t products = 0;
     std::size_t activations = 0;
@@ -102,7 +103,7 @@ inline std::string type_line(const graph_definition& function) {
                   : "It is a mix, with no static type. For one small network, fit with .units = N (--units N).\n";
 }
 
-inline std::string summarise(const graph_definition& function, const fit_record& record) {
+NEURITE_COLD inline std::string summarise(const graph_definition& function, const fit_record& record) {
     constexpr std::size_t most_inputs = 100;
     const head& targets = *function.head;
     std::vector<std::string> names;

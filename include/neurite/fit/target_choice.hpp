@@ -2,6 +2,7 @@
 
 // What the targets are, and which of their cells are trained on.
 
+#include <neurite/base/compiler.hpp>
 #include <neurite/base/error.hpp>
 #include <neurite/base/scalar.hpp>
 #include <neurite/base/text.hpp>
@@ -20,8 +21,8 @@
 
 namespace neurite::detail {
 
-inline std::vector<std::string> classes_of(const column& target, std::optional<bool> match_case,
-                                           std::vector<std::string>& notes) {
+NEURITE_COLD inline std::vector<std::string> classes_of(const column& target, std::optional<bool> match_case,
+                                                        std::vector<std::string>& notes) {
     constexpr std::size_t few = 20;
     const category_list found{target, match_case};
     const std::size_t count = found.all.size();
@@ -42,8 +43,9 @@ inline std::vector<std::string> classes_of(const column& target, std::optional<b
 
 /// A target of numbers with NaN for its codes and, unless they are to be kept, for its outliers. It gives the codes
 /// too.
-inline column screened_target(const table& data, const column& target, const other_columns& others, bool keep_outliers,
-                              std::vector<double>& codes, std::vector<std::string>& notes) {
+NEURITE_COLD inline column screened_target(const table& data, const column& target, const other_columns& others,
+                                           bool keep_outliers, std::vector<double>& codes,
+                                           std::vector<std::string>& notes) {
     far_values far = unexplained_values(target, true, others);
     if (keep_outliers) {
         far.outliers.clear();
@@ -68,7 +70,7 @@ inline void refuse_stray_words(const table& data, const column& target) {
 }
 
 /// Says how many of a target's cells the file left without a value, and what they read.
-inline void note_missing_targets(const column& target, bool alone, std::vector<std::string>& notes) {
+NEURITE_COLD inline void note_missing_targets(const column& target, bool alone, std::vector<std::string>& notes) {
     std::size_t count = 0;
     for (std::size_t row = 0; row < target.size(); ++row) {
         count += target.missing(row) ? 1U : 0U;

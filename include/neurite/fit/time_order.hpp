@@ -2,6 +2,7 @@
 
 // Whether the rows are a series in time, and in what order.
 
+#include <neurite/base/compiler.hpp>
 #include <neurite/base/error.hpp>
 #include <neurite/base/random.hpp>
 #include <neurite/base/text.hpp>
@@ -38,7 +39,7 @@ struct time_order {
 };
 
 /// A row with no time takes that of the one before.
-inline time_order order_by(const clock_columns& clock, const std::vector<std::size_t>& rows) {
+NEURITE_COLD inline time_order order_by(const clock_columns& clock, const std::vector<std::size_t>& rows) {
     time_order order{std::vector<std::size_t>(rows.size()), {}};
     for (const column* part : clock) {
         std::vector<std::pair<std::size_t, double>> keys(rows.size());
@@ -104,7 +105,7 @@ inline bool tells_elapsed_time(const clock_columns& clock) {
 
 /// The coarsest column that numbers or names individuals, each of which is measured once at each of several times.
 /// Many numbered ones are certainly groups, since a model could only learn their numbers by heart.
-inline std::optional<row_groups> individuals_over_time(const dataset& data, const table& source) {
+NEURITE_COLD inline std::optional<row_groups> individuals_over_time(const dataset& data, const table& source) {
     std::optional<row_groups> coarsest;
     for (const clock_columns& clock : possible_clocks(source, data.targets.names)) {
         const time_order order = tells_elapsed_time(clock) ? order_by(clock, data.rows) : time_order{};
@@ -136,7 +137,7 @@ inline std::optional<row_groups> individuals_over_time(const dataset& data, cons
 /// Rows are a series if they run in the order of a clock, or their targets follow one. With no clock, they are one if
 /// neighbours are alike for no reason that the inputs explain. If the user has `stated` that they are, any clock will
 /// do.
-inline std::optional<time_order> find_time_order(const dataset& data, const table& source, bool stated) {
+NEURITE_COLD inline std::optional<time_order> find_time_order(const dataset& data, const table& source, bool stated) {
     constexpr std::size_t fewest_dates = 5;
     constexpr std::size_t fewest_times = 20; // Fewer may be the durations of an experiment, or the years of models.
     if (!stated && data.rows.size() < fewest_times) {

@@ -3,6 +3,7 @@
 // What becomes of the time beyond the training rows. A model that follows a wobble in its rows would carry it on as a
 // trend, so each use of the time is tried on later rows, and the simpler one is kept unless it does clearly worse.
 
+#include <neurite/base/compiler.hpp>
 #include <neurite/base/random.hpp>
 #include <neurite/base/target.hpp>
 #include <neurite/fit/recipe.hpp>
@@ -36,7 +37,7 @@ struct later_errors {
     row_list trends;
 
     /// @pre The trial's folds hold out later rows.
-    explicit later_errors(const trial& done) {
+    NEURITE_COLD explicit later_errors(const trial& done) {
         const training_set& rows = done.rows();
         const auto tells_time = [&](const input_column& each) { return has_trend_in_time(each, done.plan().clock); };
         trends = rows.inputs_of(tells_time);

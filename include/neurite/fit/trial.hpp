@@ -3,6 +3,7 @@
 // Some kinds of member on one plan of folds: their search, their blend and any student, with what the held-out rows say
 // of them.
 
+#include <neurite/base/compiler.hpp>
 #include <neurite/base/error.hpp>
 #include <neurite/base/target.hpp>
 #include <neurite/base/text.hpp>
@@ -51,7 +52,7 @@ public:
     }
 
     /// Trains only what another trial chose, so that other folds judge that choice.
-    trial(const trial& chooser, const fold_plan& plan, const deadline& limit)
+    NEURITE_COLD trial(const trial& chooser, const fold_plan& plan, const deadline& limit)
         : trial{chooser.m_asked, chooser.m_kinds, chooser.rows(), chooser.m_raw_x, plan} {
         std::vector<candidate> all = std::exchange(m_members.candidates, {});
         for (std::size_t k = 0; k < all.size(); ++k) {
@@ -84,7 +85,7 @@ public:
     }
 
     /// Trains every kind and chooses among them. Each fold is to be judged at the choice that the others make.
-    void choose(const deadline& limit, const epoch_callback& callback = {}) {
+    NEURITE_COLD void choose(const deadline& limit, const epoch_callback& callback = {}) {
         std::size_t stage = 0;
         m_members.run(limit, [&](bool is_last) {
             const member_kind& first = *m_members.candidates.front().kind;
@@ -135,7 +136,7 @@ public:
     }
 
     /// The predictions of the held-out rows in raw units, by the model or else by the teacher of its student.
-    [[nodiscard]] matrix<double> predictions(bool by_teacher) const {
+    [[nodiscard]] NEURITE_COLD matrix<double> predictions(bool by_teacher) const {
         std::vector<matrix<double>> parts(m_held.size());
         m_asked.runner(parts.size(), [&](std::size_t fold) {
             parts[fold] = (by_teacher ? m_full[fold] : of_fold(fold))(m_held[fold].x);
@@ -152,7 +153,7 @@ public:
     }
 
     /// The held-out loss of each size of student.
-    [[nodiscard]] std::vector<pruning_step> pruning_path() const {
+    [[nodiscard]] NEURITE_COLD std::vector<pruning_step> pruning_path() const {
         std::vector<pruning_step> path;
         std::vector<double> weights;
         for (const examples<double>& each : m_held) {
@@ -171,7 +172,7 @@ public:
     }
 
     /// Trains what was chosen on all the rows.
-    finished_model finish(const deadline& limit) {
+    NEURITE_COLD finished_model finish(const deadline& limit) {
         finished_model full = finish_members(limit.part(has_student() ? recipe::time_shares::teacher : 1));
         if (!has_student()) {
             return full;
@@ -189,7 +190,7 @@ public:
 private:
     [[nodiscard]] const head& targets() const { return rows().targets; }
 
-    void teach(std::size_t most_units, std::size_t least_units, const deadline& limit) {
+    NEURITE_COLD void teach(std::size_t most_units, std::size_t least_units, const deadline& limit) {
         const auto labelled_rows_of = [this](std::size_t fold) {
             examples<double> labelled;
             labelled.x = with_synthetic_rows(rows(), m_raw_x, m_context.training_rows(fold), m_context.seed_for(fold));
@@ -208,7 +209,7 @@ private:
         m_student.run(limit);
     }
 
-    finished_model finish_members(const deadline& limit) {
+    NEURITE_COLD finished_model finish_members(const deadline& limit) {
         const blend mix = m_context.folds() > 0 ? m_blend : blend{{{}}, {1}};
         std::vector<std::pair<member_kind*, std::size_t>> tasks;
         for (std::size_t k = 0; k < mix.weights.size(); ++k) {

@@ -2,6 +2,7 @@
 
 // Which labels are one category.
 
+#include <neurite/base/compiler.hpp>
 #include <neurite/base/text.hpp>
 #include <neurite/table/column.hpp>
 #include <neurite/table/row_list.hpp>
@@ -20,7 +21,7 @@
 namespace neurite::detail {
 
 /// A number without its idle zeros, so that 007 is 7 and 1.50 is 1.5. Other text is as it was.
-inline std::string without_idle_zeros(std::string_view label) {
+NEURITE_COLD inline std::string without_idle_zeros(std::string_view label) {
     if (label.find_first_not_of("0123456789.-") != std::string_view::npos || std::ranges::count(label, '.') > 1) {
         return std::string{label};
     }
@@ -93,7 +94,7 @@ struct category_list {
     bool exact_case = false;
 
     /// Unless `match_case` says, case matters if only symbols differ in it, and too often for slips of the hand.
-    explicit category_list(const column& from, std::optional<bool> match_case = {}) {
+    NEURITE_COLD explicit category_list(const column& from, std::optional<bool> match_case = {}) {
         const auto groups = spellings_of(from);
         exact_case = match_case ? *match_case : case_matters(groups);
         for (const auto& [key, spellings] : groups) {
@@ -109,7 +110,7 @@ struct category_list {
     }
 
     /// As in "'Male' = 'male' = 'MALE'; 'No' = 'no'", or empty.
-    [[nodiscard]] std::string merges() const {
+    [[nodiscard]] NEURITE_COLD std::string merges() const {
         std::string out;
         for (const category& each : all) {
             if (!each.other_spellings.empty()) {
@@ -126,7 +127,7 @@ private:
     /// For each number and folded label, its spellings from the commonest down.
     using spelling_groups = std::map<std::pair<double, std::string>, std::vector<category>>;
 
-    static spelling_groups spellings_of(const column& from) {
+    NEURITE_COLD static spelling_groups spellings_of(const column& from) {
         struct tally {
             std::size_t count = 0;
             double number = 0;
@@ -156,7 +157,7 @@ private:
         return groups;
     }
 
-    static bool case_matters(const spelling_groups& groups) {
+    NEURITE_COLD static bool case_matters(const spelling_groups& groups) {
         bool common = false;
         for (const auto& [key, group] : groups) {
             if (group.size() > 1) {

@@ -2,6 +2,7 @@
 
 // Which columns may tell the time.
 
+#include <neurite/base/compiler.hpp>
 #include <neurite/base/scalar.hpp>
 #include <neurite/table/column_names.hpp>
 #include <neurite/table/row_list.hpp>
@@ -25,7 +26,8 @@ inline bool holds_times_of_day(const column& dates) {
 
 /// Dates first, then a calendar in parts, then numbers that are named like times. Each kind is in the order of its
 /// names.
-inline std::vector<clock_columns> possible_clocks(const table& source, const std::vector<std::string>& targets) {
+NEURITE_COLD inline std::vector<clock_columns> possible_clocks(const table& source,
+                                                               const std::vector<std::string>& targets) {
     std::vector<const column*> all;
     for (const column& each : source.columns()) {
         if (each.type != column_type::text && std::ranges::count(targets, each.name) == 0) {

@@ -2,6 +2,7 @@
 
 // From what each column is to a model's inputs, with a note for each decision.
 
+#include <neurite/base/compiler.hpp>
 #include <neurite/base/error.hpp>
 #include <neurite/base/text.hpp>
 #include <neurite/graph/encoding.hpp>
@@ -70,8 +71,8 @@ inline std::string missing_words_of(const column& from) {
 
 /// Pools the categories that too few rows have, if together they have enough to learn from: unseen categories will join
 /// the pool. A column of groups always has one, for the groups to come.
-inline void choose_categories(input_column& input, const input_candidate& from, std::optional<bool> match_case,
-                              std::vector<std::string>& notes) {
+NEURITE_COLD inline void choose_categories(input_column& input, const input_candidate& from,
+                                           std::optional<bool> match_case, std::vector<std::string>& notes) {
     category_list found{*from.cells, match_case};
     std::vector<std::size_t> counts(found.all.size());
     std::ranges::transform(found.all, counts.begin(), &category::count);
@@ -100,8 +101,8 @@ inline void choose_categories(input_column& input, const input_candidate& from, 
 }
 
 /// Unless it may have `extra_inputs`, it gets no cycles and no gap indicator. @pre Its role is not `unused`.
-inline input_column input_from(const input_candidate& from, bool extra_inputs, std::optional<bool> match_case,
-                               std::vector<std::string>& notes) {
+NEURITE_COLD inline input_column input_from(const input_candidate& from, bool extra_inputs,
+                                            std::optional<bool> match_case, std::vector<std::string>& notes) {
     const column& cells = *from.cells;
     input_column input{cells.name, cells.type};
     input.missing_codes = from.distant.codes;

@@ -2,6 +2,7 @@
 
 // What a column is. This is the one place that decides it.
 
+#include <neurite/base/compiler.hpp>
 #include <neurite/base/error.hpp>
 #include <neurite/base/text.hpp>
 #include <neurite/table/column.hpp>
@@ -45,7 +46,7 @@ inline constexpr std::size_t rows_for_a_category = 4;
 
 /// Whether whole numbers are codes of one width, such as 02134. A quantity that was padded, such as 00202, mostly
 /// leaves more than one place empty, and seldom repeats each of its values.
-inline bool has_padded_codes(const column& candidate, const column_profile& has) {
+NEURITE_COLD inline bool has_padded_codes(const column& candidate, const column_profile& has) {
     const auto& spellings = candidate.source.spellings;
     if (spellings.empty() || column_name{candidate.name}.tells_time()) {
         return false;
@@ -64,7 +65,7 @@ inline bool has_padded_codes(const column& candidate, const column_profile& has)
     return width >= 3 && padded > 0 && (2 * filled > has.present || 20 * has.unshared <= has.present);
 }
 
-inline bool counts_rows(const column& candidate, const column_profile& has) {
+NEURITE_COLD inline bool counts_rows(const column& candidate, const column_profile& has) {
     const column_name name{candidate.name};
     if (candidate.type != column_type::number || !has.numbered || has.present < fewest_groups) {
         return false;
@@ -93,7 +94,7 @@ inline column_verdict judge_identifier(const column_profile& has, bool individua
     return {column_role::categories, "its name says that it identifies things", grouping::possible};
 }
 
-inline column_verdict judge_text(const column& candidate, const column_profile& has) {
+NEURITE_COLD inline column_verdict judge_text(const column& candidate, const column_profile& has) {
     const column_name name{candidate.name};
     if (name.holds_prose() && has.words > 3) {
         return {column_role::unused, "it is free text"};
@@ -118,7 +119,7 @@ inline column_verdict judge_text(const column& candidate, const column_profile& 
             paired ? grouping::certain : grouping::none};
 }
 
-inline column_verdict judge_numbers(const column& candidate, const column_profile& has) {
+NEURITE_COLD inline column_verdict judge_numbers(const column& candidate, const column_profile& has) {
     const column_name name{candidate.name};
     if (counts_rows(candidate, has)) {
         return {column_role::unused, has.gapless ? "it counts the rows" : "it is an index of the rows"};
@@ -142,7 +143,7 @@ inline column_verdict judge_numbers(const column& candidate, const column_profil
 }
 
 /// What a column is, from its name and its cells.
-inline column_verdict judge_column(const column& candidate, const column_profile& has) {
+NEURITE_COLD inline column_verdict judge_column(const column& candidate, const column_profile& has) {
     if (has.present == 0) {
         return {column_role::unused, "it is empty"};
     }

@@ -2,6 +2,7 @@
 
 // Which cycles a column of dates has the rows to show.
 
+#include <neurite/base/compiler.hpp>
 #include <neurite/table/column_profile.hpp>
 
 #include <algorithm>
@@ -19,7 +20,7 @@ struct date_cycles {
     /// As in "the trend, the weekday".
     std::string meaning = "the trend";
 
-    explicit date_cycles(const std::vector<double>& days) {
+    NEURITE_COLD explicit date_cycles(const std::vector<double>& days) {
         constexpr double year = 365.2425;
         const auto moments = distinct_values(days);
         if (moments.size() < 2) {

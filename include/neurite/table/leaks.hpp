@@ -2,6 +2,7 @@
 
 // Inputs that give the target away.
 
+#include <neurite/base/compiler.hpp>
 #include <neurite/base/scalar.hpp>
 #include <neurite/table/column.hpp>
 #include <neurite/table/column_profile.hpp>
@@ -18,7 +19,7 @@ namespace neurite::detail {
 inline constexpr std::size_t rows_to_show_a_leak = 20;
 
 /// Whether an input has the target's value in every row that has a target.
-inline bool is_copy(const column& input, const column& target) {
+NEURITE_COLD inline bool is_copy(const column& input, const column& target) {
     std::size_t compared = 0;
     for (std::size_t row = 0; row < target.size() && input.type == target.type; ++row) {
         if (target.missing(row)) {
@@ -34,7 +35,7 @@ inline bool is_copy(const column& input, const column& target) {
 }
 
 /// Whether each label of one column goes with just one of the other, as a class and its code do.
-inline bool pairs_with(const column& input, const column& target) {
+NEURITE_COLD inline bool pairs_with(const column& input, const column& target) {
     std::unordered_map<std::string, std::string> forth;
     std::unordered_map<std::string, std::string> back;
     for (std::size_t row = 0; row < target.size(); ++row) {
@@ -49,7 +50,7 @@ inline bool pairs_with(const column& input, const column& target) {
 
 /// Whether an input rises or falls with the target, with no exception or nearly in proportion, as its logarithm or a
 /// copy in other units does. `by_target` are the rows that have a target, in its order.
-inline bool tracks(const column& input, const column& target, const std::vector<std::size_t>& by_target) {
+NEURITE_COLD inline bool tracks(const column& input, const column& target, const std::vector<std::size_t>& by_target) {
     constexpr double nearly_one = 0.999;
     correlation both;
     std::size_t rises = 0;

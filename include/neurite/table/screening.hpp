@@ -2,6 +2,7 @@
 
 // A guess never costs true data: what the other columns explain is kept, whatever it looks like.
 
+#include <neurite/base/compiler.hpp>
 #include <neurite/base/error.hpp>
 #include <neurite/base/random.hpp>
 #include <neurite/base/scalar.hpp>
@@ -36,7 +37,8 @@ inline row_list rows_holding(const column& from, const std::vector<double>& valu
 
 /// Whether a fit to the rows of a column's bulk, or to their logarithms, predicts some far rows of one value at least
 /// half as far from the median as they are.
-inline bool lie_on_trend(const column& from, const row_list& far_rows, row_list bulk, const other_columns& others) {
+NEURITE_COLD inline bool lie_on_trend(const column& from, const row_list& far_rows, row_list bulk,
+                                      const other_columns& others) {
     std::vector<double> values(bulk.size());
     std::ranges::transform(bulk, values.begin(), [&](std::size_t row) { return from.numbers[row]; });
     bulk.insert(bulk.end(), far_rows.begin(), far_rows.end());
@@ -56,7 +58,7 @@ inline bool lie_on_trend(const column& from, const row_list& far_rows, row_list 
 /// The far values of a column that the other columns do not explain. They explain a value that lies on their trend,
 /// and one whose rows they tell from the rest, as those of a plateau. Which rows are missing may depend on them too, so
 /// rows that look like a code must be told apart almost without fail, and a negative code or a date is no plateau.
-inline far_values unexplained_values(const column& from, bool target, const other_columns& others) {
+NEURITE_COLD inline far_values unexplained_values(const column& from, bool target, const other_columns& others) {
     constexpr double almost_all = 0.95;
     far_values far = find_far_values(from.numbers, target);
     row_list bulk = indices(far.size() > 0 ? from.size() : 0);
@@ -94,8 +96,8 @@ inline far_values unexplained_values(const column& from, bool target, const othe
 
 /// A note for a column's codes, and one that names the lines of its outliers and ends in `remedy`. An outlier may be
 /// somebody's true value, so it is not quoted.
-inline void note_far_values(const table& data, const column& from, const far_values& far, const char* remedy,
-                            std::vector<std::string>& notes) {
+NEURITE_COLD inline void note_far_values(const table& data, const column& from, const far_values& far,
+                                         const char* remedy, std::vector<std::string>& notes) {
     for (const double x : far.codes) {
         notes.push_back(text("In ", cited(from.name), ", ",
                              from.type == column_type::date ? date_text(x) : column::plain_text(x),
@@ -113,7 +115,8 @@ inline void note_far_values(const table& data, const column& from, const far_val
 }
 
 /// What the user has `stated`, or else true if the other columns tell apart two labels that differ only in letter case.
-inline std::optional<bool> case_matters(const column& from, std::optional<bool> stated, const other_columns& others) {
+NEURITE_COLD inline std::optional<bool> case_matters(const column& from, std::optional<bool> stated,
+                                                     const other_columns& others) {
     if (stated || from.type != column_type::text) {
         return stated;
     }
@@ -132,7 +135,8 @@ inline std::optional<bool> case_matters(const column& from, std::optional<bool> 
 
 /// Whether whole numbers that are named like an identifier are a quantity after all, as a pipe's inner diameter "ID"
 /// is: they are no numbering, and what the other columns leave of a target rises or falls with them.
-inline bool measures_something(const column& candidate, const column& target, const other_columns& others) {
+NEURITE_COLD inline bool measures_something(const column& candidate, const column& target,
+                                            const other_columns& others) {
     row_list rows = indices(target.size());
     std::erase_if(rows, [&](std::size_t row) { return candidate.missing(row) || target.missing(row); });
     generator random;

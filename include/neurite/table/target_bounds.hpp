@@ -1,5 +1,6 @@
 #pragma once
 
+#include <neurite/base/compiler.hpp>
 #include <neurite/base/error.hpp>
 #include <neurite/base/text.hpp>
 #include <neurite/graph/head.hpp>
@@ -27,7 +28,7 @@ inline bool pile_up_at_one(const std::vector<value_count>& values) {
 }
 
 /// The bounds that a target's values show, if there are enough of them for that to be no chance. @pre It has a value.
-inline target_kind bounds_of(const column& target, std::vector<std::string>& notes) {
+NEURITE_COLD inline target_kind bounds_of(const column& target, std::vector<std::string>& notes) {
     constexpr std::size_t fewest_rows = 10;
     const auto values = distinct_values(target.numbers);
     const bool enough = column_profile{target}.present >= fewest_rows;

@@ -2,6 +2,7 @@
 
 // Tells a header from a row and from a title.
 
+#include <neurite/base/compiler.hpp>
 #include <neurite/base/error.hpp>
 #include <neurite/base/text.hpp>
 #include <neurite/table/csv/dates.hpp>
@@ -30,7 +31,7 @@ inline bool is_value(std::string_view cell) {
 
 /// Whether the first record is 0, 1, 2 and so on, as pandas names the columns of an array, and unlike the rows below.
 /// It is absent for 0, 1 above fractions that are near them, which may well be the first point of a curve.
-inline std::optional<bool> numbers_its_columns(std::span<const csv_record> records) {
+NEURITE_COLD inline std::optional<bool> numbers_its_columns(std::span<const csv_record> records) {
     const auto& first = records.front().cells;
     const std::size_t index = first[0].empty() ? 1 : 0; // The column of an index has no name.
     const std::size_t count = first.size() - index;
@@ -66,7 +67,7 @@ inline std::optional<bool> numbers_its_columns(std::span<const csv_record> recor
 }
 
 /// Whether the first record names the columns below it. It is absent where the signs disagree.
-inline std::optional<bool> looks_like_header(std::span<const csv_record> records) {
+NEURITE_COLD inline std::optional<bool> looks_like_header(std::span<const csv_record> records) {
     if (const auto numbered = numbers_its_columns(records); numbered != false) {
         return numbered;
     }
@@ -97,7 +98,7 @@ inline std::optional<bool> looks_like_header(std::span<const csv_record> records
 }
 
 /// How many records at the start are a title: they fill few cells or begin with #, and a header follows them.
-inline std::size_t title_records(std::span<const csv_record> head, bool header_stated) {
+NEURITE_COLD inline std::size_t title_records(std::span<const csv_record> head, bool header_stated) {
     std::vector<std::size_t> fills(head.size());
     std::ranges::transform(head, fills.begin(), &csv_record::filled);
     std::sort(fills.begin(), fills.end());
@@ -122,7 +123,7 @@ inline std::size_t title_records(std::span<const csv_record> head, bool header_s
 }
 
 /// Whether each row has one cell more than the first record, and begins with a name of its own, as R writes tables.
-inline bool has_row_names(std::span<const csv_record> head) {
+NEURITE_COLD inline bool has_row_names(std::span<const csv_record> head) {
     const std::size_t names = head.front().cells.size();
     std::set<std::string_view> seen;
     bool overhangs = false;

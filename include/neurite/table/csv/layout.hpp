@@ -2,6 +2,7 @@
 
 // Finds a file's separator, its header and its first row.
 
+#include <neurite/base/compiler.hpp>
 #include <neurite/base/error.hpp>
 #include <neurite/base/text.hpp>
 #include <neurite/table/csv/header.hpp>
@@ -36,7 +37,7 @@ struct csv_layout {
 
 /// The commonest number of cells in a record, and how many records have it. Those that begin with # count only if all
 /// do.
-inline std::pair<std::size_t, std::size_t> usual_width(std::span<const csv_record> head) {
+NEURITE_COLD inline std::pair<std::size_t, std::size_t> usual_width(std::span<const csv_record> head) {
     const auto marked = [](const csv_record& record) { return record.text.starts_with('#'); };
     const bool all_marked = head.empty() || std::ranges::all_of(head.subspan(1), marked);
     std::map<std::size_t, std::size_t> widths;
@@ -50,7 +51,7 @@ inline std::pair<std::size_t, std::size_t> usual_width(std::span<const csv_recor
 }
 
 /// Whether spaces part numbers that a tab, or no separator at all, leaves run together.
-inline bool is_aligned(std::string_view all, line_rules rules) {
+NEURITE_COLD inline bool is_aligned(std::string_view all, line_rules rules) {
     const auto numbers_in = [](const csv_record& record) { return std::ranges::count_if(record.cells, is_number); };
     const auto unsplit = first_records(all, rules);
     rules.separator = ' ';
@@ -75,7 +76,7 @@ inline bool is_aligned(std::string_view all, line_rules rules) {
 }
 
 /// The separator that splits the most records. A tie goes against the comma, which may be a decimal mark.
-inline char find_separator(std::string_view all, line_rules rules) {
+NEURITE_COLD inline char find_separator(std::string_view all, line_rules rules) {
     char best = 0;
     std::pair<std::size_t, std::size_t> most{1, 0};
     for (const char separator : {',', '|', ';', '\t'}) {
@@ -105,7 +106,8 @@ inline char find_separator(std::string_view all, line_rules rules) {
 }
 
 /// The first record that holds the name of every column whose type is stated.
-inline std::optional<std::size_t> record_with_names(std::span<const csv_record> head, const csv_options& options) {
+NEURITE_COLD inline std::optional<std::size_t> record_with_names(std::span<const csv_record> head,
+                                                                 const csv_options& options) {
     for (std::size_t k = 0; k < head.size() && !options.types.empty(); ++k) {
         std::set<std::string> cells;
         for (const std::string& cell : head[k].cells) {
@@ -125,8 +127,8 @@ inline bool fits_training(std::size_t width, const csv_format& trained) {
 }
 
 /// The numbers that the columns of such a file had in training.
-inline std::vector<std::string> names_as_trained(const csv_record& first, std::size_t extent,
-                                                 const csv_format& trained) {
+NEURITE_COLD inline std::vector<std::string> names_as_trained(const csv_record& first, std::size_t extent,
+                                                              const csv_format& trained) {
     const std::size_t width = fits_training(first.cells.size(), trained) ? first.cells.size() : extent;
     require(fits_training(width, trained), "line ", first.line, " has ", counted(width, "cell"),
             " and no header, but the training file had ", trained.width, ", or ",
@@ -140,7 +142,7 @@ inline std::vector<std::string> names_as_trained(const csv_record& first, std::s
     return names;
 }
 
-inline line_rules find_line_rules(std::string_view all, const csv_options& options) {
+NEURITE_COLD inline line_rules find_line_rules(std::string_view all, const csv_options& options) {
     line_rules rules{',', options.header_line.value_or(1), options.skip_lines, options.comment};
     std::optional<char> separator = options.separator;
     constexpr std::string_view excel_hint = "sep=";
@@ -181,7 +183,7 @@ inline void skip_as_trained(line_rules& rules, std::span<const csv_record> below
          " is text, but other cells of this line are numbers: correct it, or state that the line is a header");
 }
 
-inline csv_layout find_layout(std::string_view all, const csv_options& options) {
+NEURITE_COLD inline csv_layout find_layout(std::string_view all, const csv_options& options) {
     csv_layout layout{find_line_rules(all, options)};
     const auto records = first_records(all, layout.lines);
     if (records.empty()) {

@@ -3,6 +3,7 @@
 // From CSV text to a table.
 
 #include <neurite/base/api.hpp>
+#include <neurite/base/compiler.hpp>
 #include <neurite/base/error.hpp>
 #include <neurite/base/file.hpp>
 #include <neurite/base/text.hpp>
@@ -26,8 +27,8 @@
 namespace neurite {
 namespace detail {
 
-inline std::vector<column_reader> column_readers(std::string_view all, const csv_layout& layout,
-                                                 const csv_options& options) {
+NEURITE_COLD inline std::vector<column_reader> column_readers(std::string_view all, const csv_layout& layout,
+                                                              const csv_options& options) {
     table heading;
     for (const std::string& name : layout.names) {
         const std::string number = text(heading.columns().size() + 1);
@@ -59,7 +60,8 @@ inline std::vector<column_reader> column_readers(std::string_view all, const csv
 }
 
 /// The decimal mark and the order of dates on which all columns that show one agree.
-inline file_habits habits_of(const std::vector<column_reader>& columns, char separator, const csv_options& options) {
+NEURITE_COLD inline file_habits habits_of(const std::vector<column_reader>& columns, char separator,
+                                          const csv_options& options) {
     const auto any = [&](column_type type, auto shows) {
         return std::ranges::any_of(
             columns, [&](const column_reader& each) { return each.type() == type && shows(each.cells()); });
@@ -81,8 +83,8 @@ inline file_habits habits_of(const std::vector<column_reader>& columns, char sep
     return habits;
 }
 
-inline void settle_columns(std::vector<column_reader>& columns, const std::vector<std::size_t>& lines, char separator,
-                           const csv_options& options) {
+NEURITE_COLD inline void settle_columns(std::vector<column_reader>& columns, const std::vector<std::size_t>& lines,
+                                        char separator, const csv_options& options) {
     for (column_reader& each : columns) {
         each.settle_type(lines.front(), lines.back());
     }
@@ -99,8 +101,8 @@ inline void settle_columns(std::vector<column_reader>& columns, const std::vecto
 }
 
 /// What was decided, with a note for whatever is unusual.
-inline csv_format format_of(const std::vector<column_reader>& columns, const csv_layout& layout,
-                            const csv_options& options, std::vector<std::string>& notes) {
+NEURITE_COLD inline csv_format format_of(const std::vector<column_reader>& columns, const csv_layout& layout,
+                                         const csv_options& options, std::vector<std::string>& notes) {
     csv_format format{.width = columns.size(),
                       .header = layout.header,
                       .separator = {layout.lines.separator},
