@@ -86,6 +86,7 @@ TEST_CASE("a value that repeats far from all others is a code for missing") {
     using nn::detail::find_far_values;
     CHECK(find_far_values(sixty_and({-20, -20}), true).codes == doubles{-20});
     CHECK(find_far_values(sixty_and({-999, -999, 998, 998, 999, 999}), true).codes == doubles{998, 999, -999});
+    CHECK(find_far_values(sixty_and({-9, -9, -8, -8, -7, -7, -6, -6}), false).codes.size() == 4);
     CHECK(find_far_values(sixty_and({-1, -1, 99, 99}), false).codes.empty());
     doubles claims = sixty_and({-5000, -5000});
     std::ranges::transform(claims, claims.begin(), [](double x) { return x + 5000; });

@@ -77,7 +77,7 @@ inline bool is_far(const value_count& each, std::span<const value_count> bulk, b
 /// The most values at the two ends of a column that are each far from all that lie between.
 inline far_values find_far_values(const std::vector<double>& column, bool target) {
     constexpr std::size_t fewest_rows = 12;
-    constexpr std::size_t most_codes = 3;
+    constexpr std::size_t most_codes = 6;
     auto all = distinct_values(column);
     std::erase_if(all, [](const value_count& each) { return !is_finite(each.value); }); // Those are refused later.
     const auto present = static_cast<std::size_t>(std::ranges::count_if(column, [](double x) { return is_finite(x); }));
