@@ -13,7 +13,7 @@ TEST_CASE("on linear tables, fit is nearly always as good as a tuned linear mode
         small += found.small ? 1 : 0;
     }
     CHECK(close >= 57);
-    CHECK(small >= 51);
+    CHECK(small >= 54);
 }
 
 TEST_CASE("a curve of few rows still gets networks") {

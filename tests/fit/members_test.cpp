@@ -89,7 +89,7 @@ TEST_CASE("a blend has the weights of least error, and drops a kind that does no
 }
 
 TEST_CASE("a fold has no say in the stage that it judges") {
-    nn::detail::candidate path;
+    nn::detail::candidate_kind path;
     path.scores = {{{0}, {1, 5, 5}}, {{1}, {9, 4, 4}}};
     CHECK(path.best().stage == 0);
     CHECK(path.best(0).stage == 1);

@@ -26,7 +26,7 @@ struct blend {
 /// A blend as it was on one fold, as a function of the encoded inputs.
 class fold_model {
 public:
-    fold_model(std::span<const candidate> kinds, const blend& mix, std::size_t fold) {
+    fold_model(std::span<const candidate_kind> kinds, const blend& mix, std::size_t fold) {
         for (std::size_t k = 0; k < kinds.size(); ++k) {
             if (mix.weights[k] > 0) {
                 const std::size_t stage = std::min<std::size_t>(mix.settings[k].stage, kinds[k].errors.size() - 1);
@@ -81,7 +81,8 @@ inline std::vector<std::vector<double>> weight_grid(std::size_t kinds, std::size
 /// Chooses a blend by all the folds, or by all but one, which can then judge it with no bias.
 class blender {
 public:
-    blender(std::span<const candidate> kinds, const head& targets, const held_examples& held, const task_runner& runner)
+    blender(std::span<const candidate_kind> kinds, const head& targets, const held_examples& held,
+            const task_runner& runner)
         : m_kinds{kinds}, m_grid{weight_grid(kinds.size())}, m_errors(m_grid.size(), std::vector<double>(held.size())) {
         if (kinds.size() > 1) {
             runner(held.size(), [&](std::size_t fold) { try_weights(targets, held[fold], fold); });
@@ -97,7 +98,7 @@ public:
                             (1 + (recipe::blend::least_gain * static_cast<double>(kept))));
         }
         blend chosen{{}, m_grid[place_of_least(costs)]};
-        for (const candidate& each : m_kinds) {
+        for (const candidate_kind& each : m_kinds) {
             chosen.settings.push_back(each.best(unseen));
         }
         return chosen;
@@ -106,7 +107,7 @@ public:
 private:
     void try_weights(const head& targets, const examples<double>& held, std::size_t fold) {
         std::vector<matrix<double>> outputs;
-        for (const candidate& each : m_kinds) {
+        for (const candidate_kind& each : m_kinds) {
             const setting best = each.best(fold);
             outputs.push_back(times(best.factor, each.kind->of_fold(best.stage, fold).run_rows(rows_of(held.x))));
         }
@@ -119,7 +120,7 @@ private:
         }
     }
 
-    std::span<const candidate> m_kinds;
+    std::span<const candidate_kind> m_kinds;
     std::vector<std::vector<double>> m_grid;
     /// For each point of the grid, each fold's.
     std::vector<std::vector<double>> m_errors;

@@ -70,8 +70,10 @@ NEURITE_COLD inline void note_transforms(std::vector<std::string>& notes, const 
 inline bool beats_linear_model(const std::vector<double>& errors, const std::vector<double>& linear_errors) {
     using linear = recipe::linear;
     const paired_gain gain{errors, linear_errors};
-    return gain.share >
-           std::clamp(linear::standard_errors * gain.standard_error, linear::least_gain, linear::great_gain);
+    const auto by_chance =
+        std::min<double>({linear::standard_errors * gain.standard_error,
+                          linear::rows_by_chance / static_cast<double>(errors.size()), linear::great_gain});
+    return gain.share > std::max<double>(by_chance, linear::least_gain);
 }
 
 /// Rounds every parameter to a float, so that a file of floats holds the model whole.

@@ -25,10 +25,11 @@ struct linear {
     static constexpr std::array strong_ridges{0.03, 0.3, 3.0, 30.0};
     static constexpr double first_decay = 81;
 
-    /// Networks are used only if they lower its held-out error by so many standard errors and by the least share, or
-    /// else by the great share.
-    static constexpr double standard_errors = 1;
+    /// Networks are used only if they lower its held-out error by the least share, and by more than chance does. That
+    /// is so many standard errors, or the error of so many rows, or the great share, whichever is least.
     static constexpr double least_gain = 0.01;
+    static constexpr double standard_errors = 1.5;
+    static constexpr double rows_by_chance = 20;
     static constexpr double great_gain = 0.5;
 };
 
@@ -118,6 +119,8 @@ struct deep {
     static constexpr double beta2 = 0.95;
     static constexpr double decoupled_decay = 0.1;
     static constexpr std::size_t stages = 10;
+    /// A fold judges one network, but the mean of several overfits later, so the model takes them so many stages on.
+    static constexpr std::size_t stages_more = 2;
     /// The most rows that a member meets in a stage, unless one epoch has more.
     static constexpr std::size_t rows_per_stage = 100'000;
     static constexpr std::size_t steps_per_epoch = 24;

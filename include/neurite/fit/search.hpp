@@ -45,7 +45,7 @@ inline matrix<double> times(double factor, matrix<double> y) {
 }
 
 /// A kind of member, and how its stages did.
-struct candidate {
+struct candidate_kind {
     struct score {
         setting tried;
         /// The sum of the squared errors of each fold's held-out rows.
@@ -76,7 +76,7 @@ struct candidate {
 
 class search {
 public:
-    std::vector<candidate> candidates;
+    std::vector<candidate_kind> candidates;
 
     search(const head& targets, const held_examples& held, const task_runner& runner)
         : m_targets{&targets}, m_held{&held}, m_runner{&runner} {}
@@ -98,7 +98,7 @@ public:
     /// The least held-out mean squared error so far.
     [[nodiscard]] double least_error() const {
         double least = candidates.front().least_error();
-        for (const candidate& each : candidates) {
+        for (const candidate_kind& each : candidates) {
             least = std::min<double>(least, each.least_error());
         }
         return least;
@@ -106,13 +106,13 @@ public:
 
 private:
     struct task {
-        candidate* of;
+        candidate_kind* of;
         std::size_t number;
     };
 
     std::vector<task> begin_stage() {
         std::vector<task> tasks;
-        for (candidate& each : candidates) {
+        for (candidate_kind& each : candidates) {
             const bool goes_on = each.active && each.errors.size() <= each.last_stage;
             const std::size_t count = goes_on ? each.kind->begin_stage(each.errors) : 0;
             each.active = count > 0;
@@ -125,7 +125,7 @@ private:
 
     void judge_stage() {
         std::vector<task> tasks;
-        for (candidate& each : candidates) {
+        for (candidate_kind& each : candidates) {
             if (!each.active) {
                 continue;
             }
@@ -137,10 +137,10 @@ private:
             }
         }
         (*m_runner)(tasks.size(), [&](std::size_t k) { judge_fold(*tasks[k].of, tasks[k].number); });
-        for (candidate& each : candidates) {
+        for (candidate_kind& each : candidates) {
             if (each.active) {
                 std::vector<double> totals;
-                for (const candidate::score& score : latest_scores(each)) {
+                for (const candidate_kind::score& score : latest_scores(each)) {
                     totals.push_back(total_error(score.by_fold));
                 }
                 each.errors.push_back(totals[place_of_least(totals)] / error_count());
@@ -148,14 +148,14 @@ private:
         }
     }
 
-    static std::span<candidate::score> latest_scores(candidate& each) {
+    static std::span<candidate_kind::score> latest_scores(candidate_kind& each) {
         return std::span{each.scores}.last(each.kind->output_factors().size());
     }
 
-    void judge_fold(candidate& each, std::size_t fold) const {
+    void judge_fold(candidate_kind& each, std::size_t fold) const {
         const examples<double>& held = (*m_held)[fold];
         const matrix<double> y = each.kind->of_fold(each.errors.size(), fold).run_rows(rows_of(held.x));
-        for (candidate::score& score : latest_scores(each)) {
+        for (candidate_kind::score& score : latest_scores(each)) {
             score.by_fold[fold] = squared_errors(*m_targets, times(score.tried.factor, y), held);
         }
     }
@@ -170,7 +170,7 @@ private:
     }
 
     void drop_those_far_behind() {
-        for (candidate& each : candidates) {
+        for (candidate_kind& each : candidates) {
             const std::vector<double>& errors = each.errors;
             if (!each.may_be_dropped || errors.size() < recipe::blend::stages_of_grace) {
                 continue;

@@ -54,7 +54,7 @@ public:
     /// Trains only what another trial chose, so that other folds judge that choice.
     NEURITE_COLD trial(const trial& chooser, const fold_plan& plan, const deadline& limit)
         : trial{chooser.m_asked, chooser.m_kinds, chooser.rows(), chooser.m_raw_x, plan} {
-        std::vector<candidate> all = std::exchange(m_members.candidates, {});
+        std::vector<candidate_kind> all = std::exchange(m_members.candidates, {});
         for (std::size_t k = 0; k < all.size(); ++k) {
             if (const setting chosen = chooser.m_blend.settings[k]; chooser.m_blend.weights[k] > 0) {
                 m_members.candidates.push_back({std::move(all[k].kind), false, chosen.stage});
@@ -159,7 +159,7 @@ public:
         for (const examples<double>& each : m_held) {
             weights.insert(weights.end(), each.weights.begin(), each.weights.end());
         }
-        const candidate& student = m_student.candidates.front();
+        const candidate_kind& student = m_student.candidates.front();
         for (std::size_t stage = 0; stage < student.errors.size(); ++stage) {
             std::vector<double> losses;
             for (std::size_t fold = 0; fold < m_context.folds(); ++fold) {

@@ -50,9 +50,8 @@ class decay_path final : public member_kind {
     using T = typename Net::value_type;
     using shallow = recipe::shallow;
 
-    static constexpr bool has_relevance = Net::depth > 1 &&
-                                          dense_layer<typename Net::architecture::template layer_at<0>>&&
-                                              Net::architecture::skips.empty();
+    static constexpr bool has_relevance =
+        dense_layer<typename Net::architecture::template layer_at<0>> && Net::architecture::skips.empty();
     static constexpr bool restarts =
         has_relevance && Net::depth == 2 && dense_layer<typename Net::architecture::template layer_at<Net::depth - 1>>;
 

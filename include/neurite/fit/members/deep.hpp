@@ -61,7 +61,8 @@ public:
     /// The folds' own networks are kept, unless some rows were in none of them, as the latest of a series are.
     std::size_t begin_finish(std::optional<std::size_t> stage) override {
         m_runs.clear();
-        m_chosen = stage.value();
+        m_chosen = std::min<std::size_t>(stage.value() + deep::stages_more, m_stages.size() - 1);
+        m_chosen -= m_stages[m_chosen].front().history.empty() ? 1U : 0U; // The search was ended before it.
         m_final = m_stages[m_chosen];
         std::vector<bool> trained_on(m_context.rows->all.count());
         for (const fold& each : m_context.plan->folds) {
