@@ -96,25 +96,6 @@ chain chain_of() {
     return net;
 }
 
-/// The operations of a chain, given its layers. A linear activation is left out, and inner skips are added first.
-inline graph_definition definition_of(const chain& net, std::size_t inputs, std::vector<operation::kind> layers) {
-    graph_definition function{.scalar = net.scalar, .inputs = inputs};
-    std::vector<std::size_t> levels{0};
-    for (const chain::link& link : net.links) {
-        function.add(std::move(layers[levels.size() - 1]));
-        if (!is_identity(link.activation)) {
-            function.add(link.activation);
-        }
-        for (std::size_t left = net.skips.size(); left > 0; --left) {
-            if (const auto [from, to] = net.skips[left - 1]; to == levels.size()) {
-                function.add(op::sum{{1, 1}}, {levels[from], function.last()});
-            }
-        }
-        levels.push_back(function.last());
-    }
-    return function;
-}
-
 template <any_network Net>
 graph_definition definition_of(const Net& net) {
     std::vector<operation::kind> layers;

@@ -2,6 +2,7 @@
 
 // A head as a graph's own operations, so that a back end need not know the kinds of target.
 
+#include <neurite/base/compiler.hpp>
 #include <neurite/graph/definition.hpp>
 #include <neurite/graph/head.hpp>
 #include <neurite/graph/operations.hpp>
@@ -16,8 +17,8 @@
 namespace neurite::detail {
 
 /// Applies an operation to the last value, for the targets of some kinds alone.
-inline void add_for_kinds(graph_definition& function, const head& targets, std::initializer_list<target_kind> kinds,
-                          operation::kind what) {
+NEURITE_COLD inline void add_for_kinds(graph_definition& function, const head& targets,
+                                       std::initializer_list<target_kind> kinds, operation::kind what) {
     const std::size_t width = targets.width();
     op::gather picks;
     std::size_t count = 0;
@@ -36,7 +37,7 @@ inline void add_for_kinds(graph_definition& function, const head& targets, std::
 }
 
 /// Appends the operations that do what `head::decode` does.
-inline void add_decoder(graph_definition& function, const head& targets) {
+NEURITE_COLD inline void add_decoder(graph_definition& function, const head& targets) {
     if (targets.classifies()) {
         function.add(op::softmax{});
         return;
@@ -54,7 +55,7 @@ inline void add_decoder(graph_definition& function, const head& targets) {
 }
 
 /// The same function with no head, whose last value is in raw units or probabilities.
-inline graph_definition with_decoder(graph_definition function) {
+NEURITE_COLD inline graph_definition with_decoder(graph_definition function) {
     if (function.head) {
         add_decoder(function, *function.head);
         function.head.reset();

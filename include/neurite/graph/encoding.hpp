@@ -3,6 +3,7 @@
 // From raw values to a network's inputs. A raw value is a number, a date in days, or the place of a category in its
 // list.
 
+#include <neurite/base/api.hpp>
 #include <neurite/base/error.hpp>
 #include <neurite/base/fields.hpp>
 #include <neurite/base/scalar.hpp>
@@ -16,7 +17,6 @@
 #include <cmath>
 #include <cstddef>
 #include <optional>
-#include <set>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -109,15 +109,7 @@ struct input_column {
     [[nodiscard]] double transformed(double x) const { return bend > 0 ? std::asinh((x - pivot) / bend) : x; }
 
     /// What input k of the column is called, as in "name=category".
-    [[nodiscard]] std::string input_name(std::size_t k) const {
-        if (indicator && k + 1 == width()) {
-            return name + " is missing";
-        }
-        if (categorical()) {
-            return name + "=" + (k < categories.size() ? categories[k] : "(other)");
-        }
-        return k == 0 ? name : name + (k % 2 == 1 ? " sin " : " cos ") + detail::digits(cycles[(k - 1) / 2]);
-    }
+    [[nodiscard]] NEURITE_API std::string input_name(std::size_t k) const;
 
     /// Whether a raw value is NaN, or a code for missing.
     [[nodiscard]] bool is_missing(double x) const {
@@ -150,17 +142,7 @@ struct input_column {
 
     /// The derivative of a function by the raw value, from its derivatives by the column's inputs. It is 0 for a
     /// category, and for a value that is missing.
-    [[nodiscard]] double chain(double x, const double* by_input) const {
-        if (is_missing(x)) {
-            return 0;
-        }
-        double slope = 0;
-        for_each_encoder([&](const auto& each) {
-            slope += each.slope(x, by_input);
-            by_input += each.width();
-        });
-        return slope;
-    }
+    [[nodiscard]] NEURITE_API double chain(double x, const double* by_input) const;
 
     /// @private
     static void fields(auto& self, auto visit) {
@@ -192,17 +174,7 @@ struct input_column {
     }
 
     /// @private
-    void check() const {
-        using detail::require;
-        const std::string column = "column " + detail::cited(name);
-        require(!categorical() || shares.size() == codes(), column, " needs a share for each category");
-        require(low <= high && bend >= 0 && !is_missing(typical) && accepts(typical), column, " has impossible ranges");
-        require(std::all_of(cycles.begin(), cycles.end(), [](double period) { return period > 0; }), column,
-                " has a cycle that is not positive");
-        require(optional || !indicator, column, " has a gap indicator, but may not be missing");
-        require(std::set(categories.begin(), categories.end()).size() == categories.size(), column,
-                " has a category twice");
-    }
+    NEURITE_API void check() const;
 
 private:
     /// What stands for `whole` in a file before version 3. A short range may have whole ends by chance.
@@ -250,15 +222,7 @@ template <machine_float T>
 }
 
 /// Names the first value of a row that its column does not accept.
-[[noreturn]] inline void refuse_row(const encoding& columns, const double* raw, std::size_t row) {
-    std::size_t k = 0;
-    while (columns[k].accepts(raw[k])) {
-        ++k;
-    }
-    fail("row ", row, " (counting from 0), column ", cited(columns[k].name), ": ",
-         columns[k].is_missing(raw[k]) ? "the value is missing, and none was in training"
-                                       : text(raw[k], " is not a value that it can take"));
-}
+[[noreturn]] NEURITE_API void refuse_row(const encoding& columns, const double* raw, std::size_t row);
 
 template <machine_float T>
 matrix<T> encode_rows(const encoding& columns, const rows_view<double>& raw) {
@@ -275,3 +239,7 @@ matrix<T> encode_rows(const encoding& columns, const rows_view<double>& raw) {
 
 } // namespace detail
 } // namespace neurite
+
+#ifndef NEURITE_COMPILED
+#include <neurite/graph/encoding-inl.hpp>
+#endif

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <neurite/base/api.hpp>
+#include <neurite/base/compiler.hpp>
 #include <neurite/graph/activations.hpp>
 #include <neurite/graph/chain.hpp>
 #include <neurite/graph/definition.hpp>
@@ -160,7 +161,7 @@ private:
 
 /// An affine operation becomes a diagonal layer, and an activation with no layer of its own gets an identity. Those
 /// that would take too many weights stay as they are.
-inline graph_definition as_layers(graph_definition graph) {
+NEURITE_COLD inline graph_definition as_layers(graph_definition graph) {
     std::size_t spare_weights = std::size_t{1} << 20U;
     const usage used{graph};
     std::vector<std::size_t> renamed{0};

@@ -3,7 +3,6 @@
 // The closed list of what a graph can do. Parameters are doubles, which hold floats exactly. A back end is one visitor
 // over these, and a file has each under its `saved_as`, with its `fields` if it lists them.
 
-#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <string>
@@ -175,17 +174,7 @@ struct operation {
     }
 
     /// The parameters of an operation that is a network's layer, and else null.
-    [[nodiscard]] const op::layer_parameters* layer() const {
-        return std::visit(
-            []<class Kind>(const Kind& each) -> const op::layer_parameters* {
-                if constexpr (std::derived_from<Kind, op::layer_parameters>) {
-                    return &each;
-                } else {
-                    return nullptr;
-                }
-            },
-            what);
-    }
+    [[nodiscard]] NEURITE_API const op::layer_parameters* layer() const;
 };
 
 namespace detail {
@@ -202,23 +191,7 @@ template <class Kind>
 concept extreme_operation = std::derived_from<Kind, op::extreme>;
 
 /// The same function, by its values at its knots. The first input's have the biases.
-inline op::piecewise_linear at_knots(const op::ramps& layer) {
-    std::vector<double> knots;
-    for (std::size_t k = 0; k <= layer.pieces; ++k) {
-        knots.push_back((2 * static_cast<double>(k) / static_cast<double>(layer.pieces)) - 1);
-    }
-    op::piecewise_linear made{layer.units, std::vector(layer.weights.size() / layer.units / layer.pieces, knots)};
-    const double* rise = layer.weights.data();
-    for (std::size_t i = 0; i < made.knots.size(); ++i) {
-        for (std::size_t j = 0; j < layer.units; ++j) {
-            made.values.push_back(i == 0 ? layer.biases[j] : 0);
-        }
-        for (std::size_t left = layer.pieces * layer.units; left > 0; --left) {
-            made.values.push_back(made.values[made.values.size() - layer.units] + *rise++);
-        }
-    }
-    return made;
-}
+NEURITE_API op::piecewise_linear at_knots(const op::ramps& layer);
 
 /// Gives an operation to a back end, which sees `ramps` as the `piecewise_linear` that they are.
 template <class BackEnd>
@@ -241,19 +214,13 @@ struct gathered_element {
 };
 
 /// Where each element of a gather's result comes from, given the widths of all the graph's values.
-inline std::vector<gathered_element> elements_of(const op::gather& picks, const std::vector<std::size_t>& from,
-                                                 const std::vector<std::size_t>& widths) {
-    std::vector<std::size_t> starts{0};
-    for (const std::size_t value : from) {
-        starts.push_back(starts.back() + widths[value]);
-    }
-    std::vector<gathered_element> all;
-    for (const std::size_t at : picks.sources) {
-        const auto next = std::upper_bound(starts.begin(), starts.end(), at);
-        all.push_back({static_cast<std::size_t>(next - starts.begin()) - 1, at - *(next - 1)});
-    }
-    return all;
-}
+NEURITE_API std::vector<gathered_element> elements_of(const op::gather& picks, const std::vector<std::size_t>& from,
+                                                      const std::vector<std::size_t>& widths);
 
 } // namespace detail
 } // namespace neurite
+
+#ifndef NEURITE_COMPILED
+#include <neurite/base/api.hpp>
+#include <neurite/graph/operations-inl.hpp>
+#endif

@@ -4,6 +4,7 @@
 // letter case or with other idle zeros. C has no Unicode tables, so a header has a table of the few characters that can
 // become a part of one of its labels.
 
+#include <neurite/base/compiler.hpp>
 #include <neurite/base/text.hpp>
 #include <neurite/graph/encoding.hpp>
 #include <neurite/io/c/names.hpp>
@@ -74,7 +75,7 @@ static inline {raw} @_code(long k, const char* category) {
 
 using code_points = std::vector<utf8proc_int32_t>;
 
-inline unsigned decomposing(bool fold) {
+NEURITE_COLD inline unsigned decomposing(bool fold) {
     return unsigned{UTF8PROC_STABLE} | UTF8PROC_DECOMPOSE | (fold ? unsigned{UTF8PROC_CASEFOLD} : 0U);
 }
 
@@ -97,7 +98,7 @@ inline bool changes(utf8proc_int32_t character) {
     return utf8proc_decompose_char(character, &first, 1, options, &boundary) != 1 || first != character;
 }
 
-inline std::string in_utf8(const code_points& characters) {
+NEURITE_COLD inline std::string in_utf8(const code_points& characters) {
     std::string out;
     for (const utf8proc_int32_t each : characters) {
         std::array<utf8proc_uint8_t, 4> bytes{};
@@ -166,7 +167,7 @@ private:
 };
 
 /// Defines `@_code`, for which the key "absent" is the raw value that is missing.
-inline void add_c_codes(c_source& file, const encoding& columns) {
+NEURITE_COLD inline void add_c_codes(c_source& file, const encoding& columns) {
     if (file.has("categories")) {
         add_c_flags(file, "pooled", columns, &input_column::pooled);
         add_c_flags(file, "exact_case", columns, &input_column::exact_case);

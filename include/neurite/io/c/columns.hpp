@@ -4,6 +4,7 @@
 // float, and the columns' scales have been folded into the graph. The lines marked ?slopes write each input's
 // derivative by its raw value, in place of the input.
 
+#include <neurite/base/compiler.hpp>
 #include <neurite/base/text.hpp>
 #include <neurite/graph/definition.hpp>
 #include <neurite/graph/encoders.hpp>
@@ -100,13 +101,13 @@ inline constexpr std::string_view c_encode = R"(!slopes static inline int @_enco
 )";
 
 /// What is lost of a pivot as a float, unless that is too little to change a float's asinh.
-inline double pivot_rest(const encoder::number& number) {
+NEURITE_COLD inline double pivot_rest(const encoder::number& number) {
     const bool matters = number.bend > 0 && std::abs(number.pivot) > number.bend;
     return matters ? number.pivot - static_cast<float>(number.pivot) : 0;
 }
 
 /// In float a period is split in two, as Cody and Waite do, so that a whole number of this first part is exact.
-inline double high_part(const encoder::cycle& cycle) {
+NEURITE_COLD inline double high_part(const encoder::cycle& cycle) {
     constexpr int high_bits = 8;
     const double unit = std::ldexp(1.0, std::ilogb(cycle.period) + 1 - high_bits);
     return std::round(cycle.period / unit) * unit;
@@ -174,7 +175,7 @@ struct c_encoders {
 };
 
 /// Defines `@_encode`, or else `@_encode_slopes`.
-inline void add_c_encoders(c_source& file, const encoding& columns, scalar_type raw, bool slopes) {
+NEURITE_COLD inline void add_c_encoders(c_source& file, const encoding& columns, scalar_type raw, bool slopes) {
     file.define({{"slopes", slopes}});
     c_loops loops;
     std::vector<double> shares;
@@ -186,7 +187,7 @@ inline void add_c_encoders(c_source& file, const encoding& columns, scalar_type 
 }
 
 /// Defines `@_encode` and `@_in_range`, and for a Jacobian `@_encode_slopes` and the table `@_column_of` each input.
-inline void add_c_columns(c_source& file, const encoding& columns, scalar_type raw, bool jacobian) {
+NEURITE_COLD inline void add_c_columns(c_source& file, const encoding& columns, scalar_type raw, bool jacobian) {
     const double most =
         raw == scalar_type::float32 ? (std::numeric_limits<float>::max)() : (std::numeric_limits<double>::max)();
     std::vector<double> lows;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <neurite/base/api.hpp>
+#include <neurite/base/compiler.hpp>
 #include <neurite/base/error.hpp>
 #include <neurite/base/file.hpp>
 #include <neurite/base/scalar.hpp>
@@ -27,13 +28,14 @@
 
 namespace neurite::detail {
 
-inline bool knows_ranges(const graph_definition& function) {
+NEURITE_COLD inline bool knows_ranges(const graph_definition& function) {
     const auto has_range = [](const input_column& each) { return is_finite(each.high - each.low); };
     return !function.columns.empty() && std::ranges::all_of(function.columns, has_range);
 }
 
 /// A function with columns and a head, in which every column has a finite range.
-inline graph_definition with_ranges(const graph_definition& function, const std::vector<column_range>& ranges) {
+NEURITE_COLD inline graph_definition with_ranges(const graph_definition& function,
+                                                 const std::vector<column_range>& ranges) {
     graph_definition model = in_units(function);
     require(ranges.size() <= 1 || ranges.size() == model.columns.size(), "give one range for all ",
             model.columns.size(), " inputs or one for each, not ", ranges.size());
@@ -53,7 +55,7 @@ inline graph_definition with_ranges(const graph_definition& function, const std:
 }
 
 /// Says how many values there are, as constants and in the comment that it returns.
-inline std::string add_c_sizes(c_source& file, const graph_definition& function) {
+NEURITE_COLD inline std::string add_c_sizes(c_source& file, const graph_definition& function) {
     const auto layers = chain_of(function);
     file.define({{"x_size", function.columns.empty() ? function.inputs : function.columns.size()},
                  {"y_size", function.widths().back()}});
@@ -67,7 +69,7 @@ inline std::string add_c_sizes(c_source& file, const graph_definition& function)
 inline bool is_bare(const graph_definition& function) { return function.columns.empty() && !function.head; }
 
 /// The lines of a header's comment that say what was measured.
-inline std::string c_error_lines(const export_report& report) {
+NEURITE_COLD inline std::string c_error_lines(const export_report& report) {
     if (report.errors.empty()) {
         return "";
     }
@@ -99,8 +101,8 @@ NEURITE_API void export_in_full(const graph_definition& function, const std::fil
     replace_file(path, file.finish(comment));
 }
 
-inline export_report export_in_float(const graph_definition& function, const graph* library,
-                                     const std::filesystem::path& path, const export_options& options) {
+NEURITE_COLD inline export_report export_in_float(const graph_definition& function, const graph* library,
+                                                  const std::filesystem::path& path, const export_options& options) {
     c_source file{c_prefix(path, options.name)};
     file.uses_libm(false);
     file.define({{"raw", std::string{"float"}}, {"single", true}});
@@ -122,8 +124,8 @@ inline export_report export_in_float(const graph_definition& function, const gra
     return report;
 }
 
-inline export_report export_in_integers(const graph_definition& function, const std::filesystem::path& path,
-                                        const export_options& options) {
+NEURITE_COLD inline export_report export_in_integers(const graph_definition& function,
+                                                     const std::filesystem::path& path, const export_options& options) {
     require(!options.jacobian, "there is no Jacobian in integers: export it in float");
     require(knows_ranges(function) || !options.ranges.empty(),
             "integers are scaled to the ranges of the inputs, which this network does not know: give them by "

@@ -2,6 +2,7 @@
 
 // The columns, the head and the public functions of a program in 16-bit integers, as C.
 
+#include <neurite/base/compiler.hpp>
 #include <neurite/base/error.hpp>
 #include <neurite/base/text.hpp>
 #include <neurite/graph/definition.hpp>
@@ -140,7 +141,7 @@ struct c_fixed_encoder {
 };
 
 /// The loops of `@_encode`. It adds their tables to the file.
-inline std::string c_encoding_loops(c_source& file, const std::vector<fixed_point::encoding_step>& steps) {
+NEURITE_COLD inline std::string c_encoding_loops(c_source& file, const std::vector<fixed_point::encoding_step>& steps) {
     c_loops loops;
     fixed_point::integers shares;
     for (const fixed_point::encoding_step& step : steps) {
@@ -154,7 +155,8 @@ inline std::string c_encoding_loops(c_source& file, const std::vector<fixed_poin
 }
 
 /// Adds the tables NAME_origin and NAME_step.
-inline void add_c_scales(c_source& file, const std::string& name, const std::vector<fixed_point::scale>& scales) {
+NEURITE_COLD inline void add_c_scales(c_source& file, const std::string& name,
+                                      const std::vector<fixed_point::scale>& scales) {
     std::vector<double> origins;
     std::vector<double> steps;
     for (const fixed_point::scale& each : scales) {
@@ -165,7 +167,8 @@ inline void add_c_scales(c_source& file, const std::string& name, const std::vec
     file.table(name + "_step", scalar_type::float64, steps);
 }
 
-inline void add_c_inputs(c_source& file, const std::vector<fixed_point::input>& inputs, const encoding& columns) {
+NEURITE_COLD inline void add_c_inputs(c_source& file, const std::vector<fixed_point::input>& inputs,
+                                      const encoding& columns) {
     std::vector<fixed_point::scale> scales;
     std::vector<double> pivots;
     std::vector<double> bends;
@@ -190,7 +193,7 @@ inline void add_c_inputs(c_source& file, const std::vector<fixed_point::input>& 
     }
 }
 
-inline void add_c_outputs(c_source& file, const std::vector<fixed_point::output>& outputs) {
+NEURITE_COLD inline void add_c_outputs(c_source& file, const std::vector<fixed_point::output>& outputs) {
     std::vector<fixed_point::scale> scales;
     fixed_point::integers least;
     fixed_point::integers most;
@@ -210,7 +213,7 @@ inline void add_c_outputs(c_source& file, const std::vector<fixed_point::output>
 }
 
 /// The lines of a header's comment that say what each integer stands for.
-inline std::string c_scale_lines(const fixed_point::program& code, const graph_definition& model) {
+NEURITE_COLD inline std::string c_scale_lines(const fixed_point::program& code, const graph_definition& model) {
     const auto formula = [](const char* array, std::size_t k, const fixed_point::scale& raw) {
         return text(raw.origin, " + ", raw.step, " * ", array, "[", k, "]");
     };
@@ -232,7 +235,8 @@ inline std::string c_scale_lines(const fixed_point::program& code, const graph_d
 }
 
 /// All the functions of a model in integers.
-inline void add_c_fixed_model(c_source& file, const fixed_point::program& code, const graph_definition& model) {
+NEURITE_COLD inline void add_c_fixed_model(c_source& file, const fixed_point::program& code,
+                                           const graph_definition& model) {
     file.add("enum { @_missing = -32767 - 1 };\n\n");
     add_c_curves(file, code.curves);
     add_c_instructions(file, code.instructions, model.inputs);

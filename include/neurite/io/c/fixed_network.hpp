@@ -2,6 +2,7 @@
 
 // The instructions of a program in 16-bit integers as C, which mirrors graph/fixed_point/machine.hpp. It never divides.
 
+#include <neurite/base/compiler.hpp>
 #include <neurite/base/error.hpp>
 #include <neurite/graph/fixed_point/program.hpp>
 #include <neurite/io/c/arrays.hpp>
@@ -207,7 +208,7 @@ struct c_instruction {
 };
 
 /// Defines `@_saturate` and `@_curve`.
-inline void add_c_curves(c_source& file, const std::vector<fixed_point::curve>& curves) {
+NEURITE_COLD inline void add_c_curves(c_source& file, const std::vector<fixed_point::curve>& curves) {
     fixed_point::curve all;
     for (const fixed_point::curve& each : curves) {
         for (const fixed_point::integer start : each.starts) {
@@ -225,7 +226,8 @@ inline void add_c_curves(c_source& file, const std::vector<fixed_point::curve>& 
 }
 
 /// Defines `@_network(input, output)`, for an input of `inputs` elements.
-inline void add_c_instructions(c_source& file, const std::vector<fixed_point::instruction>& all, std::size_t inputs) {
+NEURITE_COLD inline void add_c_instructions(c_source& file, const std::vector<fixed_point::instruction>& all,
+                                            std::size_t inputs) {
     std::vector<c_step> steps;
     for (const fixed_point::instruction& step : all) {
         const bool by_element = std::holds_alternative<fixed_point::mix>(step.what) ||

@@ -3,6 +3,7 @@
 // The functions of <math.h> that built-in code calls, in float alone, for targets that have no libm. Each is within a
 // few units in the last place of 1, or of its value if that is larger.
 
+#include <neurite/base/compiler.hpp>
 #include <neurite/base/text.hpp>
 #include <neurite/graph/definition.hpp>
 #include <neurite/io/c/source.hpp>
@@ -110,12 +111,12 @@ static inline float @_sin(float x) {
 }};
 
 /// Turns each NAME$( into a call of <math.h> in a scalar.
-inline std::string with_libm(std::string_view code, scalar_type scalar) {
+NEURITE_COLD inline std::string with_libm(std::string_view code, scalar_type scalar) {
     return replaced(code, "$", scalar == scalar_type::float32 ? "f" : "");
 }
 
 /// Turns each NAME$( into a call of one of the functions above, which it adds to the file.
-inline std::string with_own_math(c_source& file, std::string_view code) {
+NEURITE_COLD inline std::string with_own_math(c_source& file, std::string_view code) {
     std::string rest = replaced(code, "sqrt$(2)", "1.41421356f");
     rest = replaced(replaced(rest, "atan$(1)", "0.785398163f"), "log$(2)", "0.693147181f");
     for (std::size_t mark = rest.find('$'); mark != std::string::npos; mark = rest.find('$')) {
@@ -136,7 +137,7 @@ inline std::string with_own_math(c_source& file, std::string_view code) {
 }
 
 /// Either of those, as the file's key "single" says.
-inline std::string with_math(c_source& file, std::string_view code, scalar_type scalar) {
+NEURITE_COLD inline std::string with_math(c_source& file, std::string_view code, scalar_type scalar) {
     return file.has("single") ? with_own_math(file, code) : with_libm(code, scalar);
 }
 

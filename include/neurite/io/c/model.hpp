@@ -3,6 +3,7 @@
 // A model's public functions as C in floating point. With the key "decoder", the network is in float and its head is a
 // graph of its own, in double. Otherwise the network ends in raw units.
 
+#include <neurite/base/compiler.hpp>
 #include <neurite/graph/decoder.hpp>
 #include <neurite/graph/definition.hpp>
 #include <neurite/graph/fold_scaling.hpp>
@@ -64,7 +65,7 @@ static inline int @_jacobian(const {raw}* x, {raw}* slopes) {
 )";
 
 /// All the functions of a graph that has columns and a head.
-inline void add_c_model(c_source& file, const graph_definition& model, bool jacobian) {
+NEURITE_COLD inline void add_c_model(c_source& file, const graph_definition& model, bool jacobian) {
     const scalar_type raw = file.has("single") ? scalar_type::float32 : scalar_type::float64;
     graph_definition network = file.has("single") ? with_scaling_folded(model) : model;
     graph_definition decoder{.scalar = raw, .inputs = model.head->width()};

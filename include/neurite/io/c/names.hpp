@@ -2,6 +2,7 @@
 
 // What a model's header has in every precision: its names, the layout of its columns, and its gaps.
 
+#include <neurite/base/compiler.hpp>
 #include <neurite/graph/definition.hpp>
 #include <neurite/graph/encoding.hpp>
 #include <neurite/io/c/source.hpp>
@@ -44,12 +45,13 @@ static inline int @_is_gap(long k, {real} x) {
 
 )";
 
-inline bool any_column(const encoding& columns, bool (*test)(const input_column&)) {
+NEURITE_COLD inline bool any_column(const encoding& columns, bool (*test)(const input_column&)) {
     return std::any_of(columns.begin(), columns.end(), test);
 }
 
 /// Adds a table of one truth for each column.
-inline void add_c_flags(c_source& file, std::string_view name, const encoding& columns, bool input_column::* flag) {
+NEURITE_COLD inline void add_c_flags(c_source& file, std::string_view name, const encoding& columns,
+                                     bool input_column::* flag) {
     std::vector<std::int64_t> all;
     for (const input_column& each : columns) {
         all.push_back(each.*flag ? 1 : 0);
@@ -58,8 +60,8 @@ inline void add_c_flags(c_source& file, std::string_view name, const encoding& c
 }
 
 /// The columns' lists end to end. It adds the table first_NAME, by which column k has items first[k] to first[k + 1].
-inline std::vector<double> joined_lists(c_source& file, std::string_view name, const encoding& columns,
-                                        std::vector<double> input_column::* list) {
+NEURITE_COLD inline std::vector<double> joined_lists(c_source& file, std::string_view name, const encoding& columns,
+                                                     std::vector<double> input_column::* list) {
     std::vector<double> all;
     std::vector<std::int64_t> starts{0};
     for (const input_column& each : columns) {
@@ -71,7 +73,7 @@ inline std::vector<double> joined_lists(c_source& file, std::string_view name, c
 }
 
 /// Defines the keys by which patterns leave out what no column needs, and the tables of what each column accepts.
-inline void add_c_column_kinds(c_source& file, const encoding& columns) {
+NEURITE_COLD inline void add_c_column_kinds(c_source& file, const encoding& columns) {
     using column = input_column;
     file.define(
         {{"categories", any_column(columns, [](const column& c) { return c.categorical(); })},
@@ -90,7 +92,7 @@ inline void add_c_column_kinds(c_source& file, const encoding& columns) {
 }
 
 /// Defines `@_nan`, `@_is_finite` and `@_is_gap`.
-inline void add_c_gaps(c_source& file, const encoding& columns, scalar_type raw) {
+NEURITE_COLD inline void add_c_gaps(c_source& file, const encoding& columns, scalar_type raw) {
     if (file.has("codes")) {
         file.table("missing_code", raw, joined_lists(file, "missing_code", columns, &input_column::missing_codes));
     }
@@ -107,12 +109,12 @@ inline void add_c_gaps(c_source& file, const encoding& columns, scalar_type raw)
 }
 
 /// The braces and items of an array within a function.
-inline std::string c_local_list(const std::vector<std::string>& items) {
+NEURITE_COLD inline std::string c_local_list(const std::vector<std::string>& items) {
     return replaced(c_list(items), "\n", "\n    ");
 }
 
 /// Defines `@_input_name` and `@_output_name`.
-inline void add_c_names(c_source& file, const graph_definition& model) {
+NEURITE_COLD inline void add_c_names(c_source& file, const graph_definition& model) {
     std::vector<std::string> inputs;
     for (const input_column& each : model.columns) {
         inputs.push_back(c_string(each.name));
@@ -134,7 +136,7 @@ static inline const char* @_output_name(long j) {
 }
 
 /// Defines `@_classify`, after `@_predict`.
-inline void add_c_classify(c_source& file) {
+NEURITE_COLD inline void add_c_classify(c_source& file) {
     file.add(R"(/* The output of the likeliest class, or -1 if that would be a guess. */
 static inline long @_classify(const {raw}* x) {
     {raw} y[@_outputs];

@@ -2,6 +2,7 @@
 
 // A graph's operations as functions of C in floating point.
 
+#include <neurite/base/compiler.hpp>
 #include <neurite/graph/definition.hpp>
 #include <neurite/graph/operations.hpp>
 #include <neurite/io/c/arrays.hpp>
@@ -26,7 +27,8 @@ struct c_graph_names {
 
 /// Defines `@_FUNCTION(input, output)`, which runs a graph's operations and leaves out its columns and head. With
 /// `tangents` it defines `@_TANGENTS(input, output, d_input, d_output)` instead.
-inline void add_c_graph(c_source& file, const graph_definition& function, const c_graph_names& names, bool tangents) {
+NEURITE_COLD inline void add_c_graph(c_source& file, const graph_definition& function, const c_graph_names& names,
+                                     bool tangents) {
     const std::vector<std::size_t> widths = function.widths();
     std::vector<c_step> steps;
     for (const operation& step : function.operations) {
@@ -59,13 +61,13 @@ inline void add_c_graph(c_source& file, const graph_definition& function, const 
 }
 
 /// Defines the scalar `@_real`, and a graph as `@_network` or `@_tangents`.
-inline void add_c_network(c_source& file, const graph_definition& function, bool tangents = false) {
+NEURITE_COLD inline void add_c_network(c_source& file, const graph_definition& function, bool tangents = false) {
     file.add_once("real", "typedef " + c_type(function.scalar) + " @_real;\n\n");
     add_c_graph(file, function, {"network", "tangents", "", "@_real"}, tangents);
 }
 
 /// The public functions of a graph that has neither columns nor a head, in its own scalar.
-inline void add_c_bare_network(c_source& file, const graph_definition& function, bool jacobian) {
+NEURITE_COLD inline void add_c_bare_network(c_source& file, const graph_definition& function, bool jacobian) {
     add_c_network(file, function);
     file.add("static inline void @_predict(const {raw}* x, {raw}* y) { @_network(x, y); }\n\n");
     if (jacobian) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <neurite/base/api.hpp>
+#include <neurite/base/compiler.hpp>
 #include <neurite/base/error.hpp>
 #include <neurite/base/text.hpp>
 #include <neurite/graph/definition.hpp>
@@ -18,7 +19,7 @@
 namespace neurite::detail {
 
 /// An activation takes a few bytes of a file however wide it is, so the widths need a limit of their own.
-inline void require_room_for_widths(const graph_definition& function) {
+NEURITE_COLD inline void require_room_for_widths(const graph_definition& function) {
     std::size_t room = file_format::max_values;
     for (const std::size_t width : function.widths()) {
         require(width <= room, "the graph's widths add up to more than the limit of ", file_format::max_values);
@@ -109,7 +110,7 @@ NEURITE_API std::string definition_file(const graph_definition& function) {
     return end_file(out);
 }
 
-inline graph_definition read_network(const json_tree& file) {
+NEURITE_COLD inline graph_definition read_network(const json_tree& file) {
     const json_place place = value_of(file, "network");
     graph_definition function = definition_json::read(place);
     place.expect(function.columns.empty() && !function.head, "without columns and a head");

@@ -2,6 +2,7 @@
 
 // The parts of format version 1 that version 2 lays out otherwise. The rest only gained members: see values.hpp.
 
+#include <neurite/base/compiler.hpp>
 #include <neurite/graph/definition.hpp>
 #include <neurite/graph/head.hpp>
 #include <neurite/graph/operations.hpp>
@@ -16,7 +17,7 @@
 namespace neurite::detail::version_1 {
 
 /// A list of layers that each hold their activation becomes a list of operations.
-inline graph_definition read_network(const json_place& place) {
+NEURITE_COLD inline graph_definition read_network(const json_place& place) {
     graph_definition function;
     read_value(place["scalar"], function.scalar);
     read_value(place["inputs"], function.inputs);
@@ -38,7 +39,7 @@ inline graph_definition read_network(const json_place& place) {
 }
 
 /// A model's columns, network and targets become one graph. A target could be any number.
-inline graph_definition read_model(const json_place& place) {
+NEURITE_COLD inline graph_definition read_model(const json_place& place) {
     graph_definition function = read_network(place["network"]);
     read_value(place["inputs"], function.columns);
     place.expect(!function.columns.empty(), "with columns and a head");

@@ -2,6 +2,7 @@
 
 // Before version 3 of the format, a file told a user's activations and layers from the library's by their names alone.
 
+#include <neurite/base/compiler.hpp>
 #include <neurite/base/text.hpp>
 #include <neurite/graph/definition.hpp>
 #include <neurite/graph/operations.hpp>
@@ -14,7 +15,7 @@ namespace neurite::detail::version_2 {
 
 /// Says whose each activation is, and makes the layer `nn::piecewise_linear` an operation of its own.
 /// @pre The definition has been checked.
-inline void state_origins(graph_definition& function) {
+NEURITE_COLD inline void state_origins(graph_definition& function) {
     const std::vector<std::size_t> widths = function.widths();
     for (operation& step : function.operations) {
         if (auto* const f = std::get_if<op::activation>(&step.what)) {
