@@ -11,12 +11,18 @@ TEST_CASE("the short way of encoding gives what the columns do, and fails where 
                         {.name = "gaps", .optional = true, .typical = 4},
                         {.name = "skewed, with gaps", .optional = true, .typical = 7, .bend = 5},
                         {.name = "last"}};
+    SUBCASE("with numbers alone") {}
+    SUBCASE("with other columns among them") {
+        function.columns[0].missing_codes = {-17.5};
+        function.columns[5].clamped = true;
+        function.columns[4] = {.name = "shop", .type = nn::column_type::text, .categories = {"a"}, .shares = {0.5}};
+    }
     const nn::detail::sample_coder coder{function};
     for (std::size_t column = 0; column < 7; ++column) {
         for (const double value : {0.0, -17.5, 2.0001, 1e35, -1e200, test::infinity, test::nan}) {
             CAPTURE(column);
             CAPTURE(value);
-            std::array raw{1.0, 1e15 + 3, 5.0, 9.0, 2.0, -3.0, 0.5};
+            std::array raw{1.0, 1e15 + 3, 5.0, 9.0, 0.0, -3.0, 0.5};
             raw.at(column) = value;
             std::array<double, 7> expected{};
             std::array<double, 7> encoded{};

@@ -61,8 +61,9 @@ struct cycle {
 
     template <machine_float T>
     void encode(double x, bool missing, T* to) const {
-        to[0] = static_cast<T>(missing ? 0 : std::sin(angle(x)));
-        to[1] = static_cast<T>(missing ? 0 : std::cos(angle(x)));
+        const double at = missing ? 0 : angle(x);
+        to[0] = static_cast<T>(std::sin(at));
+        to[1] = static_cast<T>(missing ? 0 : std::cos(at));
     }
     [[nodiscard]] double slope(double x, const double* by_input) const {
         return ((by_input[0] * std::cos(angle(x))) - (by_input[1] * std::sin(angle(x)))) * turn / period;

@@ -70,8 +70,8 @@ struct head {
             detail::softmax_in_place(std::span{y, width()});
         }
         for (std::size_t k = 0; k < kinds.size(); ++k) {
-            y[k] =
-                bounded(k, scales[k].invert(kinds[k] == target_kind::probability ? 1 / (1 + std::exp(-y[k])) : y[k]));
+            y[k] = kinds[k] == target_kind::probability ? scales[k].invert(1 / (1 + std::exp(-y[k])))
+                                                        : bounded(k, scales[k].invert(y[k]));
         }
     }
 

@@ -58,7 +58,16 @@ private:
             kernel::scaled_distances<V>(w, s.inputs, units, x, y);
         } else if (s.kind == step_kind::piecewise_linear) {
             interpolate(s, x, y);
-        } else if (s.kind == step_kind::at_most) {
+        } else {
+            simd::run<V>([own = &s, x, y]() NEURITE_LAMBDA { run_uncommon(*own, x, y); });
+        }
+    }
+
+    /// These are a kernel apart, so that they take no registers from the common steps.
+    NEURITE_INLINE static void run_uncommon(const step<T>& s, const T* x, T* y) {
+        const T* const w = s.parameters;
+        const std::size_t units = s.units;
+        if (s.kind == step_kind::at_most) {
             fill(y, units, [=](std::size_t j) NEURITE_LAMBDA { return math::at_most(load(x + j), load(w + j)); });
         } else if (s.kind == step_kind::at_least) {
             fill(y, units, [=](std::size_t j) NEURITE_LAMBDA { return math::at_least(load(x + j), load(w + j)); });

@@ -69,37 +69,57 @@ private:
         NEURITE_INLINE double operator()(double x) const { return base + ((x - origin) * gain); }
     };
 
-    struct skewed_column {
+    /// A column whose one encoder is a number with no limits, and which has no codes for missing.
+    struct plain_column {
+        std::size_t column;
         std::size_t place;
+        bool skewed;
         line before;
         line after;
+
+        NEURITE_INLINE double operator()(double x) const { return skewed ? through_asinh(x) : after(x); }
+
+        /// std::asinh takes several times as long, to keep a relative accuracy near zero that is of no use here.
+        [[nodiscard]] NEURITE_INLINE double through_asinh(double x) const {
+            const double u = before(x);
+            return after(std::copysign(std::log(std::abs(u) + std::sqrt((u * u) + 1)), u));
+        }
     };
 
-    /// The short way is a fusion of encoders, where each column has one and that is a number.
+    struct other_column {
+        std::size_t column;
+        std::size_t place;
+    };
+
     void prepare_columns() {
         const encoding& columns = m_function->columns;
-        m_lines.resize(3 * columns.size());
         for_each_encoder(columns, [&]<class Encoder>(const Encoder& each, std::size_t column, std::size_t place) {
             if constexpr (std::same_as<Encoder, encoder::number>) {
-                m_plain = m_plain && place == column && columns[column].missing_codes.empty();
-                prepare_number(each, column);
-            } else {
-                m_plain = false;
+                if (!each.limits && columns[column].width() == 1 && columns[column].missing_codes.empty()) {
+                    const bool skewed = each.bend > 0;
+                    m_numbers.push_back({column,
+                                         place,
+                                         skewed,
+                                         {each.pivot, skewed ? 1 / each.bend : 0, 0},
+                                         {each.scale.origin, each.gain(), each.scale.base}});
+                    return;
+                }
+            }
+            if (m_others.empty() || m_others.back().column != column) {
+                m_others.push_back({column, place});
             }
         });
-    }
-
-    void prepare_number(const encoder::number& number, std::size_t k) {
-        const std::size_t width = m_function->columns.size();
-        const line scale{number.scale.origin, number.gain(), number.scale.base};
-        if (number.limits) {
-            m_plain = false;
-        } else if (number.bend > 0) {
-            m_skewed.push_back({k, {number.pivot, 1 / number.bend, 0}, scale});
-        } else {
-            m_lines[k] = scale.origin;
-            m_lines[width + k] = scale.gain;
-            m_lines[(2 * width) + k] = scale.base;
+        m_plain = m_others.empty();
+        const std::size_t width = columns.size();
+        m_lines.resize(3 * width);
+        for (const plain_column& each : m_numbers) {
+            if (each.skewed) {
+                m_skewed.push_back(each);
+            } else {
+                m_lines[each.column] = each.after.origin;
+                m_lines[width + each.column] = each.after.gain;
+                m_lines[(2 * width) + each.column] = each.after.base;
+            }
         }
     }
 
@@ -127,10 +147,8 @@ private:
             }
             std::memcpy(to + first, block.data(), sizeof block);
         });
-        for (const skewed_column& each : m_skewed) {
-            const double u = each.before(raw[each.place]);
-            // std::asinh takes several times as long, to keep a relative accuracy near zero that is of no use here.
-            const double scaled = each.after(std::copysign(std::log(std::abs(u) + std::sqrt((u * u) + 1)), u));
+        for (const plain_column& each : m_skewed) {
+            const double scaled = each.through_asinh(raw[each.place]);
             alarms |= alarm(scaled);
             to[each.place] = static_cast<T>(scaled);
         }
@@ -139,17 +157,36 @@ private:
 
     template <machine_float T>
     [[gnu::noinline]] NEURITE_TAGGED bool encode_any(const double* raw, T* to) const {
-        return encode_row(m_function->columns, raw, to);
+        const auto in_full = [&](std::size_t column, std::size_t place) {
+            const input_column& each = m_function->columns[column];
+            const bool accepted = each.accepts(raw[column]);
+            if (accepted) {
+                each.encode(raw[column], to + place);
+            }
+            return accepted;
+        };
+        for (const plain_column& each : m_numbers) {
+            if (const double scaled = each(raw[each.column]); (alarm(scaled) & sign) == 0) [[likely]] {
+                to[each.place] = static_cast<T>(scaled);
+            } else if (!in_full(each.column, each.place)) {
+                return false;
+            }
+        }
+        return std::all_of(m_others.begin(), m_others.end(),
+                           [&](const other_column& each) { return in_full(each.column, each.place); });
     }
 
     [[gnu::noinline]] NEURITE_TAGGED void decode_any(double* y) const { m_function->head->decode(y); }
 
     const graph_definition* m_function;
-    /// Whether each column is a number that makes one input.
+    /// Whether each column is plain.
     bool m_plain = true;
     /// The origins of all columns, their gains, and their bases. They are zeros for a skewed column.
     std::vector<double> m_lines;
-    std::vector<skewed_column> m_skewed;
+    std::vector<plain_column> m_skewed;
+    /// All the columns, for when some are not plain or a value is unusual.
+    std::vector<plain_column> m_numbers;
+    std::vector<other_column> m_others;
     bool m_one_number = false;
     target_kind m_bounded = target_kind::number;
     line m_target;
