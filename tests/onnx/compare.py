@@ -99,7 +99,8 @@ def drawn_mismatch(graph, path, x):
     true, spread, overflows = graph.expected(x)
 
     def agrees(a, b):
-        return (abs(a - b) <= 8 * spread + 1e-5 * np.maximum(1, abs(b))) | (np.isnan(a) & np.isnan(b))
+        with np.errstate(invalid="ignore"):
+            return (abs(a - b) <= 8 * spread + 1e-5 * np.maximum(1, abs(b))) | (np.isnan(a) & np.isnan(b))
 
     # Where ONNX Runtime strays from the operators' own formulas, those decide.
     wrong = ~(agrees(found, theirs) | (agrees(found, true) & ~agrees(theirs, true)))

@@ -41,7 +41,6 @@ static inline int @_in_range(const int16_t* x) {
 
 static inline int @_encode(const int16_t* x, int16_t* in) {
     long i;
-    for (i = 0; i < @_inputs; ++i) if (!@_accepts(i, x[i])) return 0;
     {loops}
     return 1;
 }
@@ -99,7 +98,9 @@ struct c_fixed_encoder {
     void add(const std::string& kind, const std::string& pattern, std::vector<c_parameter> parameters = {}) const {
         parameters.emplace_back("column", step.column);
         parameters.emplace_back("place", step.place);
-        loops.add(kind, "        const int16_t q = x[{column}];\n" + pattern, parameters);
+        loops.add(kind,
+                  "        const int16_t q = x[{column}];\n        if (!@_accepts({column}, q)) return 0;\n" + pattern,
+                  parameters);
     }
 
     void operator()(const fixed_point::number& number) const {
