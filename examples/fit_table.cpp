@@ -4,6 +4,7 @@
 
 #include <neurite/fit.hpp>
 #include <neurite/io.hpp>
+#include <neurite/table/raw_rows.hpp>
 #if __has_include(<protozero/pbf_reader.hpp>)
 #include <neurite/onnx.hpp>
 #define WRITES_ONNX

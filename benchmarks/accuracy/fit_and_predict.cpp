@@ -2,6 +2,7 @@
 // with the predictions and their 90% intervals. It prints the nanoseconds for one sample. Targets are joined by commas.
 
 #include <neurite/fit.hpp>
+#include <neurite/table/raw_rows.hpp>
 
 #include <benchmark/benchmark.h>
 

@@ -4,6 +4,7 @@
 #include <neurite/fit/members/deep.hpp>
 #include <neurite/fit/members/kernel.hpp>
 #include <neurite/fit/synthetic_rows.hpp>
+#include <neurite/table/column_profile.hpp>
 #include <neurite/tensor/ridge_path.hpp>
 
 namespace {

@@ -6,6 +6,7 @@
 #include <neurite/fit/any_model.hpp>
 #include <neurite/fit/intervals.hpp>
 #include <neurite/fit/summary.hpp>
+#include <neurite/table/calibration.hpp>
 #include <neurite/table/raw_rows.hpp>
 #include <neurite/table/reading.hpp>
 
@@ -41,6 +42,37 @@ inline std::vector<double> spread_out(const matrix<double>& y, std::size_t colum
         all[places[k]] = rows_of(y)[k][column];
     }
     return all;
+}
+
+NEURITE_API labelled_rows::labelled_rows(const any_model& fitted, const table& rows) {
+    const auto& codes = fitted.record().reading.target_codes;
+    std::vector<column> columns = rows.columns();
+    for (std::size_t k = 0; k < std::min<std::size_t>(codes.size(), fitted.targets().size()); ++k) {
+        std::vector<double>& numbers = columns[rows.index(fitted.targets()[k])].numbers;
+        for (const double code : codes[k]) {
+            std::replace(numbers.begin(), numbers.end(), code, not_a_number());
+        }
+    }
+    const table with_gaps{std::move(columns)};
+    kept = rows_with_a_target(fitted.head(), with_gaps);
+    samples = fitted.samples(rows.take_rows(kept));
+    targets = raw_targets(fitted.head(), with_gaps.take_rows(kept));
+}
+
+NEURITE_API model_data after_more_rows(const any_model& fitted, graph_definition function, const rows_view<double>& x,
+                                       std::string_view trainer) {
+    function.columns = fitted.columns();
+    function.head = fitted.head();
+    for (std::size_t k = 0; k < x.size(); ++k) {
+        input_column& column = function.columns[k % x.columns];
+        if (!column.is_missing(x.data[k])) {
+            widen_range(column, x.data[k]);
+        }
+    }
+    fit_record record{
+        .rows = fitted.record().rows + x.count, .notes = fitted.record().notes, .reading = fitted.record().reading};
+    record.notes.push_back(text("It went on to train on ", counted(x.count, "row"), " by ", trainer));
+    return {std::move(function), std::move(record)};
 }
 
 } // namespace detail

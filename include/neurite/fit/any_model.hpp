@@ -171,6 +171,23 @@ private:
     std::optional<error_model> m_uncertainty;
 };
 
+namespace detail {
+
+/// The rows of a table that have any of a model's targets, in raw units. A target's code for missing is a gap.
+struct labelled_rows {
+    /// Where each was in the table.
+    std::vector<std::size_t> kept;
+    matrix<double> samples;
+    matrix<double> targets;
+
+    NEURITE_API labelled_rows(const any_model& fitted, const table& rows);
+};
+
+/// A model's columns and record once it has trained on more rows, which its errors and intervals were not measured on.
+NEURITE_API model_data after_more_rows(const any_model& fitted, graph_definition function, const rows_view<double>& x,
+                                       std::string_view trainer);
+
+} // namespace detail
 } // namespace neurite
 
 #ifndef NEURITE_COMPILED

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <neurite/base/api.hpp>
 #include <neurite/base/compiler.hpp>
 #include <neurite/base/error.hpp>
 #include <neurite/data/scaling.hpp>
@@ -29,6 +30,9 @@ template <scalar T = float>
 using shallow_network = network<T, input<dynamic>, dense<dynamic, act::tanh>, dense<dynamic>>;
 
 namespace detail {
+
+/// A function as a network of one layer of tanh units in float, if that is what it is.
+NEURITE_TAGGED_API std::optional<shallow_network<>> shallow_network_in(const graph_definition& function);
 
 template <any_network Net>
 model_data model_around(const Net& net, const scaling& inputs, const scaling& outputs) {
@@ -123,13 +127,10 @@ private:
 
     static std::optional<Net> network_in(const graph_definition& function) {
         if constexpr (holds_any) {
-            function.check();
-            const auto found = detail::chain_of(detail::network_form(function));
-            if (!found || found->scalar != scalar_type::float32 || !detail::admits(detail::chain_of<Net>(), *found)) {
-                return std::nullopt;
-            }
+            return detail::shallow_network_in(function);
+        } else {
+            return detail::network_from<Net>(function);
         }
-        return detail::network_from<Net>(function);
     }
 
     NEURITE_TAGGED static graph graph_for([[maybe_unused]] const std::optional<Net>& net, graph_definition function) {
@@ -165,3 +166,7 @@ private:
 };
 
 } // namespace neurite
+
+#ifndef NEURITE_COMPILED
+#include <neurite/fit/model-inl.hpp>
+#endif

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <neurite/base/api.hpp>
 #include <neurite/base/buffer.hpp>
 #include <neurite/base/error.hpp>
 #include <neurite/base/target.hpp>
@@ -7,8 +8,6 @@
 #include <neurite/graph/conversion.hpp>
 #include <neurite/graph/passes.hpp>
 #include <neurite/network/network.hpp>
-#include <neurite/tensor/column_subset.hpp>
-#include <neurite/tensor/linear_solve.hpp>
 #include <neurite/tensor/tensor.hpp>
 #include <neurite/train/train.hpp>
 
@@ -66,44 +65,19 @@ inline std::size_t smallest_good(const std::vector<pruning_step>& path) {
     return k;
 }
 
-inline namespace NEURITE_TARGET {
-
 /// The other units can imitate unit j by least squares, and leave a sum of squares of 1 / (its standard error)². The
 /// unit whose imitation changes the outputs least is removed, and its imitation takes its place.
-inline graph_definition without_idlest_unit(graph_definition net, const rows_view<double>& hidden) {
-    constexpr double ridge_per_row = 1e-7; // It keeps the weights that are folded in small.
-    const linear_problem problem{.ridge = ridge_per_row * static_cast<double>(hidden.count)};
-    const std::size_t n = hidden.columns;
-    std::size_t idle = 0;
-    const linear_rows imitating{hidden.count, n, 1, [&](std::size_t row, double* to) {
-                                    std::copy_n(hidden[row], n, to);
-                                    to[n] = hidden[row][idle];
-                                }};
-    column_subset units{imitating, problem};
-    for (std::size_t j = 0; j < n; ++j) {
-        units.toggle(j);
-    }
-    const op::layer_parameters& top = *net.operations[top_layer_of(net)].layer();
-    std::vector<double> costs;
-    for (std::size_t j = 0; j < n; ++j) {
-        costs.push_back(kernel::norm(std::span{top.weights}.subspan(j * top.units, top.units)) /
-                        units.standard_error(j));
-    }
-    idle = static_cast<std::size_t>(std::min_element(costs.begin(), costs.end()) - costs.begin());
-    const linear_rows by_the_others{hidden.count, n, 1, [&](std::size_t row, double* to) {
-                                        imitating.read(row, to);
-                                        to[idle] = 0;
-                                    }};
-    const matrix<double> imitation = solve_linear(by_the_others, problem);
-    return without_unit(std::move(net), idle, {imitation.data(), imitation.size()});
-}
+NEURITE_TAGGED_API graph_definition without_idlest_unit(graph_definition net, const rows_view<double>& hidden);
+
+inline namespace NEURITE_TARGET {
 
 template <resizable_network Net, scalar T>
 Net without_idlest_unit(const Net& net, const matrix<T>& x) {
     using hidden_type = network<T, input<dynamic>, typename Net::architecture::template layer_at<0>>;
     const graph_definition whole = definition_of(net);
     const auto hidden = network_from<hidden_type>(up_to(whole, top_layer_of(whole)));
-    return network_from<Net>(without_idlest_unit(whole, rows_of(to_matrix<double>(hidden.predict(x), "the outputs"))));
+    return network_from<Net>(
+        detail::without_idlest_unit(whole, rows_of(to_matrix<double>(hidden.predict(x), "the outputs"))));
 }
 
 } // namespace NEURITE_TARGET
@@ -159,3 +133,7 @@ auto prune(Net net, const X& inputs, const Y& targets, const Trainer& trainer, c
 
 } // namespace NEURITE_TARGET
 } // namespace neurite
+
+#ifndef NEURITE_COMPILED
+#include <neurite/fit/prune-inl.hpp>
+#endif

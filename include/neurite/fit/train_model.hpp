@@ -4,19 +4,15 @@
 
 #include <neurite/base/error.hpp>
 #include <neurite/base/target.hpp>
-#include <neurite/base/text.hpp>
 #include <neurite/fit/head_loss.hpp>
-#include <neurite/fit/labelled_rows.hpp>
 #include <neurite/fit/model.hpp>
 #include <neurite/graph/passes.hpp>
-#include <neurite/table/calibration.hpp>
 #include <neurite/train/train.hpp>
 
 #include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <functional>
-#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -24,10 +20,9 @@ namespace neurite {
 namespace detail::inline NEURITE_TARGET {
 
 /// The members' last layers as one dense layer over all their last hidden units, which is what a mix goes on in.
+template <any_network Layer>
 class output_layers {
 public:
-    using layer_type = network<float, input<dynamic>, dense<dynamic>>;
-
     explicit output_layers(const graph_definition& function) : m_function{function} {
         const operation& last = function.operations.back();
         const auto* const sum = last.as<op::sum>();
@@ -59,7 +54,7 @@ public:
         return all;
     }
 
-    [[nodiscard]] layer_type joined() const {
+    [[nodiscard]] Layer joined() const {
         op::dense all{{top_of(0).units, {}, std::vector<double>(top_of(0).units)}};
         for (std::size_t k = 0; k < m_ends.size(); ++k) {
             for (const double weight : top_of(k).weights) {
@@ -69,13 +64,13 @@ public:
         }
         graph_definition layer{.inputs = all.weights.size() / all.units};
         layer.add(all);
-        return network_from<layer_type>(layer);
+        return network_from<Layer>(layer);
     }
 
     /// The function with that layer's new parameters. The first member takes all of its biases.
-    [[nodiscard]] graph_definition with(const layer_type& trained) const {
+    [[nodiscard]] graph_definition with(const Layer& trained) const {
         graph_definition function = m_function;
-        const auto parameters = trained.layer_parameters<0>();
+        const auto parameters = trained.template layer_parameters<0>();
         const float* weight = parameters.weights.data();
         for (std::size_t k = 0; k < m_ends.size(); ++k) {
             op::layer_parameters& top = parameters_of(function.operations[m_ends[k] - 1]);
@@ -129,23 +124,6 @@ report train_in_raw_units(Net& net, const any_model& fitted, const matrix<double
     }
 }
 
-/// A model's columns and record once it has trained on more rows, which its errors and intervals were not measured on.
-inline model_data after_more_rows(const any_model& fitted, graph_definition function, const rows_view<double>& x,
-                                  std::string_view trainer) {
-    function.columns = fitted.columns();
-    function.head = fitted.head();
-    for (std::size_t k = 0; k < x.size(); ++k) {
-        input_column& column = function.columns[k % x.columns];
-        if (!column.is_missing(x.data[k])) {
-            widen_range(column, x.data[k]);
-        }
-    }
-    fit_record record{
-        .rows = fitted.record().rows + x.count, .notes = fitted.record().notes, .reading = fitted.record().reading};
-    record.notes.push_back(text("It went on to train on ", counted(x.count, "row"), " by ", trainer));
-    return {std::move(function), std::move(record)};
-}
-
 } // namespace detail::inline NEURITE_TARGET
 
 inline namespace NEURITE_TARGET {
@@ -167,7 +145,8 @@ report train(model<Net>& fitted, const X& inputs, const Y& targets, const Traine
         done = detail::train_in_raw_units(net, fitted, x, t, trainer, limits, executor, std::identity{});
         function = detail::definition_of(net);
     } else if constexpr (std::same_as<Net, shallow_network<>>) {
-        const detail::output_layers tops{fitted.as_graph().definition()};
+        const detail::output_layers<network<typename Net::value_type, input<dynamic>, dense<dynamic>>> tops{
+            fitted.as_graph().definition()};
         auto layer = tops.joined();
         done = detail::train_in_raw_units(layer, fitted, x, t, trainer, limits, executor,
                                           [&](const matrix<double>& encoded) { return tops.inputs_for(encoded); });
