@@ -136,6 +136,7 @@ TEST_CASE("a learner that owns its network is a plain value") {
     CHECK(flat(first.net()) == std::vector<double>{1, 2, 1});
     CHECK(flat(second.net()) == std::vector<double>{1.5, 3, 1.5});
     first = second;
+    static_assert(alignof(nn::detail::storage<float, 16>) == nn::detail::alignment); // Or vectors straddle cache lines.
     CHECK(first.updates() == 2);
 
     nn::learner on_heap{test::any_shallow<double>{nn::widths{1, 2, 1}}, nn::backprop{}};

@@ -81,7 +81,8 @@ private:
 
 /// A `buffer` that lies inside its owner, and so needs no heap. It is given its size only to be made as one is.
 template <std::semiregular T, std::size_t Size>
-struct alignas(Size * sizeof(T) >= alignment ? alignment : alignof(T)) alignas(T) inline_buffer : std::array<T, Size> {
+struct alignas(Size * sizeof(T) >= alignment && alignment > alignof(T) ? alignment : alignof(T)) inline_buffer
+    : std::array<T, Size> {
     NEURITE_TAGGED explicit inline_buffer(std::size_t /*size*/) : std::array<T, Size>{} {}
 };
 
