@@ -25,7 +25,7 @@ float truth(const std::array<float, 3>& x, float gain) { return (gain * x[0]) + 
 int main() {
     nn::learner online{correction{}, nn::adam{.rate = 0.003}};
     nn::generator random;
-    const auto draw = [&] { return (static_cast<float>(random.bits() >> 48U) / 32768) - 1; };
+    const auto draw = [&] { return (static_cast<float>(static_cast<int>(random.bits() >> 48U)) / 32768) - 1; };
     float squares = 0;
     int refused = 0;
     for (int k = 1; k <= samples; ++k) {

@@ -38,5 +38,9 @@
 #endif
 
 // GCC drops these, with a warning, from a loop whose condition calls a function: take the bound in a variable.
+#ifdef __OPTIMIZE_SIZE__
+#define NEURITE_UNROLL
+#else
 #define NEURITE_UNROLL NEURITE_UNROLL_BY(16)
+#endif
 #define NEURITE_ROLLED NEURITE_UNROLL_BY(1)

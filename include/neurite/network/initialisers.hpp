@@ -5,10 +5,10 @@
 #include <neurite/base/random.hpp>
 #include <neurite/base/scalar.hpp>
 
-#include <algorithm>
 #include <cmath>
 #include <concepts>
 #include <cstddef>
+#include <initializer_list>
 #include <span>
 
 namespace neurite {
@@ -44,16 +44,18 @@ struct uniform {
     void operator()(blank_layer<T> layer, generator& random) const {
         detail::require(detail::is_finite(high - low) && low <= high,
                         "a uniform range must be finite and in order, but it is ", low, " to ", high);
-        const auto draw = [&] { return static_cast<T>(random.uniform(low, high)); };
-        std::generate(layer.weights.begin(), layer.weights.end(), draw);
-        std::generate(layer.biases.begin(), layer.biases.end(), draw);
+        for (const std::span<T> block : {layer.weights, layer.biases}) {
+            for (T& each : block) {
+                each = static_cast<T>(random.uniform(low, high));
+            }
+        }
     }
 };
 
 /// Weights uniform within ±√(6 / (inputs + units)), and biases of zero (Glorot and Bengio 2010).
 struct glorot {
     template <scalar T>
-    void operator()(blank_layer<T> layer, generator& random) const {
+    NEURITE_INLINE void operator()(blank_layer<T> layer, generator& random) const {
         const double bound = std::sqrt(6.0 / static_cast<double>(layer.inputs + layer.units));
         layer.biases = {};
         uniform{-bound, bound}(layer, random);
@@ -88,8 +90,9 @@ private:
                 const double w = random.uniform(-1, 1);
                 squares = std::fma(w, w, squares);
             }
+            const double stretch = reach / std::sqrt(squares);
             for (std::size_t k = j; k < layer.weights.size(); k += layer.units) {
-                layer.weights[k] = static_cast<T>(again.uniform(-1, 1) * (reach / std::sqrt(squares)));
+                layer.weights[k] = static_cast<T>(again.uniform(-1, 1) * stretch);
             }
         }
         layer.weights = {};

@@ -2,6 +2,8 @@
 
 #include <neurite/base/buffer.hpp>
 #include <neurite/base/error.hpp>
+#include <neurite/kernel/math.hpp>
+#include <neurite/kernel/vector.hpp>
 #include <neurite/network/losses.hpp>
 #include <neurite/network/network.hpp>
 #include <neurite/tensor/rows.hpp>
@@ -257,11 +259,11 @@ private:
 
     /// The largest size, or 1 if that is more.
     static double largest(std::span<const T> all) {
-        double most = 1;
+        T most(1.0);
         for (const T& each : all) {
-            most = std::max<double>(most, std::abs(static_cast<double>(each)));
+            most = math::at_least(math::abs(each), most);
         }
-        return most;
+        return static_cast<double>(most);
     }
 
     /// Throws the reason why a sample's size is not finite, where there are exceptions.

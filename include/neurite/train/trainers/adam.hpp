@@ -54,8 +54,9 @@ struct adam {
         void begin(T alpha) {
             m_unbias1 += (1 - m_beta1) * (1 - m_unbias1);
             m_unbias2 += (1 - m_beta2) * (1 - m_unbias2);
-            m_alpha_t = alpha * static_cast<T>(std::sqrt(m_unbias2) / m_unbias1);
-            m_epsilon_t = static_cast<T>(m_epsilon * std::sqrt(m_unbias2));
+            const double root = std::sqrt(m_unbias2);
+            m_alpha_t = alpha * static_cast<T>(root / m_unbias1);
+            m_epsilon_t = static_cast<T>(m_epsilon * root);
             m_kept = T(1.0) - (alpha * static_cast<T>(m_lambda));
             m_threshold = alpha * static_cast<T>(m_lasso);
         }
