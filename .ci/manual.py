@@ -36,7 +36,9 @@ def failure_of(folder, source, extras):
     shutil.copytree(ROOT / "examples/data", folder, dirs_exist_ok=True)
     (folder / "page.cpp").write_text(source)
     launch = [ROOT / ".scripts/on_two_ranks"] if "MPI_Init" in source else []
-    for command in [*COMPILE, "page.cpp", "-o", "page", *extras, "-lopenblas", "-lutf8proc"], [*launch, "./page"]:
+    bare = re.findall(r"#include <neurite/(.*)>", source) == ["core.hpp"]
+    libraries = [] if bare else [*extras, "-lopenblas", "-lutf8proc"]
+    for command in [*COMPILE, "page.cpp", "-o", "page", *libraries], [*launch, "./page"]:
         done = subprocess.run(command, cwd=folder, text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
         if done.returncode != 0:
             return f"{folder.name}:\n{done.stdout[:4000]}"

@@ -19,17 +19,18 @@ INDEX = ROOT / "docs/reference.md"
 PAGES = ROOT / "docs/reference"
 
 # A name is listed under the first of these headers that includes it.
-HEADERS = ["infer", "neurite", "classic", "fit", "io", "onnx", "series", "openmp", "mpi"]
+HEADERS = ["infer", "core", "neurite", "classic", "fit", "io", "onnx", "series", "openmp", "mpi"]
 PRIVATE_NAMESPACES = {"detail", "kernel", "simd", "blas", "impl", "constant", "batched"}
 # Members that the library calls on a policy. The policy's concept describes them once, so they need no comment each.
 HOOKS = {"value", "slope", "weights_per_unit", "forward", "backward", "evaluate", "curvature", "scale", "accepts",
          "rule", "plan", "start", "refuse", "correct", "solve", "position", "workers", "run", "sum", "share", "fields",
          "check", "operator()"}
 # The nested types that hold a trainer's state while it runs.
-TRAINER_STATE = {"run", "equations", "ridged"}
+TRAINER_STATE = {"run", "equations"}
 # What a declaration has for the compiler's sake alone.
 NOISE = re.compile(r"\b(NEURITE_[A-Z_]+\b(?!\()|inline\b|friend\b) ?|"
                    r"\[\[(nodiscard|maybe_unused|gnu::.*?)\]\] ?| *//.*")
+RESULTS_PARAMETER = re.compile(r",\s+detail::result_family Results = NEURITE_RESULTS\([^()]*\)")
 
 DOXYFILE = """
 INPUT = {include}
@@ -47,7 +48,7 @@ XML_OUTPUT = {output}
 MACRO_EXPANSION = YES
 EXPAND_ONLY_PREDEF = YES
 SEARCH_INCLUDES = NO
-PREDEFINED = NEURITE_API= NEURITE_TAGGED_API= NEURITE_TAGGED= NEURITE_INLINE= NEURITE_KERNEL= NEURITE_LAMBDA=
+PREDEFINED = NEURITE_API= NEURITE_TAGGED_API= NEURITE_TAGGED= NEURITE_INLINE= NEURITE_KERNEL= NEURITE_COLD= NEURITE_LAMBDA=
 HAVE_DOT = NO
 QUIET = YES
 WARN_LOGFILE = {output}/warnings
@@ -57,7 +58,8 @@ INTRODUCTION = """# API reference
 
 All names are in `neurite`. Those in `detail`, `kernel`, `simd` and `blas` are not public. A *sample* is a braced list,
 or a sized range of numbers such as an array, a span or a 1-D tensor. *Rows* are any xtensor expression, Eigen matrix or
-container with a row for each sample; one dimension is one column. Results own their numbers. Bad input throws `error`.
+container with a row for each sample; one dimension is one column. Results own their numbers, in
+[containers that follow the header](networks.md#with-and-without-xtensor). Bad input throws `error`.
 
 `.scripts/reference.py` writes these pages from the headers' comments. Each name is on the page of the first header that
 gives it.
@@ -86,6 +88,7 @@ def declaration_at(lines, first, kind):
     """The text from a line up to its body or its end. A value keeps its initialiser, and a concept its definition."""
     indent = len(lines[first]) - len(lines[first].lstrip())
     text = "\n".join(NOISE.sub("", line[indent:]) for line in lines[first:first + 40])
+    text = RESULTS_PARAMETER.sub("", text)
     depth = 0
     for k, c in enumerate(text):
         has_body = kind in ("function", "class", "enum") and not re.search(r"requires( \(.*\))? $", text[:k])
@@ -134,6 +137,8 @@ def public_name(qualified):
 
 def entity_of(element, kind, name):
     where = element.find("location")
+    if name.endswith("operator<<"):  # Doxygen gives it the line of the declaration before.
+        return Entity(kind, name, ROOT / where.get("bodyfile"), int(where.get("bodystart")))
     return Entity(kind, name, ROOT / where.get("declfile", where.get("file")),
                   int(where.get("declline", where.get("line"))))
 

@@ -16,7 +16,7 @@ import pandas as pd
 sys.path.append(str(pathlib.Path(__file__).parents[1]))
 from report import table  # noqa: E402
 
-# These had no say in the recipe.
+# These were not used for tuning.
 UNSEEN = {"car_prices", "cells", "credit", "hpc", "letters", "naval", "sacramento", "wine_white"}
 FOLDS = 4
 ROWS_FOR_ONE_FOLD = 2500
@@ -104,9 +104,9 @@ def compare_suite(program, folder):
     scores = scores[list(headings)]
     cells = lambda row: ["" if np.isnan(value) else f"{value:.3g}" for value in row]  # noqa: E731
     rows = [[name + ("*" if name in UNSEEN else ""), *cells(row)] for name, row in scores.iterrows()]
-    table("Tables with no settings (* had no say in the recipe)", ["Table", *headings.values()],
+    table("Tables with no settings (* not used for tuning)", ["Table", *headings.values()],
           [*rows, ["Median", *cells(scores.median())]])
-    groups = {"All": scores, "Those that had no say": scores[scores.index.isin(UNSEEN)]}
+    groups = {"All": scores, "Those not used for tuning": scores[scores.index.isin(UNSEEN)]}
     rows = [[name, f"{part.ratio.median():.3f}", f"{(part.ratio < 1).sum()} of {len(part)}", f"{part.ratio.max():.2f}",
              f"{part.seconds.sum():.0f} / {part['their seconds'].sum():.0f}"] for name, part in groups.items()]
     table("Error over CatBoost's", ["Tables", "Median", "Ahead on", "Worst", "CPU s, ours / its"], rows)

@@ -1,4 +1,4 @@
-// The README's first program.
+// The README's five lines.
 
 #include <neurite/fit.hpp>
 #include <neurite/io.hpp>

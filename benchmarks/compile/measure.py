@@ -9,7 +9,8 @@ HERE = pathlib.Path(__file__).resolve().parent
 sys.path.append(str(HERE.parent))
 from report import table  # noqa: E402
 
-PROGRAMS = {"The README's five lines": "five_lines.cpp", "Trains a network": "program.cpp", "`frozen`": "frozen.cpp"}
+PROGRAMS = {"The README's five lines": "five_lines.cpp", "Trains a network": "program.cpp",
+            "The same through `core.hpp`": "core.cpp", "`frozen`": "frozen.cpp"}
 BUILDS = {"Header-only": [], "With `-march=native`": ["-march=native"], "`neurite::compiled`": ["-DNEURITE_COMPILED"]}
 
 

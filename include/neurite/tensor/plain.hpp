@@ -59,8 +59,10 @@ public:
     /// The elements, row by row.
     [[nodiscard]] T* data() { return m_values.data(); }
     [[nodiscard]] const T* data() const { return m_values.data(); }
+    /// The first of them.
     [[nodiscard]] T* begin() { return data(); }
     [[nodiscard]] const T* begin() const { return data(); }
+    /// Just past the last.
     [[nodiscard]] T* end() { return data() + size(); }
     [[nodiscard]] const T* end() const { return data() + size(); }
 
