@@ -187,8 +187,8 @@ private:
     }
 
     template <rows_argument E, std::invocable<const T*> F>
-    NEURITE_TAGGED double mean_over(const E& samples,
-                                    F f) const { // NOLINT(modernize-use-nodiscard): some callers only visit
+    // NOLINTNEXTLINE(modernize-use-nodiscard): some callers only visit
+    NEURITE_TAGGED double mean_over(const E& samples, F f) const {
         const detail::rows<T> x{samples, "the inputs"};
         m_units.require_fits(x);
         double sum = 0;

@@ -120,9 +120,9 @@ private:
     }
 
     NEURITE_INLINE void accumulate_kernel(const T* x, const T* dz, T* sums, T* spare) const {
-        if constexpr (!detail::may_reach<Inputs, least_inputs_across>) { // Then the other way is not even compiled.
+        if (!units_across()) {
             add_lane_products<V>(x, inputs, dz, units, sums);
-        } else if (units_across()) {
+        } else if constexpr (detail::may_reach<Inputs, least_inputs_across>) { // Otherwise it need not be compiled.
             const auto stride = padded_units();
             tile_to_rows<V>(dz, units, stride, spare);
             multiply<V>(
@@ -130,8 +130,6 @@ private:
                 detail::groups_of<lanes<V>>(units),
                 [=](std::size_t i, std::size_t j) NEURITE_LAMBDA { return simd::load<V>(sums + (i * stride) + j); },
                 [=](std::size_t i, std::size_t j, V sum) NEURITE_LAMBDA { simd::store(sums + (i * stride) + j, sum); });
-        } else {
-            add_lane_products<V>(x, inputs, dz, units, sums);
         }
         if constexpr (Biased) {
             T* const bias_sums = sums + weight_sums();

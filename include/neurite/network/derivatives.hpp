@@ -5,6 +5,7 @@
 #include <neurite/base/compiler.hpp>
 #include <neurite/base/extent.hpp>
 #include <neurite/kernel/simd.hpp>
+#include <neurite/network/architecture.hpp>
 #include <neurite/network/sample_pass.hpp>
 #include <neurite/tensor/plain.hpp>
 #include <neurite/tensor/sample.hpp>
@@ -69,9 +70,17 @@ void pull_back(const Pass& memory, const Architecture& shape, const T* w, const 
     });
 }
 
+/// Stops the build where a sample cannot fit, or the units have no gradient.
+template <class Architecture, sample S>
+constexpr void require_derivative() {
+    static_cast<void>(fits<S, Architecture::declared[0]>::value);
+    require_gradient<Architecture>();
+}
+
 /// Sets each table, a pointer or `unwanted`, to a Jacobian with a row for each output.
 template <class Architecture, scalar T, sample S, class ByInputs, class ByParameters>
 void jacobians(const Architecture& shape, const T* w, const S& x, ByInputs by_inputs, ByParameters by_parameters) {
+    require_derivative<Architecture, S>();
     const auto one_output = [&](std::size_t k, T* dy) {
         std::fill_n(dy, std::size_t{shape.outputs()}, T(0.0));
         dy[k] = T(1.0);
@@ -85,6 +94,8 @@ void jacobians(const Architecture& shape, const T* w, const S& x, ByInputs by_in
 /// The `gradients` of v · outputs, for a network of `Size` parameters.
 template <result_family Results, std::size_t Size, class Architecture, scalar T, sample S, sample Vector>
 auto vector_jacobian_products(const Architecture& shape, const T* w, const S& x, const Vector& v) {
+    require_derivative<Architecture, S>();
+    static_cast<void>(fits<Vector, Architecture::declared.back()>::value);
     constexpr std::size_t inputs = if_small<T, Architecture::declared[0]>;
     constexpr std::size_t size = if_small<T, Size>;
     gradients<typename Results::template vector<T, inputs>, typename Results::template vector<T, size>> by{

@@ -13,6 +13,7 @@
 #include <neurite/network/frozen.hpp>
 #include <neurite/network/initialisers.hpp>
 #include <neurite/network/layer.hpp>
+#include <neurite/network/parameters.hpp>
 #include <neurite/network/piecewise_linear.hpp>
 #include <neurite/network/predict.hpp>
 #include <neurite/network/sample_pass.hpp>
@@ -37,14 +38,6 @@ concept network_source = requires(const Source& source) { source.template to_net
 
 } // namespace detail
 
-/// The parameters of one layer, where they lie in its network.
-template <class T>
-struct layer_blocks {
-    std::span<T> all;     ///< the weights and then the biases
-    std::span<T> weights; ///< weight k of unit j is at `k * units + j`
-    std::span<T> biases;  ///< empty if the layer has none
-};
-
 /// A feed-forward network: `network<float, input<8>, dense<5, act::tanh>, dense<1>>`. It is a plain value, and its
 /// const members may be called from any number of threads.
 template <scalar T, network_part... Parts>
@@ -67,11 +60,11 @@ public:
     using output_type = typename NEURITE_RESULTS(network)::template vector<T, static_outputs>;
 
     /// Ready to train, from a fixed seed.
-    NEURITE_TAGGED network() : network{default_initialiser{}} {}
+    NEURITE_TAGGED network() : network{detail::default_initialiser{}} {}
 
     /// Ready to train, from this seed.
     template <std::same_as<seed> Seed>
-    NEURITE_TAGGED explicit network(Seed start) : network{default_initialiser{}, start} {}
+    NEURITE_TAGGED explicit network(Seed start) : network{detail::default_initialiser{}, start} {}
 
     /// With the parameters that an initialiser sets.
     template <initialiser Initialiser>
@@ -82,11 +75,11 @@ public:
     /// @throws error if one differs from the type's, or they need more than `max_parameters`.
     template <std::size_t Count>
     NEURITE_TAGGED explicit network(const neurite::widths<Count>& given, seed start = {})
-        : network{given, default_initialiser{}, start} {}
+        : network{given, detail::default_initialiser{}, start} {}
 
     template <std::size_t Count, initialiser Initialiser>
     NEURITE_TAGGED network(const neurite::widths<Count>& given, const Initialiser& initialise, seed start = {})
-        : m_shape{shape_from(given)} {
+        : m_shape{detail::shape_from<architecture>(given)} {
         draw(initialise, start);
     }
 
@@ -105,8 +98,7 @@ public:
     NEURITE_TAGGED explicit network(const Source& source) : network{source.template to_network<network>()} {}
 
     /// The smallest network of the type.
-    NEURITE_TAGGED explicit network(unloaded /*tag*/)
-        : network{neurite::widths<depth + 1>{least_widths()}, init::zeros{}} {}
+    NEURITE_TAGGED explicit network(unloaded /*tag*/) : network{detail::least_widths<architecture>(), init::zeros{}} {}
 
     /// The number of values in a sample. Where the type gives it, this is static and constexpr.
     [[nodiscard]] static constexpr std::size_t inputs()
@@ -171,11 +163,11 @@ public:
     /// Layer I's parameters, as plain spans.
     template <std::size_t I>
     [[nodiscard]] layer_blocks<T> layer_parameters() & {
-        return blocks_in<I>(data());
+        return detail::blocks_in<I>(m_shape, data());
     }
     template <std::size_t I>
     [[nodiscard]] layer_blocks<const T> layer_parameters() const& {
-        return blocks_in<I>(data());
+        return detail::blocks_in<I>(m_shape, data());
     }
     template <std::size_t I>
     void layer_parameters() && = delete;
@@ -183,11 +175,11 @@ public:
     /// A view of layer I's weights, units × inputs.
     template <std::size_t I, detail::result_family Results = NEURITE_RESULTS(detail::fixed<I>)>
     [[nodiscard]] auto weights() & {
-        return weights_in<I, Results>(data());
+        return detail::weights_in<I, Results>(m_shape, data());
     }
     template <std::size_t I, detail::result_family Results = NEURITE_RESULTS(detail::fixed<I>)>
     [[nodiscard]] auto weights() const& {
-        return weights_in<I, Results>(data());
+        return detail::weights_in<I, Results>(m_shape, data());
     }
     template <std::size_t I>
     void weights() && = delete;
@@ -195,11 +187,11 @@ public:
     /// A view of layer I's biases.
     template <std::size_t I, detail::result_family Results = NEURITE_RESULTS(detail::fixed<I>)>
     [[nodiscard]] auto biases() & {
-        return biases_in<I, Results>(data());
+        return detail::biases_in<I, Results>(m_shape, data());
     }
     template <std::size_t I, detail::result_family Results = NEURITE_RESULTS(detail::fixed<I>)>
     [[nodiscard]] auto biases() const& {
-        return biases_in<I, Results>(data());
+        return detail::biases_in<I, Results>(m_shape, data());
     }
     template <std::size_t I>
     void biases() && = delete;
@@ -209,15 +201,15 @@ public:
     /// @throws error unless x has one value for each input.
     template <sample S, detail::result_family Results = NEURITE_RESULTS(S)>
     [[nodiscard]] NEURITE_INLINE auto operator()(const S& x) const {
-        return outputs_in<Results>(x);
+        return detail::outputs_in<Results>(m_shape, data(), x);
     }
     template <std::size_t N, detail::result_family Results = NEURITE_RESULTS(T[N])>
     [[nodiscard]] NEURITE_INLINE auto operator()(const T (&x)[N]) const {
-        return outputs_in<Results>(x);
+        return detail::outputs_in<Results>(m_shape, data(), x);
     }
     template <detail::richer_than<T> U, std::size_t N>
-    [[nodiscard]] auto operator()(const U (&x)[N]) const {
-        return outputs_in<detail::plain_results>(x);
+    [[nodiscard]] NEURITE_TAGGED auto operator()(const U (&x)[N]) const {
+        return detail::outputs_in<detail::plain_results>(m_shape, data(), x);
     }
     /// A list that mixes the two kinds is ambiguous.
     template <std::size_t N>
@@ -259,7 +251,6 @@ public:
     /// @throws error unless x has one value for each input.
     template <sample S, detail::result_family Results = NEURITE_RESULTS(S)>
     [[nodiscard]] NEURITE_TAGGED auto jacobian(const S& x) const {
-        require_derivative<S>();
         auto slopes = detail::make_jacobian<Results, T, static_outputs, static_inputs>(outputs(), inputs());
         detail::jacobians(m_shape, data(), x, slopes.data(), detail::unwanted{});
         return slopes;
@@ -274,7 +265,6 @@ public:
     /// @throws error unless x has one value for each input.
     template <sample S, detail::result_family Results = NEURITE_RESULTS(S)>
     [[nodiscard]] NEURITE_TAGGED auto parameter_jacobian(const S& x) const {
-        require_derivative<S>();
         auto slopes = detail::make_jacobian<Results, T, static_outputs, static_size>(outputs(), size());
         detail::jacobians(m_shape, data(), x, detail::unwanted{}, slopes.data());
         return slopes;
@@ -288,54 +278,27 @@ public:
     /// @throws error unless x has one value for each input, and v one for each output.
     template <sample S, sample Vector, detail::result_family Results = NEURITE_RESULTS(S)>
     [[nodiscard]] NEURITE_TAGGED auto vector_jacobian_product(const S& x, const Vector& v) const {
-        return product_in<Results>(x, v);
+        return detail::vector_jacobian_products<Results, static_size>(m_shape, data(), x, v);
     }
     template <std::size_t N, sample Vector, detail::result_family Results = NEURITE_RESULTS(Vector)>
     [[nodiscard]] NEURITE_TAGGED auto vector_jacobian_product(const T (&x)[N], const Vector& v) const {
-        return product_in<Results>(x, v);
+        return detail::vector_jacobian_products<Results, static_size>(m_shape, data(), x, v);
     }
     template <sample S, std::size_t M, detail::result_family Results = NEURITE_RESULTS(S)>
     [[nodiscard]] NEURITE_TAGGED auto vector_jacobian_product(const S& x, const T (&v)[M]) const {
-        return product_in<Results>(x, v);
+        return detail::vector_jacobian_products<Results, static_size>(m_shape, data(), x, v);
     }
     template <std::size_t N, std::size_t M, detail::result_family Results = NEURITE_RESULTS(T[N])>
     [[nodiscard]] NEURITE_TAGGED auto vector_jacobian_product(const T (&x)[N], const T (&v)[M]) const {
-        return product_in<Results>(x, v);
+        return detail::vector_jacobian_products<Results, static_size>(m_shape, data(), x, v);
     }
 
 private:
-    using default_initialiser = init::nguyen_widrow;
-
     NEURITE_INLINE void require_parameters() const {
         if constexpr (!is_inline) {
             detail::require(m_parameters.size() != 0,
                             "this network has been moved from, so assign to it before using it");
         }
-    }
-
-    template <sample S>
-    static constexpr void require_derivative() {
-        static_cast<void>(detail::fits<S, static_inputs>::value);
-        detail::require_gradient<architecture>();
-    }
-
-    template <class Results, sample S>
-    NEURITE_INLINE auto outputs_in(const S& x) const {
-        if constexpr (architecture::is_static && detail::richer_than<detail::sample_element<S>, T> &&
-                      scalar<detail::sample_element<S>>) {
-            return detail::predict_in_own_type<architecture>(data(), x);
-        } else {
-            auto y = Results::template make_vector<T, static_outputs>(outputs());
-            detail::predict_sample(m_shape, data(), x, y.data());
-            return y;
-        }
-    }
-
-    template <class Results, sample S, sample Vector>
-    NEURITE_TAGGED auto product_in(const S& x, const Vector& v) const {
-        require_derivative<S>();
-        static_cast<void>(detail::fits<Vector, static_outputs>::value);
-        return detail::vector_jacobian_products<Results, static_size>(m_shape, data(), x, v);
     }
 
     template <initialiser Initialiser>
@@ -347,75 +310,12 @@ private:
         draw(initialise, start);
     }
 
-    static std::array<std::size_t, depth + 1> least_widths() {
-        auto least = architecture::declared;
-        for (std::size_t round = 0; round < architecture::skips.size(); ++round) { // A static width passes along skips.
-            for (const skip_link link : architecture::skips) {
-                least[link.from] = least[link.to] = std::min<std::size_t>(least[link.from], least[link.to]);
-            }
-        }
-        std::replace(least.begin(), least.end(), dynamic, std::size_t{1});
-        return least;
-    }
-
-    template <std::size_t Count>
-    static architecture shape_from(const neurite::widths<Count>& given) {
-        static_assert(Count == depth + 1, "neurite: give nn::widths the number of inputs and then one width per layer");
-        if constexpr (Count == depth + 1) {
-            return architecture{given};
-        } else {
-            return {};
-        }
-    }
-
     template <initialiser Initialiser>
     NEURITE_TAGGED void draw(const Initialiser& initialise, seed start) {
         if constexpr (!is_inline) {
             m_parameters = detail::buffer<T>{size() + detail::padding};
         }
-        generator random{start};
-        detail::for_each_index<depth>([&](auto i) {
-            const layer_blocks<T> blocks = layer_parameters<i>();
-            const blank_layer<T> blank{blocks.weights, blocks.biases, m_shape.template width<i>(),
-                                       m_shape.template width<i + 1>(), i + 1 < depth};
-            using L = typename architecture::template layer_at<i>;
-            if constexpr (std::same_as<Initialiser, default_initialiser> &&
-                          requires { L::initialise(blank, random); }) {
-                L::initialise(blank, random);
-            } else {
-                initialise(blank, random);
-            }
-        });
-    }
-
-    /// I, or the build stops.
-    template <std::size_t I>
-    static constexpr std::size_t layer_index = [] {
-        static_assert(I < depth, "neurite: this network has no such layer, so count from 0 and leave out nn::input");
-        return I < depth ? I : 0;
-    }();
-
-    template <std::size_t I, class Element>
-    layer_blocks<Element> blocks_in(Element* first) const {
-        constexpr std::size_t i = layer_index<I>;
-        const std::span all{first + m_shape.template offset<i>(), first + m_shape.template offset<i + 1>()};
-        const std::size_t weights = m_shape.template weight_count<i>();
-        return {all, all.first(weights), all.subspan(weights)};
-    }
-
-    template <std::size_t I, class Results, class Element>
-    auto weights_in(Element* all) const {
-        constexpr std::size_t i = layer_index<I>;
-        const std::size_t units = widths()[i + 1];
-        return Results::view(all + m_shape.template offset<i>(), units, m_shape.template weight_count<i>() / units);
-    }
-
-    template <std::size_t I, class Results, class Element>
-    auto biases_in(Element* all) const {
-        constexpr std::size_t i = layer_index<I>;
-        static_assert(architecture::template layer_at<i>::biased,
-                      "neurite: this layer has no biases, so drop nn::no_bias from it or do not ask for them");
-        return Results::view(all + m_shape.template offset<i>() + m_shape.template weight_count<i>(), widths()[i + 1]);
+        detail::initialise_layers(m_shape, data(), initialise, start);
     }
 
     alignas(is_inline ? detail::alignment : alignof(detail::buffer<T>)) std::conditional_t<

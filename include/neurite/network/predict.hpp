@@ -60,12 +60,19 @@ NEURITE_FLAT NEURITE_INLINE void predict_sample(const Architecture& shape, const
     });
 }
 
-/// The outputs for one sample, computed in the type of its own numbers.
-template <class Architecture, scalar T, sample S>
-auto predict_in_own_type(const T* w, const S& x) {
-    static_cast<void>(fits<S, Architecture::declared[0]>::value);
-    std::array<sample_element<S>, Architecture::declared[0]> spare{};
-    return plain_pass<Architecture>(w, read_sample(x, spare.size(), spare.data(), "a sample"));
+/// The outputs for one sample. With static widths, numbers that carry more than T does are computed in their own type.
+template <result_family Results, class Architecture, scalar T, sample S>
+NEURITE_INLINE auto outputs_in(const Architecture& shape, const T* w, const S& x) {
+    using given = sample_element<S>;
+    if constexpr (Architecture::is_static && richer_than<given, T> && scalar<given>) {
+        static_cast<void>(fits<S, Architecture::declared[0]>::value);
+        std::array<given, Architecture::declared[0]> spare{};
+        return plain_pass<Architecture>(w, read_sample(x, spare.size(), spare.data(), "a sample"));
+    } else {
+        auto y = Results::template make_vector<T, Architecture::declared.back()>(shape.outputs());
+        predict_sample(shape, w, x, y.data());
+        return y;
+    }
 }
 
 /// Writes a row of outputs for each row of x.
@@ -124,7 +131,8 @@ void predict_by_tiles(const Architecture& shape, const T* w, const E& samples, s
         tile[(column * rows) + (row % rows)] = converted<T>(value);
         if (++column == shape.inputs()) {
             column = 0;
-            if (++row % rows == 0 || row == count) {
+            ++row;
+            if (row % rows == 0 || row == count) {
                 finish((row - 1) / rows * rows, tile);
             }
         }
