@@ -86,6 +86,9 @@ public:
     [[nodiscard]] NEURITE_TAGGED xt::xtensor<T, 1> operator()(const T (&x)[N]) const {
         return (*this)(std::span{x});
     }
+    /// A list with a dual number in it is ambiguous, and so is not converted in silence.
+    template <std::size_t N>
+    void operator()(const detail::either_number<T> (&x)[N]) const = delete;
 
     static constexpr const char* kind = "grnn";
 

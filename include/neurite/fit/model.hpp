@@ -117,6 +117,9 @@ public:
     [[nodiscard]] NEURITE_INLINE output_type operator()(const double (&x)[N]) const {
         return (*this)(std::span{x});
     }
+    /// A list with a dual number in it is ambiguous, and so is not converted in silence.
+    template <std::size_t N>
+    void operator()(const detail::either_number<double> (&x)[N]) const = delete;
 
 private:
     using T = typename Net::value_type;

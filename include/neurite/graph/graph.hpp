@@ -108,6 +108,9 @@ public:
     [[nodiscard]] NEURITE_TAGGED xt::xtensor<double, 1> operator()(const double (&x)[N]) const {
         return (*this)(std::span{x});
     }
+    /// A list with a dual number in it is ambiguous, and so is not converted in silence.
+    template <std::size_t N>
+    void operator()(const detail::either_number<double> (&x)[N]) const = delete;
 
     /// The outputs for each row.
     /// @throws error unless the rows have `inputs()` columns, and each column accepts its values.
