@@ -3,6 +3,8 @@
 // The closed list of what a graph can do. Parameters are doubles, which hold floats exactly. A back end is one visitor
 // over these, and a file has each under its `saved_as`, with its `fields` if it lists them.
 
+#include <neurite/base/api.hpp>
+
 #include <concepts>
 #include <cstddef>
 #include <string>
@@ -221,6 +223,5 @@ NEURITE_API std::vector<gathered_element> elements_of(const op::gather& picks, c
 } // namespace neurite
 
 #ifndef NEURITE_COMPILED
-#include <neurite/base/api.hpp>
 #include <neurite/graph/operations-inl.hpp>
 #endif

@@ -5,8 +5,8 @@
 #include <neurite/kernel/distance.hpp>
 #include <neurite/kernel/math.hpp>
 #include <neurite/kernel/values.hpp>
-#include <neurite/network/activations.hpp>
 #include <neurite/network/initialisers.hpp>
+#include <neurite/network/internal_activations.hpp>
 #include <neurite/network/layer.hpp>
 
 #include <algorithm>

@@ -76,7 +76,7 @@ struct header_functions {
         const auto n = static_cast<std::int32_t>((x * 0.318309886F) + (x < 0 ? -0.5F : 0.5F));
         const float r = x - (static_cast<float>(n) * 3.14159265F);
         const float q = r * r;
-        const float tail = (1.0F / 5040) - (q * ((1.0F / 362880) - (q * (1.0F / 39916800))));
+        const float tail = (1.0F / 5040) - (q * ((1.0F / 362880) - (q * (1.0F / 39916800.0F))));
         const float y = r - (r * q * ((1.0F / 6) - (q * ((1.0F / 120) - (q * tail)))));
         return n % 2 != 0 ? -y : y;
     }
