@@ -89,7 +89,8 @@ public:
     NEURITE_TAGGED explicit network(const network<U, Others...>& other) : network{other.widths(), init::zeros{}} {
         static_assert(detail::same_layers<architecture, typename network<U, Others...>::architecture>,
                       "neurite: convert only between networks with the same layers, activations, biases and widths");
-        std::transform(other.data(), other.data() + size(), data(), [](const U& w) { return static_cast<T>(w); });
+        std::transform(other.data(), other.data() + m_shape.size(), data(),
+                       [](const U& w) { return static_cast<T>(w); });
     }
 
     /// From anything that can make one, such as a `graph`.

@@ -25,7 +25,7 @@ void least_squares(Net& net, const X& inputs, const Y& targets, double weight_de
     using T = typename Net::value_type;
     const detail::rows<double, detail::values_alone> x{inputs, "the inputs"};
     const detail::rows<double, detail::values_alone> t{targets, "the targets"};
-    detail::require_examples(x, net.inputs(), t, net.outputs());
+    detail::require_examples(x, net.shape().inputs(), t, net.shape().outputs());
     detail::require_non_negative(weight_decay, "weight_decay");
     constexpr bool single = std::same_as<T, float> || std::same_as<detail::element_of<X>, float>;
     const double errors = weights.positive_sum(t.count) * static_cast<double>(t.columns);
