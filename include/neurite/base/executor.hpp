@@ -14,14 +14,14 @@ namespace neurite {
 
 /// The place where sums over rows are computed: this thread, several threads, or several processes.
 template <class E>
-concept executor =
-    std::copy_constructible<E> && requires(const E e, std::size_t count, std::span<double> numbers,
-                                           void (*compute)(std::size_t, std::size_t), void (*collect)(std::size_t)) {
-        { e.workers(count, count) } -> std::same_as<std::size_t>;
-        e.run(count, count, compute, collect);
-        e.sum(numbers);
-        e.share(numbers);
-    };
+concept executor = requires { requires std::copy_constructible<E>; } &&
+                   requires(const E e, std::size_t count, std::span<double> numbers,
+                            void (*compute)(std::size_t, std::size_t), void (*collect)(std::size_t)) {
+                       { e.workers(count, count) } -> std::same_as<std::size_t>;
+                       e.run(count, count, compute, collect);
+                       e.sum(numbers);
+                       e.share(numbers);
+                   };
 
 /// Runs everything on the calling thread.
 struct serial {

@@ -52,7 +52,7 @@ template <class N>
 concept fixed_extent = std::same_as<N, fixed<N::value>>;
 
 template <class N>
-concept extent = fixed_extent<N> || std::same_as<N, std::size_t>;
+concept extent = requires { requires fixed_extent<N> || std::same_as<N, std::size_t>; };
 
 /// Whether a count may be at least `Least`: false only where its type rules that out.
 template <extent N, std::size_t Least>

@@ -37,7 +37,7 @@ concept number_like = data_parallel<T> || scalar<T>;
 
 /// The two scalars that SIMD and BLAS compute in.
 template <class T>
-concept machine_float = std::same_as<T, float> || std::same_as<T, double>;
+concept machine_float = requires { requires std::same_as<T, float> || std::same_as<T, double>; };
 
 /// The type in which long sums of T are kept.
 template <scalar T>

@@ -18,11 +18,12 @@ namespace neurite {
 
 /// One of neurite's own SIMD vectors.
 template <class V>
-concept simd_vector = std::same_as<V, simd::batch<typename V::value_type, sizeof(V), typename V::instruction_set>>;
+concept simd_vector =
+    requires { requires std::same_as<V, simd::batch<typename V::value_type, sizeof(V), typename V::instruction_set>>; };
 
 /// A number, or a SIMD vector of them. Policies are written once, for any pack.
 template <class V>
-concept pack = requires { requires simd_vector<V> || number_like<V>; }; // As one atom, it is quick to compile.
+concept pack = requires { requires simd_vector<V> || number_like<V>; };
 
 namespace simd::inline NEURITE_TARGET {
 namespace detail {

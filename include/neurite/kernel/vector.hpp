@@ -19,7 +19,7 @@ namespace neurite::kernel::inline NEURITE_TARGET {
 
 /// A span, a buffer or any other array of scalars.
 template <class R>
-concept vector = std::ranges::contiguous_range<R> && scalar<std::ranges::range_value_t<R>>;
+concept vector = requires { requires std::ranges::contiguous_range<R> && scalar<std::ranges::range_value_t<R>>; };
 
 template <vector R>
 using scalar_of = std::ranges::range_value_t<R>;

@@ -20,11 +20,11 @@ namespace neurite {
 /// An optional `accepts(t)` says whether a row of targets is of the kind that `expects` names, and an optional
 /// `check()` throws if a setting is out of its range.
 template <class L>
-concept loss_function =
-    std::copy_constructible<L> && requires(const L loss, values<double> y, results<double> dy, std::size_t outputs) {
-        { loss.evaluate(y, y, dy) } -> std::same_as<double>;
-        { loss.scale(outputs) } -> std::convertible_to<double>;
-    };
+concept loss_function = requires { requires std::copy_constructible<L>; } &&
+                        requires(const L loss, values<double> y, results<double> dy, std::size_t outputs) {
+                            { loss.evaluate(y, y, dy) } -> std::same_as<double>;
+                            { loss.scale(outputs) } -> std::convertible_to<double>;
+                        };
 
 /// A loss that Levenberg-Marquardt can minimise. It is a sum over the outputs, its scale is 2 / outputs, and
 /// `curvature(y, t)` is its second derivative by one output, or a stand-in for that which is never negative.

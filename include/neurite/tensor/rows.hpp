@@ -64,8 +64,10 @@ using matrix_view = detail::rows_view<T>;
 /// Rows of numbers, a row for each sample: an xtensor expression, an Eigen matrix or expression, a vector of vectors or
 /// of arrays, or the like. A plain vector, or a tensor of one dimension, is one column.
 template <class E>
-concept rows_like = tensor<E> || detail::plain_rows<E> || detail::plain_table<E> || detail::eigen_like<E> ||
-                    detail::list_of_rows<E> || detail::list_of_numbers<E>;
+concept rows_like = requires {
+    requires tensor<E> || detail::plain_rows<E> || detail::plain_table<E> || detail::eigen_like<E> ||
+                 detail::list_of_rows<E> || detail::list_of_numbers<E>;
+};
 
 /// What a function takes as rows. Any object is let in, so that one that is not `rows_like` stops the build at one
 /// sentence, and not at a list of the overloads that did not match.

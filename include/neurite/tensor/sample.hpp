@@ -20,7 +20,9 @@ namespace neurite {
 
 /// The numbers of one sample: a span, an array, a vector or a one-dimensional tensor.
 template <class S>
-concept sample = tensor<S> || (std::ranges::random_access_range<const S> && std::ranges::sized_range<const S>);
+concept sample = requires {
+    requires tensor<S> || (std::ranges::random_access_range<const S> && std::ranges::sized_range<const S>);
+};
 
 namespace detail {
 

@@ -51,7 +51,7 @@ template <class E>
 concept eigen_like = row_element<typename E::Scalar> && requires(const E& e) { e.eval()(e.rows(), e.cols()); };
 
 template <class E>
-concept sized_list = std::ranges::forward_range<const E> && std::ranges::sized_range<const E>;
+concept sized_list = requires { requires std::ranges::forward_range<const E> && std::ranges::sized_range<const E>; };
 
 template <class E>
 concept list_of_numbers = sized_list<E> && row_element<std::ranges::range_value_t<const E>>;

@@ -39,7 +39,7 @@ struct step_result {
 /// An aggregate of settings, with a `name`. Its `start(f, w, seed)` checks them and returns the state of a run, whose
 /// `step()` trains w for an epoch.
 template <class T>
-concept trainer = std::copy_constructible<T> && requires {
+concept trainer = requires { requires std::copy_constructible<T>; } && requires {
     { T::name } -> std::convertible_to<std::string_view>;
 };
 
