@@ -30,6 +30,14 @@ struct column_source {
     std::string obstacle{};
     /// Whether it is the first column, and the header gave it no name, as is usual for an index.
     bool unnamed = false;
+    /// For each row of dates, the minutes by which its cell's time was ahead of UTC. It may end early.
+    std::vector<std::int16_t> utc_offsets{};
+
+    /// That in days, or 0.
+    [[nodiscard]] double utc_offset(std::size_t row) const {
+        return row < utc_offsets.size() ? utc_offsets[row] / minutes_per_day : 0;
+    }
+    static constexpr double minutes_per_day = 1440;
 };
 
 } // namespace detail

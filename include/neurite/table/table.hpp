@@ -115,6 +115,7 @@ public:
         for (const column& each : m_columns) {
             column part{each.name, each.type, pick(each.numbers), pick(each.texts), each.source};
             part.source.spelling_of = pick(each.source.spelling_of);
+            part.source.utc_offsets = pick(each.source.utc_offsets);
             taken.add(std::move(part));
         }
         return taken;

@@ -119,6 +119,10 @@ public:
         if (!value) {
             note_spelling(cell, not_a_number());
         }
+        if (const int offset = value && m_column.type == column_type::date ? utc_offset_in(cell) : 0; offset != 0) {
+            m_column.source.utc_offsets.resize(m_column.numbers.size());
+            m_column.source.utc_offsets.push_back(static_cast<std::int16_t>(offset));
+        }
         m_column.numbers.push_back(value.value_or(not_a_number()));
     }
 

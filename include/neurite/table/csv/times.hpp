@@ -88,6 +88,16 @@ inline std::optional<double> scan_clock(cell_scanner& cell) {
     return total <= seconds_per_day ? std::optional{total} : std::nullopt;
 }
 
+/// The minutes ahead of UTC that end a cell such as 2024-07-01T10:30+02:00, or 0.
+inline int utc_offset_in(std::string_view stamp) {
+    const std::size_t sign = stamp.find_last_of("+-");
+    if (sign == std::string_view::npos || sign < stamp.find(':')) {
+        return 0;
+    }
+    cell_scanner offset{stamp.substr(sign + 1)};
+    return static_cast<int>(scan_clock(offset).value_or(0) / 60) * (stamp[sign] == '+' ? 1 : -1);
+}
+
 /// The fraction of a day of a time that fills the text, in UTC where it has an offset.
 inline std::optional<double> time_in(std::string_view time) {
     constexpr double noon = seconds_per_day / 2;

@@ -7,8 +7,11 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
+#include <cstdlib>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace neurite {
 namespace detail {
@@ -33,11 +36,24 @@ inline std::string csv_text(std::string_view words) {
     return plain ? safe : text("\"", replaced(safe, "\"", "\"\""), "\"");
 }
 
+/// A date, in local time and with its offset from UTC if its column came with those.
+inline std::string stamp_text(const column& from, std::size_t row) {
+    const std::vector<std::int16_t>& offsets = from.source.utc_offsets;
+    const std::string local = date_text(from.numbers[row] + from.source.utc_offset(row));
+    if (offsets.empty()) {
+        return local;
+    }
+    const int minutes = row < offsets.size() ? offsets[row] : 0;
+    const auto two_digits = [](int number) { return text(number < 10 ? "0" : "", number); };
+    return text(local, local.find('T') == std::string::npos ? "T00:00:00" : "", minutes < 0 ? "-" : "+",
+                two_digits(std::abs(minutes) / 60), ":", two_digits(std::abs(minutes) % 60));
+}
+
 inline std::string csv_cell(const column& from, std::size_t row) {
     if (from.type == column_type::text) {
         return csv_text(from.texts[row]);
     }
-    return from.type == column_type::date ? date_text(from.numbers[row]) : column::plain_text(from.numbers[row]);
+    return from.type == column_type::date ? stamp_text(from, row) : column::plain_text(from.numbers[row]);
 }
 
 } // namespace detail
