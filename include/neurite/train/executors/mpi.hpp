@@ -33,13 +33,19 @@ struct mpi {
         local.run(workers, chunks, compute, collect);
     }
 
+    /// The place of this process among them, from 0.
+    [[nodiscard]] std::size_t rank() const {
+        require_running();
+        int place = 0;
+        check(MPI_Comm_rank(communicator, &place));
+        return static_cast<std::size_t>(place);
+    }
+
     /// MPI_Allreduce need not give every process the same bits, so one adds up and tells the others.
     template <std::floating_point T>
     void sum(std::span<T> numbers) const {
-        require_running();
-        int rank = 0;
-        check(MPI_Comm_rank(communicator, &rank));
-        check(MPI_Reduce(rank == 0 ? MPI_IN_PLACE : numbers.data(), rank == 0 ? numbers.data() : nullptr,
+        const bool first = rank() == 0;
+        check(MPI_Reduce(first ? MPI_IN_PLACE : numbers.data(), first ? numbers.data() : nullptr,
                          static_cast<int>(numbers.size()), type_of<T>(), MPI_SUM, 0, communicator));
         share(numbers);
     }
