@@ -2,16 +2,17 @@
 
 #include "command_line.hpp"
 
+#include <neurite/openmp.hpp>
 #include <neurite/series.hpp>
 
 #include <CLI/CLI.hpp>
 
-#include <algorithm>
 #include <cstddef>
 #include <iostream>
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace nn = neurite;
 using nn::detail::require;
@@ -19,7 +20,8 @@ using nn::detail::require;
 namespace {
 
 struct request {
-    std::string training, target, load, save, header, report, plot, simulate;
+    std::vector<std::string> targets;
+    std::string training, load, save, header, report, plot, simulate;
     std::optional<std::size_t> forecast;
     std::size_t history = nn::series_model::whole_history;
     double level = 0.9;
@@ -31,17 +33,20 @@ struct request {
 void describe_fitting(CLI::App& app, request& asked) {
     auto* const training = app.add_option("TRAIN.csv", asked.training, "The record to learn from, a row for each step");
     app.add_option("--load", asked.load, "A saved model, in place of TRAIN.csv")->excludes(training);
-    auto* const target = app.add_option("--target", asked.target, "The column to predict");
+    auto* const target = command_line::add_names(app, "--target", asked.targets, "The columns to predict");
     training->needs(target);
     nn::series_options& fitting = asked.fitting;
     const CLI::Validator whole = CLI::NonNegativeNumber.description("");
     for (CLI::Option* option : {
              target,
              command_line::add_names(app, "--inputs", fitting.inputs,
-                                     "The columns that drive it, if not all but clocks"),
-             app.add_flag("--no-inputs", fitting.autonomous, "Predict it from its own past alone")
+                                     "The columns that drive them, if not all but clocks"),
+             app.add_flag("--no-inputs", fitting.autonomous, "Predict them from their own past alone")
                  ->excludes("--inputs"),
              command_line::add_names(app, "--ignore", fitting.ignore, "Columns that are neither inputs nor the clock"),
+             app.add_option("--groups", fitting.groups, "A column that tells several experiments or series apart"),
+             app.add_option("--members", fitting.members, "The most models to average; 1 is the smallest")
+                 ->check(whole),
              app.add_option("--season", fitting.season, "The steps in a season, or 0 for none")->check(whole),
              app.add_option("--horizon", fitting.horizon, "The steps ahead to choose a forecast by")->check(whole),
              app.add_option("--effort", fitting.effort, "Multiplies the work on networks; 0 keeps to linear models"),
@@ -75,6 +80,8 @@ void describe_outputs(CLI::App& app, request& asked) {
              app.add_option_function<std::string>("--precision", store_precision, "The header's arithmetic")
                  ->check(CLI::IsMember(precisions))
                  ->needs(header),
+             app.add_flag("--jacobian", asked.exporting.jacobian, "Give the header a function that linearises a step")
+                 ->needs(header),
          }) {
         option->group("Output");
     }
@@ -91,22 +98,44 @@ nn::series_model fitted(const request& asked) {
     }
     nn::series_options fitting = asked.fitting;
     fitting.autonomous = fitting.autonomous || asked.forecast; // Nothing tells the future of the other columns.
-    return nn::detail::about_file(asked.training, [&] { return nn::fit_series(rows, asked.target, fitting); });
+    return nn::detail::about_file(asked.training,
+                                  [&] { return nn::fit_series(rows, asked.targets, fitting, nn::openmp{}); });
+}
+
+void name_unusual_rows(const nn::series_model& model, const nn::table& rows) {
+    constexpr std::size_t most_named = 5;
+    const std::vector<std::size_t> unusual = model.unusual_rows(rows);
+    std::string spells;
+    std::size_t count = 0;
+    for (std::size_t k = 0; k < unusual.size(); ++k) {
+        const bool begins = k == 0 || unusual[k - 1] + 1 < unusual[k];
+        const bool ends = k + 1 == unusual.size() || unusual[k] + 1 < unusual[k + 1];
+        count += begins ? 1 : 0;
+        if ((begins || ends) && count <= most_named) {
+            spells += (!begins ? " to " : k == 0 ? "" : ", ") + rows.place(unusual[k]);
+        }
+    }
+    if (!unusual.empty()) {
+        std::cerr << "The inputs are outside what was learned from in " << nn::detail::counted(unusual.size(), "row")
+                  << ", so the intervals are wider there: " << spells << (count > most_named ? ", …" : "") << '\n';
+    }
 }
 
 std::string simulation(const nn::series_model& model, const request& asked) {
     const nn::table rows = nn::read_csv(asked.simulate, model.reading(asked.reading));
-    const std::size_t history = std::min<std::size_t>(model.history_in(rows), asked.history);
-    if (history == 0) {
-        std::cerr << "There is no history, so the rows are taken to follow those that were learned from.\n";
-    }
     return nn::detail::about_file(asked.simulate, [&] {
-        require(history < rows.rows(), "every row has ", nn::detail::cited(model.target()),
+        const std::size_t history = model.history_in(rows, asked.history);
+        require(history < rows.rows(), "the last row has ", nn::detail::listed(model.targets()),
                 ", so there is nothing to simulate: leave it empty after the history, or give --history ROWS");
-        if (!asked.plot.empty()) {
-            nn::save(nn::plot_simulation(model, rows, asked.level, history), asked.plot);
+        const nn::table predictions = model.predictions(rows, asked.level, asked.history);
+        if (history == 0) {
+            std::cerr << "There is no history, so the rows go on from those that were learned from.\n";
         }
-        return nn::to_csv(model.predictions(rows, asked.level, history));
+        name_unusual_rows(model, rows);
+        if (!asked.plot.empty()) {
+            nn::save(nn::plot_simulation(model, rows, asked.level, asked.history), asked.plot);
+        }
+        return nn::to_csv(predictions);
     });
 }
 

@@ -42,9 +42,11 @@ endif()
 option(NEURITE_TEST_MPI "Test the MPI executor, on two ranks" OFF)
 if(NEURITE_TEST_MPI)
   add_executable(mpi train/executors/mpi_test.cpp)
-  target_link_libraries(mpi PRIVATE neurite::mpi doctest::doctest)
+  target_link_libraries(mpi PRIVATE neurite::mpi ${NEURITE_TESTED} doctest::doctest)
   add_test(NAME mpi COMMAND ${PROJECT_SOURCE_DIR}/.scripts/on_two_ranks $<TARGET_FILE:mpi>)
-  set_tests_properties(mpi PROPERTIES TIMEOUT 120 PROCESSORS 2)
+  add_test(NAME mpi_alike COMMAND ${PROJECT_SOURCE_DIR}/.scripts/on_two_ranks $<TARGET_FILE:mpi> -tc=*fit_series*)
+  set_tests_properties(mpi mpi_alike PROPERTIES TIMEOUT 120 PROCESSORS 2)
+  set_tests_properties(mpi_alike PROPERTIES ENVIRONMENT NEURITE_LIKE_RANKS=1)
 endif()
 
 # These are about flags and macros, which must reach all of the library, so they use the headers alone.

@@ -8,6 +8,7 @@
 #include <neurite/neurite.hpp>
 #include <neurite/series/linear_start.hpp>
 #include <neurite/series/model.hpp>
+#include <neurite/series/model_stepper.hpp>
 #include <neurite/series/recording.hpp>
 #include <neurite/series/recurrent.hpp>
 #include <neurite/series/simulation_error.hpp>

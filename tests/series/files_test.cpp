@@ -5,6 +5,7 @@
 
 #include <cmath>
 #include <cstddef>
+#include <iterator>
 #include <span>
 #include <string>
 #include <vector>
@@ -24,10 +25,61 @@ TEST_CASE("dynamic models load as they were saved") {
     const auto sales = nn::from_json<nn::series_model>(nn::to_json(test::sales_model()));
     CHECK(nn::to_csv(sales.predictions(9)) == nn::to_csv(test::sales_model().predictions(9)));
     CHECK(sales.summary() == test::sales_model().summary());
-    nn::detail::series_definition damaged = sales.definition();
-    damaged.columns.inputs.push_back({"extra"});
-    CHECK_REFUSED(nn::from_json<nn::series_model>(nn::to_json(nn::series_model{damaged, sales.record()})),
-                  "the model's inputs");
+    const auto coupled = nn::from_json<nn::series_model>(nn::to_json(test::coupled_model()));
+    CHECK(test::rows_gap(coupled.simulate(test::coupled_table(2, 5), 8),
+                         test::coupled_model().simulate(test::coupled_table(2, 5), 8)) == 0);
+}
+
+TEST_CASE("a series model's file that contradicts itself is refused") {
+    const auto load_after = [](auto damage) {
+        nn::detail::series::series_definition damaged = test::resonator_model().definition();
+        damage(damaged);
+        return nn::from_json<nn::series_model>(nn::to_json(nn::series_model{damaged, {}}));
+    };
+    CHECK_REFUSED(load_after([](auto& model) { model.columns.signals.emplace_back(); }), "the model's inputs");
+    CHECK_REFUSED(load_after([](auto& model) { model.members.pop_back(); }), "add up to 1");
+    CHECK_REFUSED(load_after([](auto& model) { model.errors[0].spreads[0] = -1; }), "must not be negative");
+    CHECK_REFUSED(load_after([](auto& model) { model.ends[0].state.pop_back(); }), "the state of every member");
+}
+
+TEST_CASE("a saved series model and its header hold the state, and none of the record before it") {
+    const test::scratch folder;
+    const nn::recording record = test::resonator(200, 0.5, 1, 6);
+    const nn::series_model& model = test::resonator_model();
+    nn::export_header(model, folder / "m.h");
+    const std::string files = nn::to_json(model) + test::bytes_of(folder / "m.h");
+    const auto holds = [&](double x) { return test::has(files, nn::detail::text(x).substr(0, 11)); };
+    const nn::detail::series::series_columns& columns = model.definition().columns;
+    std::size_t found = 0;
+    for (std::size_t t = 10; t < 180; ++t) {
+        const double u = record.inputs(t, 0);
+        const double y = record.outputs(t, 0);
+        found += holds(u) || holds(y) || holds(columns.signals[0].scaled(u)) || holds(columns.targets[0].scaled(y))
+                     ? 1U
+                     : 0U;
+    }
+    CHECK(found == 0);
+    CHECK(holds(columns.signals[0].scaled(record.inputs(199, 0))));
+}
+
+TEST_CASE("series models of the last release predict as they did, unless they explode") {
+    const std::string folder = TESTS "/series/released/";
+    const auto check = [&](const nn::table& found, const std::string& name) {
+        const nn::table expected = nn::read_csv(folder + name + ".csv");
+        for (const nn::column& each : expected.columns()) {
+            CHECK(test::gap(found[each.name].numbers, each.numbers) < 1e-9);
+        }
+    };
+    const auto monthly = nn::load<nn::series_model>(folder + "monthly.json");
+    check(monthly.predictions(30), "monthly");
+    check(nn::from_json<nn::series_model>(nn::to_json(monthly)).predictions(30), "monthly");
+    check(
+        nn::load<nn::series_model>(folder + "plant.json").predictions(nn::read_csv(folder + "plant_rows.csv"), 0.9, 30),
+        "plant");
+    CHECK_REFUSED(nn::load<nn::series_model>(folder + "exploding_errors.json").forecast(1), "explodes");
+    CHECK_REFUSED(nn::load<nn::series_model>(folder + "unstable_plant.json")
+                      .simulate(nn::read_csv(TESTS "/series/cases/plant100_new.csv")),
+                  "explodes");
 }
 
 TEST_CASE("dynamic models of format version 2 open, and give what their formulas do") {
@@ -78,7 +130,7 @@ TEST_CASE("an exported series model simulates and forecasts in the columns' unit
     CHECK(test::gap(simulated, test::flat(test::resonator_model().simulate(test::plant_table(record, 0)))) < 1e-3);
 
     nn::export_header(test::sales_model(), folder / "m.h");
-    const nn::table sales = test::sales_table(12);
+    const nn::table sales = test::sales_table(23);
     std::vector<std::string> items;
     for (const double each : sales["sales"].numbers) {
         items.push_back(nn::detail::c_number(each));
@@ -89,21 +141,71 @@ TEST_CASE("an exported series model simulates and forecasts in the columns' unit
             double y;
             int k;
             m_reset(&state);
-            for (k = 0; k < 9; ++k) m_observe(&state, 0, past + k, &y), show(past[k]);
+            for (k = 0; k < 20; ++k) m_observe(&state, 0, past + k, &y), show(past[k]);
             for (k = 0; k < 3; ++k) m_step(&state, 0, &y), show(y);)")) {
         printed.push_back(std::stod(line));
     }
     std::vector<double> known = sales["sales"].numbers;
-    std::fill(known.begin() + 9, known.end(), test::nan);
+    std::fill(known.begin() + 20, known.end(), test::nan);
     nn::table rows;
     rows.add_numbers("sales", known);
     CHECK(test::gap(printed, test::flat(test::sales_model().simulate(rows))) < 1e-9);
 }
 
+TEST_CASE("an exported series model filters, linearises and refuses as its simulator does, under any arithmetic") {
+    const nn::series_model& model = test::coupled_model();
+    const test::rows all = test::coupled_table(1, 3).numbers({"v1", "v2", "h1", "h2"});
+    nn::simulator run{model};
+    std::vector<double> expected;
+    std::vector<std::string> items;
+    for (std::size_t t = 0; t < 12; ++t) {
+        const auto y = run.observe({all(t, 0), all(t, 1)}, {all(t, 2), t == 5 ? test::nan : all(t, 3)});
+        expected.insert(expected.end(), y.begin(), y.end());
+        std::transform(&all(t, 0), &all(t, 0) + 4, std::back_inserter(items),
+                       [](double x) { return "(m_real)" + nn::detail::c_number(x); });
+    }
+    const auto [a, b, c, d] = run.linearise({0.5, 0.25});
+    for (const std::vector<double>& each :
+         {std::vector<double>{1, 1}, test::flat(a), test::flat(b), test::flat(c), test::flat(d),
+          std::vector<double>(run.state().begin(), run.state().end())}) {
+        expected.insert(expected.end(), each.begin(), each.end());
+    }
+    for (const nn::precision arithmetic : {nn::precision::full, nn::precision::single}) {
+        const test::scratch folder;
+        nn::export_header(model, folder / "m.h", {.jacobian = true, .precision = arithmetic});
+        std::vector<double> printed;
+        for (const std::string& line : test::run_in_c(folder, "m_real rows[] = " + nn::detail::c_list(items) + R"(;
+                m_real y[2], u[2] = {0.5, 0.25}, all[(m_states + 2) * (m_states + 2) + m_states];
+                m_real *b = all + m_states * m_states, *c = b + 2 * m_states, *d = c + 2 * m_states;
+                m_state state;
+                unsigned k;
+                m_reset(&state);
+                rows[5 * 4 + 3] = m_nan();
+                for (k = 0; k < 12; ++k) m_observe(&state, rows + 4 * k, rows + 4 * k + 2, y), show(y[0]), show(y[1]);
+                rows[0] = m_nan();
+                show(m_step(&state, rows, y)), show(m_observe(&state, rows, u, y));
+                m_get_state(&state, d + 4), m_set_state(&state, d + 4);
+                m_linearise(&state, u, all, b, c, d);
+                for (k = 0; k < sizeof all / sizeof *all; ++k) show(all[k]);)")) {
+            printed.push_back(std::stod(line));
+        }
+        CHECK(test::gap(printed, expected) < (arithmetic == nn::precision::full ? 1e-9 : 1e-3));
+        REQUIRE(
+            test::compiles(folder, "-x c -std=c99 -O2 -ffast-math main.c -o fast -lm && ./fast | sed -n 25p > status"));
+        CHECK(test::bytes_of(folder / "status") == "1\n");
+    }
+    const test::scratch folder;
+    nn::export_header(test::sales_model(), folder / "m.h", {.precision = nn::precision::single});
+    CHECK(!test::has(test::bytes_of(folder / "m.h"), "math.h"));
+    const auto next =
+        test::run_in_c(folder, "m_state state; float y; m_resume(&state), m_step(&state, 0, &y), show(y);");
+    CHECK(std::stod(next.at(0)) == test::near(test::sales_model().forecast(1)(0, 0), 1e-5));
+}
+
 TEST_CASE("a series model's report has its plots, and keeps a column's name as text") {
     const test::scratch folder;
-    nn::detail::series_definition renamed = test::sales_model().definition();
-    renamed.columns.target.name = "<script>*/";
+    nn::detail::series::series_definition renamed = test::sales_model().definition();
+    renamed.columns.targets[0].name = "<script>*/";
     const nn::series_model model{renamed, test::sales_model().record()};
     nn::save_report(model, folder / "r.html");
     const std::string page = test::bytes_of(folder / "r.html");
@@ -113,6 +215,8 @@ TEST_CASE("a series model's report has its plots, and keeps a column's name as t
     CHECK(!test::has(page, "<script>"));
     nn::export_header(model, folder / "m.h");
     CHECK(!test::has(test::bytes_of(folder / "m.h"), "<script>*/"));
+    nn::save_report(nn::from_json<nn::series_model>(nn::to_json(model)), folder / "r.html");
+    CHECK(!test::has(test::bytes_of(folder / "r.html"), "A free run on the held-out rows"));
     const nn::table rows = test::plant_table(test::resonator(60, 0.5, 2, 6), 30);
     CHECK(test::has(nn::plot_simulation(test::resonator_model(), rows, 0.5).svg, "50% interval"));
 }

@@ -2,7 +2,7 @@
 #include "tables.hpp"
 
 #include <neurite/series/differences.hpp>
-#include <neurite/series/holdout.hpp>
+#include <neurite/series/nonlinearity.hpp>
 #include <neurite/series/orders.hpp>
 #include <neurite/series/season.hpp>
 
@@ -28,7 +28,7 @@ TEST_CASE("fit_series finds a plant's dead time and its nonlinearity, and simula
     const test::rows y = model.simulate(rows);
     CHECK(model.inputs() == std::vector<std::string>{"u"});
     CHECK(!model.is_linear());
-    CHECK(nn::detail::dead_times(other) == std::vector<std::size_t>{6});
+    CHECK(nn::detail::series::dead_times({&other, 1}) == std::vector<std::size_t>{6});
     CHECK(test::rows_gap(test::first_rows(y, 30), test::first_rows(other.outputs, 30)) == 0);
     CHECK(test::rows_gap(y, other.outputs) < 0.25);
     CHECK(test::rows_gap(model.simulate(test::plant_table(other, 120), 30), y) == 0);
@@ -88,7 +88,7 @@ TEST_CASE("a network is kept for a chaotic map, and the linear model for noise")
     }
     const nn::series_model chaos = nn::fit_series(lone_series(logistic), "y", {.horizon = 2, .effort = 0.01});
     CHECK(!chaos.is_linear());
-    CHECK(chaos.forecast(1)(0, 0) == test::near(1 - (1.8 * logistic.back() * logistic.back()), 0.05));
+    CHECK(chaos.forecast(1)(0, 0) == test::within(1 - (1.8 * logistic.back() * logistic.back()), 0.03));
     const nn::series_model plain = nn::fit_series(lone_series(noise), "y", {.horizon = 2, .effort = 0.01});
     CHECK(plain.is_linear());
     // 90% of a standard normal lies within ±1.645.
@@ -113,41 +113,50 @@ TEST_CASE("a season is found from the values, and none in a random walk") {
         walk.push_back(walk.back() + (0.1 * random.normal()));
         seasonal.push_back(walk.back() + std::sin(2 * std::numbers::pi * static_cast<double>(t) / 17));
     }
-    CHECK(nn::detail::find_season(seasonal, 0) == 17);
-    CHECK(nn::detail::find_season(walk, 12) == 0);
+    CHECK(nn::detail::series::find_season(seasonal, 0) == 17);
+    CHECK(nn::detail::series::find_season(walk, 12) == 0);
 }
 
 TEST_CASE("a model of differences becomes the same model of the series") {
     const auto inner =
         test::with_random_weights(nn::narx{test::series_net{nn::widths{2, 3, 1}}, {.outputs = {{1, 3}}}});
-    const auto outer = nn::detail::integrated(inner, nn::detail::times_difference({1}, 2));
+    const auto outer =
+        nn::detail::series::integration{inner, {.outputs = nn::detail::series::difference(2), .unit = 0.5}, true}
+            .system();
     const std::vector<double> y = test::flat(test::random_rows(8, 1, 1));
     nn::simulator run{outer};
     for (const double& each : y) {
         run.observe(std::span<const double>{}, std::span{&each, 1});
     }
-    const std::vector<double> z{y[7] - y[5], y[5] - y[3]};
-    CHECK(run.step()[0] == test::near(y[6] + inner.net()(z)[0] + inner.bypass()(z)[0]));
+    const std::vector<double> z{2 * (y[7] - y[5]), 2 * (y[5] - y[3])};
+    CHECK(run.step()[0] == test::near(y[6] + (0.5 * (inner.net()(z)[0] + inner.bypass()(z)[0]))));
 }
 
-TEST_CASE("a model that runs away is rejected") {
+TEST_CASE("a network that strays far from its record is noticed, and is held near it") {
     const nn::recording record = test::resonator(200, 0, 1);
-    const nn::detail::holdout held{record, 150, 50, 50};
-    nn::detail::series_member member{.system = nn::narx{test::series_net{nn::widths{2, 1, 1}, nn::init::zeros{}},
-                                                        {.outputs = {{1}}, .inputs = {{1}}}}};
-    member.system.bypass().data()[1] = 1;
-    for (const double pole : {0.9, 1.2}) {
-        member.system.bypass().data()[0] = pole;
-        CHECK(held.is_stable(member) == (pole < 1));
-        CHECK((held.error(held.predictions({&member, 1})) < nn::detail::rejected) == (pole < 1));
-    }
+    nn::detail::series::series_member member{
+        .system =
+            nn::narx{test::series_net{nn::widths{2, 1, 1}, nn::init::zeros{}}, {.outputs = {{1}}, .inputs = {{1}}}}};
+    member.system.bypass().data()[0] = 0.9;
+    CHECK(nn::detail::series::stays_near(member, record, false));
+    member.system.net().layer_parameters<1>().biases[0] = 100; // It settles at 1,000.
+    CHECK(!nn::detail::series::stays_near(member, record, false));
+    nn::detail::series::confine(member, {&record, 1}, false);
+    const auto [low, high] = std::ranges::minmax(test::flat(record.outputs));
+    CHECK(nn::simulate(member.system, record.inputs)(199, 0) == test::near(high + (1.5 * (high - low))));
+}
+
+TEST_CASE("growth that is learned as a logarithm does not compound without end") {
+    const test::rows far = test::sales_model().forecast(4004);
+    CHECK(far(4003, 0) - far(2003, 0) == test::near(far(2003, 0) - far(3, 0), 0.05));
 }
 
 TEST_CASE("fit_series refuses what it cannot learn from") {
     const nn::table sales = test::sales_table(30);
-    CHECK_REFUSED(nn::fit_series(test::sales_table(10), "sales"), "at least 16 values");
+    CHECK_REFUSED(nn::fit_series(test::sales_table(9), "sales"), "at least 10 values");
     CHECK_REFUSED(nn::fit_series(sales, "profit"), "no column named");
     CHECK_REFUSED(nn::fit_series(sales, "sales", {.inputs = {"sales"}}), "named twice");
     CHECK_REFUSED(nn::fit_series(sales, "sales", {.season = 25}), "a season must be");
     CHECK_REFUSED(nn::fit_series(sales, "sales", {.effort = -1}), "the effort");
+    CHECK_REFUSED(nn::fit_series(sales, "sales", {.members = 0}), "at least 1 member");
 }

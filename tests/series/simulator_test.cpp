@@ -38,32 +38,33 @@ TEST_CASE("a state-space model can be Elman's network") {
 TEST_CASE("a linearisation agrees with central differences of a step") {
     for (const test::dynamic_model& model : test::every_form()) {
         nn::simulator run{model};
-        const std::vector<double> x = test::flat(test::random_rows(run.state().size(), 1, 4));
-        const std::vector<double> u{0.3, -0.6};
-        run.set_state(x);
-        const nn::linearisation<double> slopes = run.linearise(u);
-        const auto moved = [&](std::size_t k, double change) {
-            std::vector<double> state = x;
-            std::vector<double> inputs = u;
-            (k < x.size() ? state[k] : inputs[k - x.size()]) += change;
-            run.set_state(state);
-            const auto y = run.step(inputs);
-            std::vector<double> both(run.state().begin(), run.state().end());
-            both.insert(both.end(), y.begin(), y.end());
-            return both;
-        };
-        for (std::size_t k = 0; k < x.size() + u.size(); ++k) {
-            const std::vector<double> above = moved(k, 1e-6);
-            const std::vector<double> below = moved(k, -1e-6);
-            for (std::size_t row = 0; row < above.size(); ++row) {
-                const test::rows& by_state = row < x.size() ? slopes.a : slopes.c;
-                const test::rows& by_input = row < x.size() ? slopes.b : slopes.d;
-                const std::size_t at = row < x.size() ? row : row - x.size();
-                const double slope = k < x.size() ? by_state(at, k) : by_input(at, k - x.size());
-                CHECK(slope == test::near((above[row] - below[row]) / 2e-6, 1e-7));
-            }
-        }
+        run.set_state(test::flat(test::random_rows(run.state().size(), 1, 4)));
+        CHECK(test::linearisation_gap(run, {0.3, -0.6}) < 1e-7);
     }
+}
+
+TEST_CASE("a state that is read and set again is all that a free run goes on from") {
+    for (const test::dynamic_model& model : test::every_form()) {
+        nn::simulator run{model};
+        for (int t = 0; t < 8; ++t) {
+            run.observe({0.3, 0.1 * t}, {0.2 * t, -0.5});
+        }
+        const std::vector<double> state(run.state().begin(), run.state().end());
+        const double first = run.step({0.1, 0.2})[0];
+        run.set_state(state);
+        CHECK(run.step({0.1, 0.2})[0] == first);
+    }
+}
+
+TEST_CASE("a Kalman filter with no process noise takes the mean of the measurements") {
+    nn::narx level{test::series_net{nn::widths{1, 1, 1}, nn::init::zeros{}}, {.outputs = {{1}}}};
+    level.bypass().data()[0] = 1;
+    level.filter() = {.start = {0}, .covariance = {1e6}, .process = {0}, .noise = {1}, .unseen = {0}};
+    nn::simulator run{level};
+    for (const double& y : {3.0, 5.0, 10.0, test::nan, 2.0}) {
+        run.observe(std::span<const double>{}, std::span{&y, 1});
+    }
+    CHECK(run.step()[0] == test::near(5, 1e-6));
 }
 
 TEST_CASE("lags, widths and rows that do not fit are refused") {

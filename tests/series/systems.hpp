@@ -59,4 +59,35 @@ inline double free_run_gap(const dynamic_model& model, const nn::recording& reco
     return rows_gap(nn::simulate(model, record.inputs, first_rows(record.outputs, 20)), record.outputs);
 }
 
+/// The largest difference between a linearisation and central differences of a step, from the state that it is in.
+template <class Simulator>
+double linearisation_gap(Simulator run, const std::vector<double>& u) {
+    const std::vector<double> x(run.state().begin(), run.state().end());
+    const nn::linearisation<double> slopes = run.linearise(u);
+    const auto moved = [&](std::size_t k, double change) {
+        std::vector<double> state = x;
+        std::vector<double> inputs = u;
+        (k < x.size() ? state[k] : inputs[k - x.size()]) += change;
+        run.set_state(state);
+        const auto y = run.step(inputs);
+        std::vector<double> both(run.state().begin(), run.state().end());
+        both.insert(both.end(), y.begin(), y.end());
+        return both;
+    };
+    std::vector<double> found;
+    std::vector<double> expected;
+    for (std::size_t k = 0; k < x.size() + u.size(); ++k) {
+        const std::vector<double> above = moved(k, 1e-6);
+        const std::vector<double> below = moved(k, -1e-6);
+        for (std::size_t row = 0; row < above.size(); ++row) {
+            const rows& by_state = row < x.size() ? slopes.a : slopes.c;
+            const rows& by_input = row < x.size() ? slopes.b : slopes.d;
+            const std::size_t at = row < x.size() ? row : row - x.size();
+            found.push_back(k < x.size() ? by_state(at, k) : by_input(at, k - x.size()));
+            expected.push_back((above[row] - below[row]) / 2e-6);
+        }
+    }
+    return gap(found, expected);
+}
+
 } // namespace test

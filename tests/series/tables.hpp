@@ -41,10 +41,38 @@ inline nn::table sales_table(std::size_t count) {
     return made;
 }
 
+/// Runs of two first-order lags about 100 and 5, of which the first also feeds the second.
+inline nn::table coupled_table(std::size_t runs, nn::seed start) {
+    nn::generator random{start};
+    std::array<std::vector<double>, 5> columns;
+    for (std::size_t run = 0; run < runs; ++run) {
+        std::array x{random.uniform(0, 2), random.uniform(0, 2)};
+        std::array<double, 2> v{};
+        for (std::size_t t = 0; t < 60; ++t) {
+            v = t % 5 == 0 ? std::array{random.uniform(), random.uniform()} : v;
+            const std::array row{static_cast<double>(run), v[0], v[1], 100 + x[0] + (0.02 * random.normal()),
+                                 5 + x[1] + (0.02 * random.normal())};
+            for (std::size_t k = 0; k < row.size(); ++k) {
+                columns.at(k).push_back(row.at(k));
+            }
+            x = {(0.8 * x[0]) + (0.4 * v[0]), (0.7 * x[1]) + (0.2 * x[0]) + (0.5 * v[1])};
+        }
+    }
+    nn::table made;
+    made.add_numbers("run", columns[0]).add_numbers("v1", columns[1]).add_numbers("v2", columns[2]);
+    return made.add_numbers("h1", columns[3]).add_numbers("h2", columns[4]);
+}
+
 // Each is fitted once, for all the tests that read it.
 
 inline const nn::series_model& sales_model() {
     static const nn::series_model model = nn::fit_series(sales_table(62), "sales", {.effort = 0});
+    return model;
+}
+
+inline const nn::series_model& coupled_model() {
+    static const nn::series_model model =
+        nn::fit_series(coupled_table(4, 1), {"h1", "h2"}, {.effort = 0, .groups = "run", .members = 1});
     return model;
 }
 

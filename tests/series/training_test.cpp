@@ -61,6 +61,36 @@ TEST_CASE("the gradient of the simulation error agrees with central differences"
     }
 }
 
+TEST_CASE("row weights and errors that add up have their gradient and curvature") {
+    const nn::recording record = test::resonator(30, 0.5, 1);
+    std::vector<double> weights(30, 0.0);
+    std::fill(weights.begin(), weights.begin() + 20, 3.0);
+    const test::dynamic_model model = test::with_random_weights(resonator_narx());
+    // Rows of no weight at the end are as if they were not there.
+    const nn::recording shorter{test::first_rows(record.inputs, 20), test::first_rows(record.outputs, 20)};
+    test::dynamic_model weighted = model;
+    test::dynamic_model cut = model;
+    nn::train(weighted, record, nn::lbfgs{}, {.epochs = 3, .weights = weights});
+    nn::train(cut, shorter, nn::lbfgs{}, {.epochs = 3});
+    CHECK(test::gap(test::flat(weighted.net()), test::flat(cut.net())) < 1e-9);
+    CHECK_REFUSED(nn::train(weighted, shorter, nn::lbfgs{}, {.weights = weights}), "one for each of the 20 rows");
+
+    // With no feedback the errors are linear in the bypass, so the gradient changes by the curvature.
+    const test::dynamic_model linear =
+        nn::narx{test::series_net{nn::widths{2, 1, 1}}, {.outputs = {{}}, .inputs = {{0, 1}}}};
+    weights[7] = 1;
+    nn::simulation_error<test::series_net> f{
+        linear, {&record, 1}, {}, {}, 0, weights, {.network = false, .integrates = true}};
+    std::vector<double> at_zero(3);
+    std::vector<double> at_one(3);
+    std::vector<double> gram(9);
+    const double before = f.gradient(std::vector<double>{0, 0, 0}, at_zero);
+    const double after = f.gradient(std::vector<double>{1, 0, 0}, at_one);
+    f.add_gram(std::vector<double>{0, 0, 0}, {}, gram);
+    CHECK(after - before == test::near((at_zero[0] + at_one[0]) / 2));
+    CHECK(at_one[1] - at_zero[1] == test::near(2 * gram[1] / static_cast<double>(f.errors())));
+}
+
 TEST_CASE("the sensitivities agree with central differences of the simulator") {
     constexpr std::size_t steps = 14;
     constexpr std::size_t history = 7;

@@ -1,270 +1,270 @@
 #pragma once
 
 #include <neurite/base/error.hpp>
-#include <neurite/base/random.hpp>
 #include <neurite/base/scalar.hpp>
 #include <neurite/base/text.hpp>
 #include <neurite/series/assessment.hpp>
-#include <neurite/series/column_roles.hpp>
-#include <neurite/series/forecast_search.hpp>
+#include <neurite/series/column_choice.hpp>
 #include <neurite/series/model.hpp>
-#include <neurite/series/orders.hpp>
-#include <neurite/series/plant_search.hpp>
-#include <neurite/series/season.hpp>
+#include <neurite/series/search.hpp>
+#include <neurite/series/transform_choice.hpp>
+#include <neurite/series/uncertainty.hpp>
 #include <neurite/tensor/blas.hpp>
 
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <optional>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
-namespace neurite {
-namespace detail {
+namespace neurite::detail::series {
 
 /// The steps of `fit_series`, from a table to a model.
 class series_fitting {
 public:
-    series_fitting(const table& rows, const std::string& target, const series_options& asked) : m_asked{asked} {
+    series_fitting(const table& rows, const std::vector<std::string>& targets, const series_options& asked)
+        : m_asked{asked} {
         constexpr double most_effort = 1000;
         require(is_finite(asked.effort) && asked.effort >= 0 && asked.effort <= most_effort,
                 "the effort must be from 0 to ", most_effort, ", but it is ", asked.effort);
         require(asked.horizon.value_or(1) > 0, "the horizon must be at least 1 step");
-        m_model.columns = choose_series_columns(rows, target, asked, m_record.notes);
-        columns().format = rows.format();
-        columns().format.targets = {rows.index(target)};
-        m_rows = in_time_order(rows);
-        m_measured = series_columns::numbers_of(m_rows, target);
-        for (signal_column& each : columns().inputs) {
-            each.standardise(series_columns::numbers_of(m_rows, each.name));
-        }
-        m_signals = read_as(series_transform::none);
+        require(asked.members > 0, "a model needs at least 1 member");
+        columns() = series_column_choice{rows, asked, m_record.notes}.choose(targets);
+        m_inputs = columns().raw_inputs(rows);
+        m_targets = columns().raw_targets(rows);
+        arrange(rows);
+        scale_inputs(rows);
+        cut_at_gaps(rows);
+        scale_targets();
         hold_out_rows();
-        require(asked.season.value_or(0) != 1 && asked.season.value_or(0) <= m_split / 2,
-                "a season must be 0, or from 2 steps to the ", m_split / 2, " that this series has room for");
     }
 
-    series_model fit() && {
-        const blas::one_thread single;
-        const std::size_t calendar = columns().clock.calendar_season();
-        if (columns().inputs.empty()) {
-            const std::size_t season = choose_season_and_transform(calendar);
-            m_horizon = forecast_horizon(season);
-            assess(forecast_search{m_signals, m_split, m_asked, season, m_horizon}.run());
-        } else {
-            assess(plant_search{m_signals, m_split, m_asked, calendar}.run());
+    /// A number that processes share if they were given the same signals and options.
+    [[nodiscard]] double fingerprint() const {
+        checksum sum;
+        sum.add(m_asked.effort);
+        for (const auto option : {static_cast<std::size_t>(m_asked.seed.value), m_asked.members,
+                                  m_asked.season.value_or(1), m_asked.horizon.value_or(0)}) {
+            sum.add(static_cast<double>(option));
         }
-        keep_latest_rows();
-        return {std::move(m_model), std::move(m_record)};
+        for (const matrix<double>* values : {&m_inputs, &m_targets}) {
+            std::for_each_n(values->data(), values->size(), [&](double x) { sum.add(x); });
+        }
+        return sum.value();
+    }
+
+    series_model fit(const series_workers& workers) && {
+        const blas::one_thread single;
+        const std::size_t calendar = columns().time.calendar.season();
+        const series_search_result found =
+            series_search{m_records, columns().targets, calendar, m_asked, workers, m_record.notes}.run();
+        m_model.members = found.all.final;
+        m_record.season = std::ranges::max(found.seasons);
+        m_record.networks = found.all.networks;
+        m_record.form = found.all.form;
+        const uncertainty errors{m_records, found.all, found.horizon};
+        for (std::size_t k = 0; k < columns().targets.size(); ++k) {
+            target_signal& target = columns().targets[k];
+            target.smearing = smearing_of(m_model.members, longest_of(m_records.all), target, k);
+            // A plant that integrates its inputs goes wherever they take it.
+            target.non_negative = target.non_negative && (columns().inputs.empty() || !found.by_target[k].integrates);
+            m_model.errors.push_back(errors.of_target(k, found.by_target[k]));
+        }
+        assess(m_records, found, columns().targets, m_record);
+        for (std::size_t k = 0; k < m_model.ends.size(); ++k) {
+            const recording& last = m_records.all[m_last_parts[k]];
+            blend_stepper run{m_model.members};
+            run.observe(last,
+                        {last.rows() - std::min<std::size_t>(last.rows(), free_runs::longest_history), last.rows()});
+            m_model.ends[k].state = run.state();
+        }
+        checksum result;
+        std::ranges::for_each(m_model.ends.back().state, [&](double x) { result.add(x); });
+        std::ranges::for_each(m_model.errors.back().spreads, [&](double x) { result.add(x); });
+        workers.require_same(result.value(), series_workers::rounding_differs);
+        std::vector<std::vector<double>> latest = latest_values();
+        return {std::move(m_model), std::move(m_record), std::move(latest)};
     }
 
 private:
-    static constexpr std::size_t least_rows = 16;
+    static constexpr std::size_t least_rows = 10;
 
     series_columns& columns() { return m_model.columns; }
 
-    /// The rows from the first that has the target to the last, oldest first. It measures the clock on them.
-    table in_time_order(const table& rows) {
-        series_clock& clock = columns().clock;
-        std::vector<std::size_t> order = indices(rows.rows());
-        const column& target = rows[columns().target.name];
-        const auto has_target = [&](std::size_t row) { return !target.missing(row); };
-        const auto count = static_cast<std::size_t>(std::ranges::count_if(order, has_target));
-        require(count >= least_rows, "a series needs at least ", least_rows, " values, but ", cited(target.name),
-                " has ", count);
-        order.erase(std::find_if(order.rbegin(), order.rend(), has_target).base(), order.end());
-        order.erase(order.begin(), std::ranges::find_if(order, has_target));
-        if (clock.name.empty()) {
-            return rows.take_rows(order);
-        }
-        const std::vector<double> times = clock.times(rows);
-        if (share_rising({times.rbegin(), times.rend()}) > 2 * share_rising(times) &&
-            times[order.back()] < times[order[0]]) {
-            std::ranges::reverse(order);
-            m_record.notes.emplace_back("The newest row came first, so the rows were reversed.");
-        }
-        table ordered = rows.take_rows(order);
-        clock.measure(ordered);
-        return ordered;
+    [[nodiscard]] bool has_target(std::size_t row) const {
+        const auto y = rows_of(m_targets);
+        return std::any_of(y[row], y[row] + y.columns, [](double each) { return !is_nan(each); });
     }
 
-    recording read_as(series_transform transform) {
-        columns().target.transform = transform;
-        columns().target.standardise(m_measured);
-        return columns().read(m_rows, m_measured).signals;
-    }
-
-    /// The last quarter of the measured rows, or as many as judge a model well enough.
-    void hold_out_rows() {
-        constexpr std::size_t most_held_out = 16'000;
-        m_record.rows = measured_rows(m_signals);
-        require(m_record.rows >= least_rows + columns().inputs.size(), "a series needs at least ",
-                least_rows + columns().inputs.size(), " rows that have the target and all the inputs, but there are ",
-                m_record.rows);
-        m_record.held_out = std::min<std::size_t>(m_record.rows / 4, most_held_out);
-        m_split = m_signals.rows();
-        for (std::size_t left = m_record.held_out; left > 0;) {
-            left -= is_measured(m_signals, --m_split) ? 1U : 0U;
+    /// Finds each record's rows in order of time, from the first that has a target to the last.
+    void arrange(const table& rows) {
+        for (std::size_t k = 0; k < columns().targets.size(); ++k) {
+            const std::vector<double> values = column_of(rows_of(m_targets), k, rows.rows());
+            const auto count =
+                static_cast<std::size_t>(std::ranges::count_if(values, [](double y) { return !is_nan(y); }));
+            require(count >= least_rows, "a series needs at least ", least_rows, " values, but ",
+                    cited(columns().targets[k].name), " has ", count);
         }
-        const std::size_t breaks = unbroken_stretches(m_signals).size() - 1;
-        if (breaks > 0) {
-            m_record.notes.push_back(text("The record is cut at ", counted(breaks, "long gap"), " in the inputs."));
-        } else if (const std::size_t gaps = m_signals.rows() - m_record.rows; gaps > 0) {
-            m_record.notes.push_back(text("The model runs on through ", counted(gaps, "step"), " with no value."));
+        const std::vector<double> times = columns().time.clock.times(rows);
+        m_timed = rows_by_group(rows, columns().groups);
+        for (timed_rows& each : m_timed) {
+            std::erase_if(each.rows, [&](std::size_t row) { return is_nan(times[row]) && !has_target(row); });
+        }
+        std::erase_if(m_timed, [&](const timed_rows& each) {
+            return std::ranges::none_of(each.rows, [&](std::size_t row) { return has_target(row); });
+        });
+        columns().time = timeline::of(rows, columns().time.clock, m_timed);
+        m_timed = columns().time.arranged(rows, std::move(m_timed));
+        bool sorted = true;
+        for (timed_rows& each : m_timed) {
+            sorted = sorted && std::ranges::is_sorted(each.rows);
+            const auto measured = [&](std::size_t row) { return has_target(row); };
+            each.keep(static_cast<std::size_t>(std::ranges::find_if(each.rows, measured) - each.rows.begin()),
+                      static_cast<std::size_t>(each.rows.rend() -
+                                               std::find_if(each.rows.rbegin(), each.rows.rend(), measured)));
+        }
+        if (!sorted) {
+            m_record.notes.push_back(text("The rows were put in the order of ", listed(columns().time.clock.names())));
         }
     }
 
-    /// The transform is the one under which an autoregression makes the values likeliest. The logarithm has a head
-    /// start, since swings that grow with the level show more in a long forecast than in one step.
-    std::size_t choose_season_and_transform(std::size_t calendar) {
-        constexpr double head_start = 4; // Twice the log of a likelihood ratio that chance gives one time in twenty.
-        std::vector<double> values = m_measured;
-        std::erase_if(values, [](double value) { return is_nan(value); });
-        const auto [lowest, highest] = std::ranges::minmax(values);
-        const auto season_of = [&](const recording& record) {
-            const matrix<double> y = interpolated(record.outputs);
-            return m_asked.season ? *m_asked.season : find_season({y.data(), y.size()}, calendar);
-        };
-        if (lowest < 0 || lowest == highest) {
-            return season_of(m_signals);
+    void scale_inputs(const table& rows) {
+        for (input_signal& each : columns().signals) {
+            std::vector<double> values = column_of(rows_of(m_inputs), each.column, rows.rows());
+            std::ranges::transform(values, values.begin(),
+                                   [&](double x) { return each.scaled(x); }); // A category's 0 or 1.
+            std::tie(each.mean, each.spread) = mean_and_spread(values);
+            if (!each.presence && !columns().inputs[each.column].categorical()) {
+                std::vector<double> learned;
+                for (const timed_rows& record : m_timed) {
+                    for (const std::size_t row : record.rows) {
+                        learned.push_back(each.scaled(values[row]));
+                    }
+                }
+                each.learn_ranges(std::move(learned));
+            }
         }
-        const std::size_t season =
-            season_of(read_as(lowest > 0 ? series_transform::logarithm : series_transform::square_root));
-        series_transform best = series_transform::none;
-        double least = deviance(best, season, highest);
-        for (const auto transform : {series_transform::square_root, series_transform::logarithm}) {
-            if (transform == series_transform::logarithm && lowest == 0) {
+    }
+
+    /// The records hold raw targets until now. One that the inputs drive is not transformed.
+    void scale_targets() {
+        const std::size_t calendar = columns().time.calendar.season();
+        for (std::size_t k = 0; k < columns().targets.size(); ++k) {
+            target_signal& target = columns().targets[k];
+            const std::vector<double> values = column_of(rows_of(m_targets), k, m_targets.shape()[0]);
+            const std::vector<recording> raw = m_records.of_output(k).all;
+            target.standardise(values, series_transform::none);
+            const std::vector<recording> plain = scaled_records(raw, target);
+            if (m_records.inputs() == 0 ||
+                !inputs_help(plain, dead_times(plain), m_asked.season ? *m_asked.season : season_of(plain, calendar))) {
+                target.standardise(values, likeliest_transform(raw, m_asked.season, calendar));
+            }
+            for (recording& each : m_records.all) {
+                for (std::size_t row = 0; row < each.rows(); ++row) {
+                    each.outputs(row, k) = target.scaled(each.outputs(row, k));
+                }
+            }
+        }
+    }
+
+    /// A long gap in the inputs parts a record in two.
+    void cut_at_gaps(const table& rows) {
+        std::size_t steps = 0;
+        const table_clock& clock = columns().time.clock;
+        for (const timed_rows& each : m_timed) {
+            const auto [signals, places] = columns().on_steps(rows, each, m_inputs, m_targets);
+            const std::vector<stretch> parts = unbroken_stretches(signals);
+            for (const stretch& part : parts) {
+                m_records.all.push_back(rows_between(signals, part));
+                steps += part.size();
+                for (std::size_t row = part.first; row < part.end; ++row) {
+                    m_record.rows += is_measured(signals, row) ? 1U : 0U;
+                }
+            }
+            if (parts.empty()) {
                 continue;
             }
-            const double now =
-                deviance(transform, season, highest) - (transform == series_transform::logarithm ? head_start : 0);
-            if (now < least) {
-                least = now;
-                best = transform;
+            const auto last =
+                static_cast<std::size_t>(std::ranges::lower_bound(places, parts.back().end) - places.begin()) - 1;
+            record_end& end = m_model.ends.emplace_back(record_end{each.label});
+            if (!clock.parts.empty()) {
+                end.time = columns().time.calendar.after(each.times[last], parts.back().end - 1 - places[last]);
+                end.utc_offset = rows[clock.parts.front().name].source.utc_offset(each.rows[last]);
+            }
+            m_last_parts.push_back(m_records.all.size() - 1);
+        }
+        const std::size_t needed = least_rows + (2 * columns().signals.size());
+        require(m_record.rows >= needed && longest_of(m_records.all).rows() >= least_rows / 2,
+                "a series needs at least ", needed, " rows that have a target and all the inputs, and ", least_rows / 2,
+                " of them together, but there are ", m_record.rows);
+        if (const std::size_t cuts = m_records.all.size() - m_model.ends.size(); cuts > 0) {
+            m_record.notes.push_back(text("The record is cut at ", counted(cuts, "long gap"), " in the inputs"));
+        }
+        if (steps > m_record.rows) {
+            m_record.notes.push_back(
+                text("The model runs on through ", counted(steps - m_record.rows, "step"), " with no value"));
+        }
+    }
+
+    /// The last quarter of each record, or as many rows as judge a model well enough. Of several experiments the last
+    /// are held out whole, since the next will be a new one too.
+    void hold_out_rows() {
+        constexpr std::size_t most_held_out = 16'000;
+        constexpr std::size_t several = 4;
+        const std::size_t wanted = std::min<std::size_t>(m_record.rows / 4, most_held_out);
+        const bool whole = !columns().inputs.empty() && m_records.all.size() >= several;
+        m_records.splits.resize(m_records.all.size());
+        for (std::size_t k = m_records.all.size(); k-- > 0;) {
+            const recording& record = m_records.all[k];
+            const std::size_t share =
+                whole ? wanted - m_record.held_out
+                      : ((measured_rows({&record, 1}) * wanted) + (m_record.rows / 2)) / m_record.rows;
+            std::size_t& split = m_records.splits[k] = record.rows();
+            const std::size_t goal = m_record.held_out + (whole || share > 0 ? share : record.rows() / 4);
+            while (split > 0 && m_record.held_out < goal) {
+                m_record.held_out += is_measured(record, --split) ? 1U : 0U;
             }
         }
-        m_signals = read_as(best);
-        return season;
+        require(!free_runs{m_records, {1, 1, 1}}.runs().empty(), "the last records are too short to judge a model on");
+        const std::size_t room = 2 * longest_of(m_records.all).rows() / 3;
+        require(m_asked.season.value_or(0) != 1 && m_asked.season.value_or(0) <= room,
+                "a season must be 0, or from 2 steps to the ", room, " that this series has room for");
     }
 
-    /// Minus twice the log likelihood of the values, up to a constant, with the Jacobian of their transform.
-    double deviance(series_transform transform, std::size_t season, double highest) {
-        constexpr std::size_t most_order = 8;
-        constexpr double near_zero = 0.01; // Of the highest value: the slope of a root at zero is infinite.
-        const recording record = read_as(transform);
-        lags read{.outputs = {lags_from(1, std::min<std::size_t>(most_order, m_record.rows / 8))}};
-        if (season > read.outputs[0].back()) {
-            read.outputs[0].insert(read.outputs[0].end(), {season, season + 1});
+    /// Of the last record, with its gaps filled.
+    std::vector<std::vector<double>> latest_values() {
+        constexpr std::size_t most_shown = 1200;
+        const recording& last = m_records.all.back();
+        const matrix<double> y = interpolated(
+            rows_between(last, {last.rows() - std::min<std::size_t>(last.rows(), most_shown), last.rows()}).outputs);
+        std::vector<std::vector<double>> all;
+        for (const target_signal& target : columns().targets) {
+            std::vector<double> values = column_of(rows_of(y), all.size(), y.shape()[0]);
+            std::ranges::transform(values, values.begin(), [&](double scaled) { return target.raw(scaled); });
+            all.push_back(std::move(values));
         }
-        const std::size_t reach = read.outputs[0].back();
-        const signal_column& target = columns().target;
-        double log_slopes = 0;
-        double count = 0;
-        for (std::size_t row = reach; row < record.rows(); ++row) {
-            if (const double y = target.raw(record.outputs.data()[row]); !is_nan(y)) {
-                const double root_slope = 0.5 / std::sqrt(std::max<double>(y, near_zero * highest));
-                const double slope = transform == series_transform::logarithm ? 1 / y : root_slope;
-                log_slopes += std::log((transform == series_transform::none ? 1 : slope) / target.spread);
-                ++count;
-            }
-        }
-        const arx_comparison models{record, reach};
-        return models.criterion(read, 0) - (2 * static_cast<double>(models.rows()) * log_slopes / count);
-    }
-
-    [[nodiscard]] std::size_t forecast_horizon(std::size_t season) const {
-        constexpr std::size_t usual = 12;
-        constexpr std::size_t longest_usual = 48;
-        constexpr std::size_t longest = 1000;
-        const std::size_t wanted = m_asked.horizon.value_or(season > usual && season <= longest_usual ? season : usual);
-        return std::min<std::size_t>({wanted, longest, m_record.held_out});
-    }
-
-    void assess(search_result found) {
-        constexpr std::size_t most_origins = 400;
-        constexpr std::size_t longest_table = 100;
-        constexpr std::size_t longest_run = 2000;
-        m_record.season = found.season;
-        m_record.networks = found.networks;
-        m_record.form = std::move(found.form);
-        m_model.members = std::move(found.final);
-        const std::size_t steps = m_signals.rows() - m_split;
-        const std::size_t farthest = std::max<std::size_t>(m_horizon, std::min<std::size_t>(longest_table, steps / 2));
-        const holdout short_runs{m_signals, m_split, farthest, (1 + (steps / most_origins)) | 1U};
-        const holdout long_runs{m_signals, m_split, longest_run, longest_run};
-        std::vector<std::size_t> horizons{1, 3, m_horizon > 0 ? m_horizon : 10, 30, longest_table};
-        std::ranges::sort(horizons);
-        horizons.erase(std::unique(horizons.begin(), horizons.end()), horizons.end());
-        const std::vector<double> predicted = short_runs.predictions(found.chosen);
-        const std::vector<double> run = long_runs.predictions(found.chosen);
-        const std::vector<double> linear_run = long_runs.predictions(found.linear);
-        tabulate(short_runs, predicted, short_runs.predictions(found.linear), horizons);
-        m_record.free_run = first_run(long_runs, run, linear_run, columns().target);
-
-        const errors_by_horizon scaled{short_runs, predicted, {}};
-        const bool driven = !columns().inputs.empty();
-        const double evidence = driven ? effective_count(long_runs.residuals(run))
-                                       : 2 * static_cast<double>(steps) / static_cast<double>(m_horizon + 1);
-        m_model.spreads = error_spreads(scaled, evidence);
-        if (driven) { // The error settles at that of a free run.
-            tabulate(long_runs, run, linear_run, {0});
-            const double settled = errors_by_horizon{long_runs, run, {}}.rmse(0);
-            m_model.spreads.push_back(std::max<double>(m_model.spreads.back(), settled));
-        } else { // It goes on growing as it did over the second half of the steps.
-            const std::size_t half = m_model.spreads.size() / 2;
-            const double before = half == 0 ? 0 : m_model.spreads[half - 1];
-            const double last = m_model.spreads.back();
-            m_model.variance_growth =
-                (last - before) * (last + before) / static_cast<double>(m_model.spreads.size() - half);
-        }
-    }
-
-    void tabulate(const holdout& held, const std::vector<double>& predicted, const std::vector<double>& linear,
-                  const std::vector<std::size_t>& horizons) {
-        const errors_by_horizon ours{held, predicted, columns().target};
-        const errors_by_horizon plain{held, linear, columns().target};
-        const errors_by_horizon naive{held, naive_predictions(m_signals, held, m_record.season), columns().target};
-        for (const std::size_t steps : horizons) {
-            if (steps <= ours.longest() && ours.count(steps) > 0) {
-                m_record.errors.push_back({steps, ours.rmse(steps), plain.rmse(steps), naive.rmse(steps)});
-            }
-        }
-    }
-
-    /// Enough for the members to find their state again, when they are to go on from the end.
-    void keep_latest_rows() {
-        constexpr std::size_t least_kept = 200;
-        constexpr std::size_t seasons_kept = 20; // A seasonal moving average forgets slowly.
-        const stretch last = unbroken_stretches(m_signals).back();
-        const std::size_t wanted = std::clamp(seasons_kept * m_record.season, least_kept, holdout::longest_history);
-        const std::size_t count =
-            std::min<std::size_t>(last.size(), std::max<std::size_t>(wanted, 3 * m_record.season));
-        const auto u = rows_of(m_signals.inputs);
-        m_model.latest = make_matrix<double>(count, u.columns + 1);
-        blend_simulator run{m_model.members};
-        for (std::size_t k = 0; k < count; ++k) {
-            const std::size_t row = last.end - count + k;
-            const double measured = m_signals.outputs.data()[row];
-            const double predicted = run.step(m_signals, row, measured);
-            *std::copy_n(u[row], u.columns, &m_model.latest(k, 0)) = is_nan(measured) ? predicted : measured;
-        }
+        return all;
     }
 
     const series_options& m_asked;
     series_definition m_model;
     series_record m_record;
-    table m_rows;
-    std::vector<double> m_measured;
-    recording m_signals;
-    std::size_t m_split = 0;   // The first held-out row of the signals.
-    std::size_t m_horizon = 0; // Of a model with no inputs.
+    matrix<double> m_inputs; // Raw, for each row of the table.
+    matrix<double> m_targets;
+    std::vector<timed_rows> m_timed;
+    split_records m_records;
+    std::vector<std::size_t> m_last_parts; // Of each group, among those.
 };
 
-} // namespace detail
-
-NEURITE_API series_model fit_series(const table& rows, const std::string& target, const series_options& asked) {
-    return detail::series_fitting{rows, target, asked}.fit();
+NEURITE_API series_model fit_series_on(const table& rows, const name_list& targets, const series_options& asked,
+                                       const series_workers& workers) {
+    std::optional<series_fitting> fitting;
+    workers.together([&] { fitting.emplace(rows, targets.names, asked); });
+    workers.require_same(fitting->fingerprint(), "every process must give fit_series the same table and options");
+    return std::move(*fitting).fit(workers);
 }
 
-} // namespace neurite
+} // namespace neurite::detail::series

@@ -1,206 +1,191 @@
 #pragma once
 
-// The search for a model of a series with no inputs. The linear candidates are seasonal ARIMA models (Box and Jenkins
-// 1970). Networks read the lags of the series or of its differences, and learn from their own forecasts.
+// The search for a model of one series whose errors are news, which moves all later forecasts. Linear models come
+// first. Networks read the lags of the series or of its differences, and learn from their own forecasts.
 
 #include <neurite/base/error.hpp>
 #include <neurite/base/random.hpp>
 #include <neurite/base/text.hpp>
 #include <neurite/series/candidate.hpp>
 #include <neurite/series/differences.hpp>
+#include <neurite/series/forecast_candidates.hpp>
 #include <neurite/series/holdout.hpp>
-#include <neurite/series/linear_start.hpp>
+#include <neurite/series/nonlinearity.hpp>
 #include <neurite/series/options.hpp>
-#include <neurite/series/orders.hpp>
 #include <neurite/series/selection.hpp>
+#include <neurite/series/smoothing.hpp>
+#include <neurite/series/workers.hpp>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::series {
 
 class forecast_search {
 public:
-    /// Rows from `split` on are held out. Models are compared by their forecasts of up to `horizon` steps.
-    forecast_search(const recording& record, std::size_t split, const series_options& asked, std::size_t season,
-                    std::size_t horizon)
-        : m_all{record}, m_known{rows_between(record, {0, split})},
-          m_held{record, split, horizon, (1 + ((record.rows() - split) / most_origins)) | 1U}, m_effort{asked.effort},
-          m_season{season}, m_horizon{horizon}, m_random{asked.seed},
-          m_evidence{2 * static_cast<double>(record.rows() - split) / static_cast<double>(horizon + 1)} {}
+    /// It refers to all but the traits. The records have one output.
+    forecast_search(const split_records& records, series_traits traits, const series_options& asked,
+                    const series_workers& workers)
+        : m_traits{std::move(traits)}, m_asked{asked}, m_workers{workers}, m_all{latest(records.all)},
+          m_known{latest(records.known())},
+          m_held{records, {.length = m_traits.horizon, .spacing = 1, .most_runs = most_origins, .least_history = 1}},
+          m_random{asked.seed}, m_proposals{m_traits, m_known, largest_pole_for(m_all)},
+          m_evidence{2 * static_cast<double>(records.held_out()) / static_cast<double>(m_traits.horizon + 1)} {}
 
-    search_result run() {
-        const lag_polynomial level{1};
-        const lag_polynomial change = times_difference(level, 1);
-        try_linear_models(level, true);
-        try_linear_models(change, true);
-        try_linear_models(change, false);
-        try_smoothing(times_difference(change, 1), false);
-        if (m_season > 0) {
-            try_linear_models(times_difference(level, m_season), true);
-            try_linear_models(times_difference(level, m_season), false);
-            try_linear_models(times_difference(change, m_season), false);
+    search_result run(bool with_networks) {
+        std::vector<candidate> refitted = m_linear;
+        estimate(m_linear, m_known);
+        estimate(refitted, m_all);
+        m_workers.run(m_linear.size(), [&](std::size_t k) { judge_linear(k, refitted[k]); });
+        keep_plain_if_far_better(refitted);
+        const shortlist linear{m_linear, m_asked.members};
+        const shortlist final{refitted, m_asked.members};
+        search_result found{linear.members(), linear.members(), final.members(), linear.all.front().form};
+        found.has_innovations = true;
+        found.constant_share = 0;
+        for (std::size_t k = 0; k < linear.all.size(); ++k) {
+            const auto place = std::ranges::find(m_linear, linear.all[k].form, &candidate::form) - m_linear.begin();
+            const auto& each = m_proposals[static_cast<std::size_t>(place)];
+            found.parameters += linear.weights[k] * each.parameters;
+            found.constant_share += linear.weights[k] * each.constant_share;
         }
-        rank(m_linear);
-        const auto refit = [&](candidate& each, std::size_t count) {
-            const recording series = filtered(m_all, each.filter);
-            if (each.parts.network) {
-                const double work = final_work * m_effort / static_cast<double>(count);
-                each.train(series, {.length = m_horizon}, {work, network_epochs, most_steps});
-            } else {
-                estimate(each, series);
-            }
-        };
-        search_result found = conclude(m_linear, networks(), m_held, m_evidence, refit,
-                                       [&](const candidate& best) { return describe(best); });
-        found.season = m_season;
+        if (with_networks && m_asked.effort > 0 && is_nonlinear(found.final)) {
+            consider_networks(linear, found);
+        }
         return found;
     }
 
 private:
-    using lag_list = std::vector<std::size_t>;
-
     static constexpr std::size_t most_origins = 600;
     static constexpr std::size_t most_steps = 20'000;
-    static constexpr std::size_t longest_order = 40;
-    static constexpr std::size_t rows_a_parameter = 3;
     static constexpr std::size_t network_epochs = 30;
     static constexpr double network_work = 12;
     static constexpr double final_work = 4;
 
-    /// Lags 1 to `order`, and the same at one season if `seasonal`.
-    [[nodiscard]] lag_list lags_of(std::size_t order, bool seasonal) const {
-        lag_list all = lags_from(1, order);
-        for (const std::size_t lag : {m_season, m_season + 1}) {
-            if (seasonal && m_season > 0 && lag > order) {
-                all.push_back(lag);
-            }
+    /// Older rows would take longer, and hardly change a model.
+    [[nodiscard]] std::vector<recording> latest(std::vector<recording> records) const {
+        const std::size_t most = m_traits.input_lags.empty() ? most_steps : free_runs::longest_history;
+        for (recording& each : records) {
+            each = rows_between(each, {each.rows() - std::min<std::size_t>(each.rows(), most), each.rows()});
         }
-        return all;
+        return records;
     }
 
-    static bool has_rows_for(const candidate& made, const recording& series) {
-        const std::size_t reach = made.system.wiring().reach(1);
-        return series.rows() > reach &&
-               measured_rows(rows_between(series, {reach, series.rows()})) >= rows_a_parameter * (made.size() - 1);
-    }
-
-    [[nodiscard]] bool spans_season(const lag_polynomial& filter) const {
-        return m_season > 0 && filter.size() > m_season && filter[m_season] != 0 && (m_season > 2 || filter[1] != -2);
-    }
-
-    void try_linear_models(const lag_polynomial& filter, bool constant) {
-        const recording series = filtered(m_known, filter);
-        const bool seasonal = spans_season(filter);
-        const auto attempt = [&](const lag_list& past, const lag_list& errors) {
-            candidate made = candidate::linear({.outputs = {past}, .errors = {errors}});
-            made.filter = filter;
-            made.parts.constant = constant;
-            if (has_rows_for(made, series)) {
-                keep_linear(std::move(made), series);
-            }
-        };
-        try_smoothing(filter, constant);
-        if (measured_rows(series) == 0) {
-            return;
-        }
-        const std::size_t order = autoregression_order(series, std::min<std::size_t>(longest_order, series.rows() / 4));
-        if (seasonal) {
-            attempt(lags_of(order, false), {m_season});
-            attempt({1}, lags_of(1, true));
-        } else {
-            attempt(lags_of(order, false), {});
-            attempt({1}, {1});
-            attempt({1, 2}, {1});
-        }
-        if (m_season > 0) {
-            lag_list past = lags_of(2, true);
-            past.push_back(2 * m_season);
-            attempt(past, {});
-        }
-    }
-
-    /// The differences are a moving average of the errors, (1 - θ B)(1 - Θ B^season), which covers exponential
-    /// smoothing and the airline model. It has a candidate however short the series is.
-    void try_smoothing(const lag_polynomial& filter, bool constant) {
-        const recording series = filtered(m_known, filter);
-        if (series.rows() < 2 || measured_rows(rows_between(series, {1, series.rows()})) == 0) {
-            return;
-        }
-        lag_list errors = lags_of(2, spans_season(filter));
-        candidate made = candidate::linear({.outputs = {{1}}, .errors = {errors}});
-        made.filter = filter;
-        made.parts.constant = constant;
-        made.smooths = true;
-        keep_linear(std::move(made), series);
-    }
-
-    void keep_linear(candidate made, const recording& series) {
-        estimate(made, series);
-        made.judge(m_held);
-        constexpr double handicap = 1.5; // A few held-out seasons may not show how a season fades from other models.
-        if (m_season > 0 && !spans_season(made.filter) && made.error < rejected) {
-            made.doubt = 1 + ((handicap - 1) / std::max<double>(m_evidence / 10, 1));
-        }
-        m_linear.push_back(std::move(made));
-    }
-
-    /// By the conditional sum of squares, on the latest rows.
-    void estimate(candidate& made, const recording& whole) const {
+    /// By the conditional sum of squares.
+    void estimate(std::vector<candidate>& all, std::span<const recording> records) const {
         constexpr training_budget budget{.work = 0.2, .epochs = 20, .steps = 4 * most_steps};
-        const recording series =
-            rows_between(whole, {whole.rows() - std::min<std::size_t>(whole.rows(), most_steps), whole.rows()});
-        if (made.smooths) {
-            estimate_smoothing(made, series);
-            return;
-        }
-        start_linear(made.system, series);
-        if (!made.parts.constant) {
-            made.system.bypass().layer_parameters<0>().biases[0] = 0;
-        }
-        made.train(series, {.one_step = true}, budget);
+        const double slope = trend_of(records);
+        train_each(all, m_workers, [&](std::size_t k) {
+            candidate& made = all[k];
+            const std::vector<recording> series = made.filter.of(records);
+            const std::optional<smoothing>& kind = m_proposals[k].smooths;
+            const wiring wires = made.system.wiring();
+            if (measured_rows(series, wires.reach(wires.first_error())) == 0) {
+                return;
+            }
+            made.start(series);
+            if (kind) {
+                double* const w = made.system.bypass().data();
+                w[wires.taps.size()] =
+                    kind->slope_share * slope * static_cast<double>(std::max<std::size_t>(kind->season, 1));
+                kind->estimate(made, series);
+                made.hold(0, w[0]);
+                for (std::size_t j = wires.network_taps;
+                     j <= wires.taps.size() - (m_proposals.reads_inputs() && kind->slope_share == 1 ? 1 : 0); ++j) {
+                    made.hold(j, w[j]);
+                }
+                made.rules.largest_zero.reset();
+            }
+            made.train(series, {.one_step = true}, budget);
+        });
     }
 
-    /// A grid keeps the moving average invertible, and is as fine as a short series can tell.
-    void estimate_smoothing(candidate& made, const recording& series) const {
-        constexpr std::array<double, 7> ordinary{-0.4, 0, 0.2, 0.4, 0.6, 0.8, 0.92};
-        const bool twice = !spans_season(made.filter) && made.filter.size() == 3; // Holt's trend.
-        const std::vector<double> second =
-            spans_season(made.filter) || twice ? std::vector{0.3, 0.5, 0.7, 0.85} : std::vector{0.0};
-        const lag_list& errors = made.system.lags().errors[0];
-        simulation_error<series_network> f{made.system, {&series, 1}, {.one_step = true}, {}, 0, {.network = false}};
-        const matrix<double> filled = interpolated(series.outputs);
-        std::vector<double> w(f.size());
-        for (const double value : std::span{filled.data(), made.parts.constant ? filled.size() : 0}) {
-            w.back() += value / static_cast<double>(filled.size());
-        }
-        std::vector<double> best = w;
-        double least = rejected;
-        for (const double theta : ordinary) {
-            for (const double other : second) {
-                lag_polynomial average = times_difference({1, -theta}, spans_season(made.filter) ? m_season : 1, other);
-                std::ranges::transform(errors, w.begin() + 1, [&](std::size_t lag) { return average[lag]; });
-                if (const double now = f.value(w); now < least) {
-                    least = now;
-                    best = w;
-                }
+    void judge(candidate& made) const {
+        made.member = {integration{made.system, made.filter, true}.system()};
+        made.predicted = m_held.predictions({&made.member, 1});
+        made.error = m_held.error(made.predicted);
+        made.criterion = criterion_of(made.error, m_evidence);
+    }
+
+    /// Few held-out rows say little, so Akaike's corrected criterion on all the rows counts too. It is tempered, since
+    /// the mean of several models forecasts better than the likeliest, and since one step is not all that is wanted.
+    void judge_linear(std::size_t k, candidate& refitted) {
+        constexpr double tempering = 0.35;
+        constexpr double long_record = 1000; // Past so many rows, the held-out ones have the most say.
+        constexpr double parameter_cost = 0.5;
+        candidate& made = m_linear[k];
+        judge(made);
+        refitted.member = {integration{refitted.system, refitted.filter, true}.system()};
+        double squares = 0;
+        double count = 0;
+        for (const recording& record : m_all) {
+            const std::size_t skipped =
+                std::min<std::size_t>(std::max<std::size_t>(m_traits.season + 1, 2), record.rows() * 2 / 3);
+            for (const double error : one_step_residuals({&refitted.member, 1}, record, skipped)) {
+                squares += is_nan(error) ? 0 : error * error;
+                count += is_nan(error) ? 0 : 1;
             }
         }
-        f.store(best, made.system);
+        const double parameters = m_proposals[k].parameters;
+        const double penalty = parameter_cost * parameters * count / std::max<double>(count - parameters - 1, 1);
+        const double misfit = count / 2 * std::log((squares / std::max<double>(count, 1)) + exact);
+        if (made.criterion < rejected) {
+            made.criterion +=
+                (tempering / (1 + (count / long_record)) * misfit) + penalty - std::log(m_proposals[k].prior);
+        }
+        refitted.criterion = made.criterion;
+    }
+
+    /// Where the held-out rows alone give the mean, the last value or the last season odds of 20 to 1 over the blend,
+    /// that takes its place.
+    void keep_plain_if_far_better(std::vector<candidate>& refitted) {
+        const double far_better = std::log(20);
+        double least = criterion_of(shortlist{m_linear, m_asked.members}.error(m_held), m_evidence) - far_better;
+        std::optional<std::size_t> best;
+        for (std::size_t k = 0; k < m_linear.size(); ++k) {
+            if (const double own = criterion_of(m_linear[k].error, m_evidence);
+                m_proposals[k].is_plain && own < least) {
+                least = own;
+                best = k;
+            }
+        }
+        for (std::size_t k = 0; k < m_linear.size() && best; ++k) {
+            m_linear[k].criterion = refitted[k].criterion = k == *best ? 0 : rejected;
+        }
+    }
+
+    [[nodiscard]] bool is_nonlinear(std::span<const series_member> linear) const {
+        constexpr std::size_t most_order = 6;
+        const recording& record = longest_of(m_all);
+        const std::size_t order = std::clamp<std::size_t>(record.rows() / 30, 1, most_order);
+        const std::vector<double> residuals =
+            one_step_residuals(linear, record, std::max<std::size_t>(order, m_traits.season + 1));
+        const matrix<double> y = interpolated(record.outputs);
+        regression left;
+        for (std::size_t k = 0; k < residuals.size(); ++k) {
+            const double* const now = y.data() + y.size() - residuals.size() + k;
+            if (!is_nan(residuals[k])) {
+                left.x.insert(left.x.end(), now - order, now);
+                left.t.push_back(residuals[k]);
+                ++left.rows;
+            }
+        }
+        return shows_nonlinearity(left);
     }
 
     /// Sizes are tried from the likeliest, while the work lasts.
-    std::vector<candidate> networks() {
+    std::vector<candidate> networks(const candidate& best_linear) {
         struct variant {
             std::size_t order;
             std::size_t units;
-            double prior;
+            double decay;
         };
         constexpr std::array<variant, 10> variants{{{8, 8, 3},
                                                     {3, 3, 3},
@@ -213,68 +198,94 @@ private:
                                                     {12, 12, 10},
                                                     {30, 6, 30}}};
         constexpr double most_share = 0.25; // Of the work, for one network.
+        constexpr std::size_t least_rows_a_parameter = 3;
+        const double work = most_share * network_work * m_asked.effort;
         std::vector<lag_polynomial> filters{{1}};
-        if (!m_linear.empty() && m_linear[0].filter.size() > 1) {
-            filters.push_back(m_linear[0].filter);
+        if (best_linear.filter.integrates()) {
+            filters.push_back(best_linear.filter.outputs);
         }
         std::vector<candidate> tried;
-        double left = network_work * m_effort;
-        for (const variant& next : variants) {
-            for (const lag_polynomial& filter : filters) {
-                const recording series = filtered(m_known, filter);
-                candidate start = candidate::linear({.outputs = {lags_of(next.order, true)}});
-                start.filter = filter;
-                candidate made = start.with_units(next.units, m_random, spread_of(series));
-                if (left <= 0 || !has_rows_for(made, series)) {
-                    continue;
+        double left = network_work * m_asked.effort;
+        for (std::size_t first = 0; first < variants.size() && left > 0; first += 2) {
+            std::vector<candidate> wave;
+            for (const variant& next : std::span{variants}.subspan(first, 2)) {
+                for (const lag_polynomial& filter : filters) {
+                    const candidate start = m_proposals.blank(m_proposals.with_season(next.order), {}, filter);
+                    const double spread = spread_of(start.filter.of(m_known));
+                    candidate made = start.with_units(next.units, m_random, spread);
+                    made.decay = next.decay;
+                    made.loss = spread * spread / 4;
+                    made.form = text("NAR on ", counted(m_proposals.with_season(next.order).size(), "lag"),
+                                     filter.size() > 1 ? ", of differences" : "");
+                    if (m_proposals.rows_for(made) >= least_rows_a_parameter * made.size()) {
+                        wave.push_back(std::move(made));
+                    }
                 }
-                start_linear(made.system, series);
-                const double work = most_share * network_work * m_effort;
-                made.prior = next.prior;
-                made.loss = std::pow(spread_of(series), 2) / 4;
-                left -= made.train(series, {.length = m_horizon, .one_step = true},
-                                   {work / 4, network_epochs / 2, most_steps});
-                left -= made.train(series, {.length = m_horizon}, {work, network_epochs, most_steps});
-                made.judge(m_held);
-                tried.push_back(std::move(made));
+            }
+            train_each(wave, m_workers, [&](std::size_t k) {
+                const std::vector<recording> series = wave[k].filter.of(m_known);
+                wave[k].start(series);
+                wave[k].train(series, {.length = m_traits.horizon, .one_step = true},
+                              {work / 4, network_epochs / 2, most_steps});
+                wave[k].train(series, {.length = m_traits.horizon}, {work, network_epochs, most_steps});
+            });
+            m_workers.run(wave.size(), [&](std::size_t k) { judge_network(wave[k]); });
+            for (candidate& each : wave) {
+                left -= each.work;
+                tried.push_back(std::move(each));
             }
         }
+        rank(tried);
         return tried;
     }
 
-    static double spread_of(const recording& series) {
-        constexpr double least = 1e-3;
-        const matrix<double> y = interpolated(series.outputs);
-        const double squares = kernel::dot(y.data(), y.data(), y.size());
-        return std::max<double>(std::sqrt(squares / static_cast<double>(y.size() + 1)), least);
+    void judge_network(candidate& made) const {
+        judge(made);
+        if (!stays_near(made.member, longest_of(m_all), made.filter.integrates())) {
+            made.criterion = made.error = rejected;
+        }
+        confine(made.member, m_all, made.filter.integrates());
     }
 
-    [[nodiscard]] std::string describe(const candidate& best) const {
-        const lags& read = best.system.lags();
-        const bool seasonal = spans_season(best.filter);
-        const std::size_t degree = best.filter.size() - 1 - (seasonal ? m_season : 0);
-        std::string words = best.smooths ? "a moving average of errors"
-                                         : text(best.parts.network ? "NAR on " : "autoregression on ",
-                                                counted(read.outputs[0].size(), "lag"));
-        if (!best.smooths && !read.errors.empty() && !read.errors[0].empty()) {
-            words += text(" and ", counted(read.errors[0].size(), "past error"));
+    /// Networks are kept only if they beat the linear models by more than chance would. One that training on every row
+    /// makes unsafe or worse stays as it was.
+    void consider_networks(const shortlist& linear, search_result& found) {
+        constexpr double much_worse = 1.5;
+        std::vector<candidate> field = networks(linear.all.front());
+        found.networks = field.size();
+        shortlist best{std::move(field), m_asked.members};
+        if (!is_clearly_less(best.error(m_held), linear.error(m_held), m_evidence)) {
+            return;
         }
-        if (degree > 0 || seasonal) {
-            words += text(", of the ", degree == 2 ? "second " : "", degree > 0 && seasonal ? "ordinary and " : "",
-                          seasonal ? "seasonal " : "", "differences");
+        found.chosen = best.members();
+        found.form = best.all.front().form;
+        found.has_innovations = false;
+        found.parameters = static_cast<double>(best.all.front().size());
+        std::vector<candidate> again = best.all;
+        const double work = final_work * m_asked.effort / static_cast<double>(again.size());
+        train_each(again, m_workers, [&](std::size_t k) {
+            again[k].train(again[k].filter.of(m_all), {.length = m_traits.horizon}, {work, network_epochs, most_steps});
+        });
+        m_workers.run(again.size(), [&](std::size_t k) { judge_network(again[k]); });
+        for (std::size_t k = 0; k < again.size(); ++k) {
+            found.integrates = found.integrates || again[k].filter.integrates();
+            if (again[k].error < much_worse * best.all[k].error) {
+                best.all[k] = std::move(again[k]);
+            }
         }
-        return words;
+        found.final = best.members();
     }
 
-    const recording& m_all;
-    recording m_known;
-    holdout m_held;
-    double m_effort;
-    std::size_t m_season;
-    std::size_t m_horizon;
+    series_traits m_traits;
+    const series_options& m_asked;
+    const series_workers& m_workers;
+    std::vector<recording> m_all;
+    std::vector<recording> m_known;
+    free_runs m_held;
     generator m_random;
+    forecast_candidates m_proposals;
     double m_evidence; // The independent errors in the held-out rows: forecasts that overlap share theirs.
-    std::vector<candidate> m_linear;
+    std::vector<candidate> m_linear = m_proposals.linear();
 };
 
-} // namespace neurite::detail
+} // namespace neurite::detail::series

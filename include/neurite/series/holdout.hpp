@@ -1,25 +1,27 @@
 #pragma once
 
-// How models are judged: by free runs over the last rows of a record, which they were not trained on.
+// How models are judged: by free runs through the calls that users make, on rows that they were not trained on.
 
 #include <neurite/base/error.hpp>
 #include <neurite/base/scalar.hpp>
 #include <neurite/series/blend.hpp>
 #include <neurite/series/recording.hpp>
-#include <neurite/series/season.hpp>
 #include <neurite/tensor/tensor.hpp>
 
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <limits>
+#include <optional>
 #include <span>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::series {
 
-/// The error of a model that is unstable, or could not be made.
-inline constexpr double rejected = std::numeric_limits<double>::max();
+/// The error of a model that ran away, or could not be made.
+inline constexpr double rejected = (std::numeric_limits<double>::max)();
+/// Of the variance of a standardised signal: a mean squared error that is only rounding.
+inline constexpr double exact = 1e-22;
 
 inline recording rows_between(const recording& record, const stretch& rows) {
     const auto part = [&](const matrix<double>& all) {
@@ -33,120 +35,194 @@ inline recording rows_between(const recording& record, const stretch& rows) {
     return made;
 }
 
-/// Whether a row has its output and its inputs.
+/// Whether a row has any of its outputs.
 inline bool is_measured(const recording& record, std::size_t row) {
-    return !is_nan(record.outputs.data()[row]) && has_inputs(record, row);
+    const auto y = rows_of(record.outputs);
+    return std::any_of(y[row], y[row] + y.columns, [](double each) { return !is_nan(each); });
 }
 
-inline std::size_t measured_rows(const recording& record) {
+/// Those that have all their outputs, after the first so many of each record.
+inline std::size_t measured_rows(std::span<const recording> records, std::size_t skipped = 0) {
     std::size_t count = 0;
-    for (std::size_t row = 0; row < record.rows(); ++row) {
-        count += is_measured(record, row) ? 1U : 0U;
+    for (const recording& record : records) {
+        const auto y = rows_of(record.outputs);
+        for (std::size_t row = skipped; row < y.count; ++row) {
+            count += first_non_finite(y[row], y.columns) == y.columns ? 1U : 0U;
+        }
     }
     return count;
 }
 
-/// Free runs over a record of one standardised output. Before each, a model is shown the rows that lead up to it.
-class holdout {
+inline const recording& longest_of(std::span<const recording> records) {
+    return *std::ranges::max_element(records, {}, &recording::rows);
+}
+
+/// Standardised records with no gap in their inputs, and the rows of each that models learn from before they are
+/// judged.
+struct split_records {
+    std::vector<recording> all{};
+    /// For each, the first row that is held out.
+    std::vector<std::size_t> splits{};
+
+    [[nodiscard]] std::size_t inputs() const { return all.front().inputs.shape()[1]; }
+    [[nodiscard]] std::size_t outputs() const { return all.front().outputs.shape()[1]; }
+
+    [[nodiscard]] std::vector<recording> known() const {
+        std::vector<recording> made;
+        for (std::size_t k = 0; k < all.size(); ++k) {
+            if (splits[k] > 0) {
+                made.push_back(rows_between(all[k], {0, splits[k]}));
+            }
+        }
+        return made;
+    }
+
+    [[nodiscard]] std::size_t held_out() const {
+        std::size_t count = 0;
+        for (std::size_t k = 0; k < all.size(); ++k) {
+            count += all[k].rows() - splits[k];
+        }
+        return count;
+    }
+
+    /// With one of the outputs alone.
+    [[nodiscard]] split_records of_output(std::size_t k) const {
+        split_records one = *this;
+        for (std::size_t r = 0; r < all.size(); ++r) {
+            one.all[r].outputs = make_matrix<double>(all[r].rows(), 1);
+            for (std::size_t row = 0; row < all[r].rows(); ++row) {
+                one.all[r].outputs(row, 0) = all[r].outputs(row, k);
+            }
+        }
+        return one;
+    }
+};
+
+/// Where free runs start, and how long they last.
+struct run_plan {
+    std::size_t length;
+    /// The steps from one start to the next, unless that would make more runs than `most_runs`.
+    std::size_t spacing;
+    std::size_t most_runs;
+    /// The rows that go before a run at the least, where a record has twice as many.
+    std::size_t least_history = 20;
+};
+
+/// Free runs over some records. Before each, a model is shown the rows that lead up to it.
+class free_runs {
 public:
-    /// The runs start `spacing` rows apart from row `first`, and last `length` steps or until the next break.
-    holdout(const recording& record, std::size_t first, std::size_t length, std::size_t spacing) : m_record{record} {
-        constexpr std::size_t least_history = 20; // After a break.
-        for (const stretch& rows : unbroken_stretches(record)) {
-            const std::size_t ready = rows.first + std::min<std::size_t>(least_history, rows.size() / 2);
-            for (std::size_t start = std::max<std::size_t>(first, ready); start < rows.end; start += spacing) {
-                m_runs.push_back({start, std::min<std::size_t>(start + length, rows.end)});
-                m_truth.insert(m_truth.end(), record.outputs.data() + start, record.outputs.data() + m_runs.back().end);
-            }
-        }
-        require(std::ranges::any_of(m_truth, [](double y) { return !is_nan(y); }),
-                "the last rows of the series have too many gaps to judge a model on");
-        for (const double y : std::span{record.outputs.data(), record.rows()}) {
-            m_largest = is_nan(y) ? m_largest : std::max<double>(m_largest, std::abs(y));
-        }
-    }
-
-    [[nodiscard]] const std::vector<stretch>& runs() const { return m_runs; }
-    /// The measured outputs of the runs, end to end.
-    [[nodiscard]] const std::vector<double>& truth() const { return m_truth; }
-
-    /// What a blend predicts for those.
-    [[nodiscard]] std::vector<double> predictions(std::span<const series_member> members) const {
-        std::vector<double> all;
-        blend_simulator shown{members};
-        std::size_t row = m_runs.front().first - std::min<std::size_t>(m_runs.front().first, longest_history);
-        for (const stretch& run : m_runs) {
-            shown.observe(m_record, {row, run.first});
-            row = run.first;
-            blend_simulator free = shown;
-            for (std::size_t t = run.first; t < run.end; ++t) {
-                all.push_back(free.step(m_record, t));
-            }
-        }
-        return all;
-    }
-
-    /// Predictions less the truth, where that is known.
-    [[nodiscard]] std::vector<double> residuals(std::span<const double> predicted) const {
-        std::vector<double> all;
-        for (std::size_t k = 0; k < m_truth.size(); ++k) {
-            if (!is_nan(m_truth[k])) {
-                all.push_back(predicted[k] - m_truth[k]);
-            }
-        }
-        return all;
-    }
-
-    /// The mean squared error, or `rejected` if a prediction ran away.
-    [[nodiscard]] double error(std::span<const double> predicted) const {
-        if (!std::ranges::all_of(predicted, [&](double y) { return is_bounded(y, runaway); })) {
-            return rejected;
-        }
-        const std::vector<double> all = residuals(predicted);
-        double squares = 0;
-        for (const double each : all) {
-            squares += each * each;
-        }
-        return squares / static_cast<double>(all.size());
-    }
-
-    /// Whether a model stays bounded in a long free run on from the record's end. Its inputs are the record's,
-    /// backwards and a little larger, which no model has been fitted to.
-    [[nodiscard]] bool is_stable(const series_member& member) const {
-        constexpr double larger = 1.2;
-        constexpr std::size_t longest_run = 20'000;
-        blend_simulator run{{&member, 1}};
-        const std::size_t rows = m_record.rows();
-        run.observe(m_record, {rows - std::min<std::size_t>(rows, longest_history), rows});
-        const auto u = rows_of(m_record.inputs);
-        std::vector<double> inputs(u.columns);
-        const std::size_t steps = std::min<std::size_t>(rows, u.columns == 0 ? longest_history : longest_run);
-        for (std::size_t row = rows; row-- > rows - steps;) {
-            if (has_inputs(m_record, row)) {
-                std::transform(u[row], u[row] + u.columns, inputs.begin(), [](double each) { return larger * each; });
-            }
-            if (!is_bounded(run.step(inputs), 2 * runaway)) {
-                return false;
-            }
-        }
-        return true;
-    }
+    struct run {
+        std::size_t record;
+        stretch rows;
+    };
 
     /// The most rows that a model is shown before it runs.
     static constexpr std::size_t longest_history = 4000;
 
-private:
-    /// So many times the largest output is more than a trend or an integrator would reach in one more record.
-    static constexpr double runaway = 5;
+    /// Over the held-out rows. It refers to the records.
+    free_runs(const split_records& records, const run_plan& plan) : free_runs{records.all, records.splits, plan} {}
+    /// Over all rows.
+    free_runs(std::span<const recording> records, const run_plan& plan)
+        : free_runs{records, std::vector<std::size_t>(records.size()), plan} {}
 
-    [[nodiscard]] bool is_bounded(double y, double times) const {
-        return is_finite(y) && std::abs(y) <= times * m_largest;
+    [[nodiscard]] const std::vector<run>& runs() const { return m_runs; }
+    [[nodiscard]] std::size_t outputs() const { return m_records.front().outputs.shape()[1]; }
+    /// The measured outputs of the runs' rows, end to end.
+    [[nodiscard]] const std::vector<double>& truth() const { return m_truth; }
+
+    /// What a blend predicts for those.
+    [[nodiscard]] std::vector<double> predictions(std::span<const series_member> members) const {
+        constexpr std::size_t filters_history = 50; // Users seldom have more, and a filter should need no more.
+        const bool filtered =
+            std::ranges::all_of(members, [](const series_member& each) { return each.system.filter().has_value(); });
+        const std::size_t history = filtered ? filters_history : longest_history;
+        std::vector<double> all;
+        blend_stepper shown{members};
+        const run* before = nullptr;
+        for (const run& next : m_runs) {
+            const recording& record = m_records[next.record];
+            const bool goes_on =
+                before != nullptr && before->record == next.record && next.rows.first <= before->rows.first + history;
+            if (!goes_on) {
+                shown.reset();
+            }
+            const std::size_t from =
+                goes_on ? before->rows.first : next.rows.first - std::min<std::size_t>(next.rows.first, history);
+            shown.observe(record, {from, next.rows.first});
+            blend_stepper free = shown;
+            for (std::size_t row = next.rows.first; row < next.rows.end; ++row) {
+                const std::span<const double> y = free.step(record, row);
+                all.insert(all.end(), y.begin(), y.end());
+            }
+            before = &next;
+        }
+        return all;
     }
 
-    const recording& m_record;
-    std::vector<stretch> m_runs;
+    /// Predictions less the truth, where that is known: of one output, or of each in turn.
+    [[nodiscard]] std::vector<double> residuals(std::span<const double> predicted,
+                                                std::optional<std::size_t> output = {}) const {
+        std::vector<double> all;
+        for (std::size_t k = output.value_or(0); k < (output ? *output + 1 : outputs()); ++k) {
+            for (std::size_t at = k; at < m_truth.size(); at += outputs()) {
+                if (!is_nan(m_truth[at])) {
+                    all.push_back(predicted[at] - m_truth[at]);
+                }
+            }
+        }
+        return all;
+    }
+
+    /// The mean of their squares, which is never quite 0; or `rejected` if it overflows.
+    [[nodiscard]] double error(std::span<const double> predicted, std::optional<std::size_t> output = {}) const {
+        constexpr double overflowing = 1e100;
+        const std::vector<double> all = residuals(predicted, output);
+        double squares = 0;
+        for (const double each : all) {
+            squares += each * each;
+        }
+        const double mean = squares / static_cast<double>(std::max<std::size_t>(all.size(), 1));
+        return is_finite(mean) && mean < overflowing ? mean + exact : rejected;
+    }
+
+private:
+    free_runs(std::span<const recording> records, const std::vector<std::size_t>& firsts, const run_plan& plan)
+        : m_records{records} {
+        std::size_t rows = 0;
+        for (std::size_t k = 0; k < records.size(); ++k) {
+            rows += records[k].rows() - firsts[k];
+        }
+        const std::size_t spacing =
+            std::max<std::size_t>(plan.spacing, rows / plan.most_runs) | 1U; // Odd, to meet every phase.
+        for (std::size_t k = 0; k < records.size(); ++k) {
+            const auto y = rows_of(records[k].outputs);
+            const std::size_t ready = std::max<std::size_t>(std::min<std::size_t>(plan.least_history, y.count / 2), 1);
+            for (std::size_t start = std::max<std::size_t>(firsts[k], ready); start < y.count; start += spacing) {
+                m_runs.push_back({k, {start, std::min<std::size_t>(start + plan.length, y.count)}});
+                m_truth.insert(m_truth.end(), y[start], y[m_runs.back().rows.end]);
+            }
+        }
+    }
+
+    std::span<const recording> m_records;
+    std::vector<run> m_runs;
     std::vector<double> m_truth;
-    double m_largest = 1;
 };
 
-} // namespace neurite::detail
+/// What a blend predicts one step ahead, less what was measured, for each output of each row after the first `skipped`
+/// of a record's last `free_runs::longest_history`.
+inline std::vector<double> one_step_residuals(std::span<const series_member> members, const recording& record,
+                                              std::size_t skipped) {
+    std::vector<double> all;
+    blend_stepper shown{members};
+    const std::size_t first = record.rows() - std::min<std::size_t>(record.rows(), free_runs::longest_history);
+    for (std::size_t row = first; row < record.rows(); ++row) {
+        const std::span<const double> y = shown.observe(record, row);
+        for (std::size_t k = 0; k < y.size() && row >= first + skipped; ++k) {
+            all.push_back(y[k] - record.outputs(row, k));
+        }
+    }
+    return all;
+}
+
+} // namespace neurite::detail::series

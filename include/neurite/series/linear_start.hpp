@@ -6,9 +6,10 @@
 #include <neurite/base/error.hpp>
 #include <neurite/base/random.hpp>
 #include <neurite/base/scalar.hpp>
-#include <neurite/kernel/vector.hpp>
 #include <neurite/series/recording.hpp>
 #include <neurite/series/recurrent.hpp>
+#include <neurite/series/stability.hpp>
+#include <neurite/series/tune_filter.hpp>
 #include <neurite/series/wiring.hpp>
 #include <neurite/tensor/blas.hpp>
 #include <neurite/tensor/linear_solve.hpp>
@@ -22,7 +23,7 @@
 #include <vector>
 
 namespace neurite {
-namespace detail {
+namespace detail::series {
 
 /// A regression whose rows are appended a number at a time.
 struct regression {
@@ -211,67 +212,36 @@ private:
     std::vector<double> m_combinations;
 };
 
-/// The factor by which a bypass's free response grows at each step, by the power method.
-inline double spectral_radius(std::span<const double> bypass, const wiring& wires) {
-    constexpr std::size_t steps = 1000; // As many go before, for the faster modes to die away.
-    std::vector<double> past(wires.starts[wires.computed()]);
-    generator random;
-    std::ranges::generate(past, [&] { return random.uniform(-1, 1); });
-    double growth = 0;
-    for (std::size_t t = 0; t < 2 * steps; ++t) {
-        std::vector<double> next(wires.computed());
-        for (std::size_t j = 0; j < wires.taps.size() && wires.taps[j].channel < wires.computed(); ++j) {
-            kernel::add(next, next, past[wires.place(wires.taps[j])], bypass.subspan(j * next.size(), next.size()));
-        }
-        std::shift_right(past.begin(), past.end(), 1);
-        for (std::size_t channel = 0; channel < next.size(); ++channel) {
-            if (wires.depth(channel) > 0) {
-                past[wires.starts[channel]] = next[channel];
-            }
-        }
-        const double size = kernel::norm(past);
-        if (!(size > 0)) {
-            return 0;
-        }
-        kernel::scale(past, 1 / size, past);
-        growth += t < steps ? 0 : std::log(size);
-    }
-    return std::exp(growth / steps);
+/// Fits the bypass by least squares, with its poles within a radius, and silences the network.
+template <recurrent_network Net>
+void start_bypass(recurrent<Net>& model, std::span<const recording> records, double largest_pole) {
+    using T = typename Net::value_type;
+    const wiring wires = model.wiring();
+    const windowed_records data{records, wires, {.warm_up = 0}};
+    auto w = wires.states == 0 ? arx_start(data, wires) : subspace_start{data, wires}.bypass();
+    stabilise(w, wires, largest_pole);
+    std::transform(w.begin(), w.end(), model.bypass().data(), [](double each) { return static_cast<T>(each); });
+    std::ranges::fill(model.net().template layer_parameters<Net::depth - 1>().all, T{0});
+    model.filter().reset();
 }
 
-/// A simulation that overflows has no gradient, so the poles of an unstable bypass are all drawn in, until the
-/// outermost is at its reflection in the unit circle.
-inline void stabilise(std::span<double> bypass, const wiring& wires) {
-    constexpr double harmless = 1.001; // An integrator's pole is estimated a little to either side of 1.
-    const double radius = spectral_radius(bypass, wires);
-    if (radius <= harmless) {
-        return;
-    }
-    for (std::size_t j = 0; j < wires.taps.size() && wires.taps[j].channel < wires.computed(); ++j) {
-        auto weights = bypass.subspan(j * wires.computed(), wires.computed());
-        kernel::scale(weights, std::pow(radius, -2 * static_cast<double>(wires.taps[j].lag)), weights);
-    }
-}
-
-} // namespace detail
+} // namespace detail::series
 
 /// Makes a model linear, as a start for training: its bypass is fitted to the records by least squares and made
 /// stable, and its network's last layer is set to zero.
 /// @throws error if the model has no bypass, or the records do not suit it or are too short.
 template <recurrent_network Net>
 void start_linear(recurrent<Net>& model, std::span<const recording> records) {
-    using T = typename Net::value_type;
     model.check();
     detail::require(model.lags().bypass, "a model with no bypass cannot start as a linear one");
-    const detail::wiring wires = model.wiring();
+    const detail::series::wiring wires = model.wiring();
     detail::require(wires.states == 0 || (wires.network_taps == wires.states + wires.inputs &&
                                           wires.taps.size() == wires.network_taps + wires.outputs),
                     "only a NARX or a state-space model can start as a linear one");
-    const detail::windowed_records data{records, wires, {.warm_up = 0}};
-    auto w = wires.states == 0 ? detail::arx_start(data, wires) : detail::subspace_start{data, wires}.bypass();
-    detail::stabilise(w, wires);
-    std::transform(w.begin(), w.end(), model.bypass().data(), [](double each) { return static_cast<T>(each); });
-    std::ranges::fill(model.net().template layer_parameters<Net::depth - 1>().all, T{0});
+    detail::series::start_bypass(model, records, 1);
+    if (wires.states > 0) {
+        detail::series::tune_filter(model, records);
+    }
 }
 
 /// The same on one record.

@@ -4,78 +4,30 @@
 #include <neurite/base/scalar.hpp>
 #include <neurite/base/text.hpp>
 #include <neurite/series/model.hpp>
+#include <neurite/series/trajectory.hpp>
+#include <neurite/table/raw_rows.hpp>
 
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <initializer_list>
 #include <numbers>
-#include <span>
+#include <numeric>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
 namespace neurite {
-namespace detail {
+namespace detail::series {
 
-/// A model's scaled outputs for some rows, and how many steps each is past the last that was measured.
-struct trajectory {
-    std::vector<double> scaled;
-    std::vector<std::size_t> ahead;
-    /// The leading rows, as they were given.
-    std::vector<double> history;
-};
-
-/// The members as they stood at the end of the rows that they learned from.
-inline blend_simulator resumed(const series_definition& model) {
-    blend_simulator run{model.members};
-    const auto latest = rows_of(model.latest);
-    for (std::size_t row = 0; row < latest.count; ++row) {
-        run.step({latest[row], latest.columns - 1}, latest[row][latest.columns - 1]);
-    }
-    return run;
-}
-
-inline trajectory simulated(const series_model& model, const table& rows, std::size_t history) {
-    const series_columns& columns = model.definition().columns;
-    trajectory path;
-    if (const std::size_t known = std::min<std::size_t>(model.history_in(rows), history); known > 0) {
-        path.history = series_columns::numbers_of(rows, model.target());
-        path.history.resize(known);
-    }
-    const auto [signals, places] = columns.read(rows, path.history);
-    blend_simulator run =
-        path.history.empty() ? resumed(model.definition()) : blend_simulator{model.definition().members};
-    std::size_t ahead = 0;
-    for (std::size_t step = 0; step < signals.rows(); ++step) {
-        const std::size_t row = path.scaled.size();
-        if (!has_inputs(signals, step) && row >= path.history.size()) {
-            fail(rows.place(row), ": the inputs are missing for more than ", series_columns::longest_bridge,
-                 " steps here, which is too long to simulate across");
-        }
-        const double measured = signals.outputs.data()[step];
-        const double predicted = run.step(signals, step, measured);
-        ahead = is_nan(measured) ? ahead + 1 : 0;
-        if (step == places[row]) {
-            path.scaled.push_back(predicted);
-            path.ahead.push_back(ahead);
-        }
-    }
-    return path;
-}
-
-inline trajectory simulated(const series_model& model, std::size_t steps) {
+inline trajectory checked_forecast(const series_model& model, std::size_t steps) {
     require(model.inputs().empty(), "this model needs the future of ", listed(model.inputs()),
             ": simulate rows that have it, or fit a model with no inputs");
-    require(steps <= series_model::longest_forecast, "a forecast may have ", series_model::longest_forecast,
-            " steps, not ", steps);
-    blend_simulator run = resumed(model.definition());
-    trajectory path;
-    for (std::size_t step = 1; step <= steps; ++step) {
-        path.scaled.push_back(run.step({}));
-        path.ahead.push_back(step);
-    }
-    return path;
+    require(steps <= series_model::longest_forecast / model.definition().ends.size(), "a forecast may have ",
+            series_model::longest_forecast, " steps over all its groups, not ", steps, " for each");
+    return forecast_of(model.definition(), steps);
 }
 
 /// The z for which a standard normal is within ±z with this probability.
@@ -92,16 +44,19 @@ inline double normal_width(double level) {
     return low;
 }
 
-/// A trajectory in the target's units, moved by so many standard deviations of its error.
+/// A trajectory in the targets' units, or one end of its intervals, so many standard deviations off.
 inline matrix<double> in_units(const series_definition& model, const trajectory& path, double deviations = 0) {
-    auto out = make_matrix<double>(path.scaled.size(), 1);
-    std::ranges::copy(path.history, out.data());
-    for (std::size_t row = path.history.size(); row < path.scaled.size(); ++row) {
-        const std::size_t known = std::min<std::size_t>(path.ahead[row], model.spreads.size());
-        const double variance = std::pow(model.spreads[known - 1], 2) +
-                                (model.variance_growth * static_cast<double>(path.ahead[row] - known));
-        out(row, 0) = model.columns.target.raw(path.scaled[row] + (deviations * std::sqrt(variance)));
-        require(is_finite(out(row, 0)), "the model's output overflows ", path.ahead[row], " steps ahead");
+    matrix<double> out = path.measured;
+    for (std::size_t at = 0; at < out.size(); ++at) {
+        if (!is_nan(out.data()[at])) {
+            continue;
+        }
+        const target_signal& target = model.columns.targets[at % out.shape()[1]];
+        const double predicted = target.predicted(path.scaled.data()[at]);
+        const double end = target.raw(path.scaled.data()[at] + (deviations * std::sqrt(path.variances.data()[at])));
+        out.data()[at] = deviations == 0 ? predicted : deviations < 0 ? end : std::max<double>(end, predicted);
+        require(is_finite(out.data()[at]), "the model's output overflows in row ", at / out.shape()[1],
+                " (counting from 0)");
     }
     return out;
 }
@@ -112,144 +67,184 @@ inline prediction_intervals intervals_about(const series_definition& model, cons
 }
 
 inline table with_predictions(table made, const series_definition& model, const trajectory& path, double level) {
-    const auto add = [&](const char* suffix, const matrix<double>& values) {
-        made.add_numbers(model.columns.target.name + suffix, {values.data(), values.data() + values.size()});
-    };
-    const auto [low, high] = intervals_about(model, path, level);
-    add("", in_units(model, path));
-    add("_low", low);
-    add("_high", high);
+    const matrix<double> predicted = in_units(model, path);
+    const prediction_intervals band = intervals_about(model, path, level);
+    for (std::size_t k = 0; k < model.columns.targets.size(); ++k) {
+        const auto add = [&](const char* suffix, const matrix<double>& values) {
+            made.add_numbers(model.columns.targets[k].name + suffix, column_of(rows_of(values), k, values.shape()[0]));
+        };
+        add("", predicted);
+        add("_low", band.low);
+        add("_high", band.high);
+    }
     return made;
 }
 
-inline std::string right_aligned(const std::string& words, std::size_t width) {
-    return std::string(width - std::min<std::size_t>(width, words.size()), ' ') + words;
+inline std::string errors_table(const series_record& record, std::size_t target) {
+    std::string out;
+    const auto line = [&](std::initializer_list<std::string> cells) {
+        constexpr std::size_t width = 13;
+        for (const std::string& cell : cells) {
+            out += std::string(width - std::min<std::size_t>(width, cell.size()), ' ') + cell;
+        }
+        out += '\n';
+    };
+    line({"steps ahead", "model", "linear", record.season > 0 ? "last season" : "last value"});
+    for (const horizon_errors& each : record.errors) {
+        if (each.target == target) {
+            line({each.steps == 0 ? "free run" : text(each.steps), digits(each.model), digits(each.linear),
+                  digits(each.naive)});
+        }
+    }
+    return out;
 }
 
-} // namespace detail
+} // namespace detail::series
 
-NEURITE_API std::vector<std::string> series_model::inputs() const {
-    std::vector<std::string> names;
-    for (const detail::signal_column& each : m_definition.columns.inputs) {
-        names.push_back(each.name);
-    }
+NEURITE_API std::vector<std::string> series_model::targets() const {
+    std::vector<std::string> names(m_definition.columns.targets.size());
+    std::ranges::transform(m_definition.columns.targets, names.begin(), &detail::series::target_signal::name);
     return names;
 }
 
+NEURITE_API std::vector<std::string> series_model::inputs() const {
+    std::vector<std::string> names(m_definition.columns.inputs.size());
+    std::ranges::transform(m_definition.columns.inputs, names.begin(), &input_column::name);
+    return names;
+}
+
+NEURITE_API double series_model::code(std::string_view input, const std::string& category) const {
+    return detail::code_of(m_definition.columns.inputs, input, category);
+}
+
 NEURITE_API bool series_model::is_linear() const {
-    return std::ranges::all_of(m_definition.members, &detail::series_member::is_linear);
+    return std::ranges::all_of(m_definition.members, &detail::series::series_member::is_linear);
 }
 
 NEURITE_API std::string series_model::summary() const {
     using detail::counted;
     using detail::text;
     const auto& members = m_definition.members;
-    const auto transform = m_definition.columns.target.transform;
+    const auto& scales = m_definition.columns.targets;
     std::string out =
-        text("A model of ", detail::cited(target()), " from its past",
-             inputs().empty() ? "" : " and " + detail::listed(inputs()), ", on ", counted(m_record.rows, "row"), ".\n");
+        text("A model of ", detail::listed(targets()), scales.size() == 1 ? " from its past" : " from their past",
+             inputs().empty() ? "" : " and " + detail::listed(inputs()), ", on ", counted(m_record.rows, "row"),
+             m_definition.ends.size() > 1 ? text(" in ", m_definition.ends.size(), " records") : "", ".\n");
     if (m_record.season > 0) {
         out += text("The season is ", m_record.season, " steps.\n");
     }
-    if (transform != detail::series_transform::none) {
-        out += text("It is learned as its ",
-                    transform == detail::series_transform::logarithm ? "logarithm" : "square root", ".\n");
+    for (const detail::series::target_signal& each : scales) {
+        if (each.transform != detail::series::series_transform::none) {
+            out += text(detail::cited(each.name), " is learned as its ",
+                        each.transform == detail::series::series_transform::logarithm ? "logarithm" : "square root",
+                        ".\n");
+        }
     }
     if (is_linear()) {
-        out += m_record.networks > 0 ? "No network did clearly better, so the linear model is kept.\n"
-                                     : "It is linear, as the rows or the effort allowed no stable network.\n";
+        out +=
+            m_record.networks > 0 ? "No network did clearly better, so the linear model is kept.\n" : "It is linear.\n";
     }
     out += text(
         members.size() == 1 ? "Form: " : text("The mean of ", members.size(), " models, led by: "), m_record.form,
         members[0].is_linear() ? "" : text(", and ", counted(members[0].system.net().widths()[1], "tanh unit")), ".\n");
     for (const std::string& note : m_record.notes) {
-        out += note + '\n';
+        out += note + (note.ends_with('.') ? "\n" : ".\n");
     }
-    const auto line = [&](std::initializer_list<std::string> cells) {
-        constexpr std::size_t width = 13;
-        for (const std::string& cell : cells) {
-            out += detail::right_aligned(cell, width);
-        }
-        out += '\n';
-    };
-    out += text("RMSE on the last ", counted(m_record.held_out, "row"),
-                ", which chose the model before it learned them:\n");
-    line({"steps ahead", "model", "linear", m_record.season > 0 ? "last season" : "last value"});
-    for (const horizon_errors& each : m_record.errors) {
-        line({each.steps == 0 ? "free run" : text(each.steps), detail::digits(each.model), detail::digits(each.linear),
-              detail::digits(each.naive)});
+    for (std::size_t k = 0; k < scales.size(); ++k) {
+        out += text("RMSE", scales.size() == 1 ? "" : " of " + detail::cited(scales[k].name), " on the last ",
+                    counted(m_record.held_out, "row"), ", which chose the model before it learned them:\n",
+                    detail::series::errors_table(m_record, k));
     }
     return out;
 }
 
 NEURITE_API csv_options series_model::reading(csv_options given) const {
-    given.trained = m_definition.columns.format;
-    for (const std::string& name : inputs()) {
-        given.types.emplace(name, column_type::number);
+    const csv_format& format = m_definition.columns.format;
+    given.trained = format;
+    given.missing.insert(given.missing.end(), format.missing.begin(), format.missing.end());
+    given.keep_na = given.keep_na || format.keep_na;
+    for (const input_column& each : m_definition.columns.inputs) {
+        given.types.emplace(each.name, each.type);
     }
     return given;
 }
 
-NEURITE_API std::size_t series_model::history_in(const table& rows) const {
-    const auto is_target = [&](const column& each) { return detail::folded(each.name) == detail::folded(target()); };
-    if (std::ranges::none_of(rows.columns(), is_target)) {
-        return 0;
-    }
-    const column& measured = rows[target()];
-    std::size_t known = 0;
-    while (known < rows.rows() && !measured.missing(known)) {
-        ++known;
-    }
-    return known;
+NEURITE_API std::size_t series_model::history_in(const table& rows, std::size_t history) const {
+    const detail::series::simulation read{m_definition, rows, history};
+    return std::accumulate(read.histories().begin(), read.histories().end(), std::size_t{0});
 }
 
 NEURITE_API matrix<double> series_model::simulate(const table& rows, std::size_t history) const {
-    return detail::in_units(m_definition, detail::simulated(*this, rows, history));
+    return detail::series::in_units(m_definition, detail::series::simulation{m_definition, rows, history}.run());
 }
 
 NEURITE_API matrix<double> series_model::forecast(std::size_t steps) const {
-    return detail::in_units(m_definition, detail::simulated(*this, steps));
+    return detail::series::in_units(m_definition, detail::series::checked_forecast(*this, steps));
+}
+
+NEURITE_API std::vector<std::size_t> series_model::unusual_rows(const table& rows) const {
+    const matrix<double> raw = m_definition.columns.raw_inputs(rows);
+    std::vector<std::size_t> found = detail::indices(rows.rows());
+    std::erase_if(found, [&](std::size_t row) {
+        return std::ranges::all_of(m_definition.columns.signals, [&](const detail::series::input_signal& each) {
+            const double scaled = each.scaled(raw(row, each.column));
+            return detail::is_nan(scaled) || each.nearest_familiar(scaled) == scaled;
+        });
+    });
+    return found;
 }
 
 NEURITE_API prediction_intervals series_model::intervals(const table& rows, double level, std::size_t history) const {
-    return detail::intervals_about(m_definition, detail::simulated(*this, rows, history), level);
+    return detail::series::intervals_about(m_definition, detail::series::simulation{m_definition, rows, history}.run(),
+                                           level);
 }
 
 NEURITE_API prediction_intervals series_model::intervals(std::size_t steps, double level) const {
-    return detail::intervals_about(m_definition, detail::simulated(*this, steps), level);
+    return detail::series::intervals_about(m_definition, detail::series::checked_forecast(*this, steps), level);
 }
 
 NEURITE_API table series_model::predictions(const table& rows, double level, std::size_t history) const {
-    const detail::series_clock& clock = m_definition.columns.clock;
+    const detail::series::series_columns& columns = m_definition.columns;
+    std::vector<std::string> names = columns.time.clock.names();
+    names.insert(names.begin(), columns.groups);
     table times;
-    for (const std::string& name : {clock.name, clock.part_name}) {
-        if (clock.is_in(rows) && !name.empty()) {
+    for (const std::string& name : names) {
+        if (!name.empty() && detail::has_column(rows, name)) {
             times.add(rows[name]);
         }
     }
-    return detail::with_predictions(std::move(times), m_definition, detail::simulated(*this, rows, history), level);
+    return detail::series::with_predictions(std::move(times), m_definition,
+                                            detail::series::simulation{m_definition, rows, history}.run(), level);
 }
 
 NEURITE_API table series_model::predictions(std::size_t steps, double level) const {
-    const detail::series_clock& clock = m_definition.columns.clock;
-    const detail::trajectory path = detail::simulated(*this, steps);
-    return detail::with_predictions(clock.following(clock.last, steps), m_definition, path, level);
+    const detail::series::series_columns& columns = m_definition.columns;
+    const detail::series::trajectory path = detail::series::checked_forecast(*this, steps);
+    std::vector<std::string> labels;
+    std::vector<double> times;
+    std::vector<double> offsets;
+    for (const detail::series::record_end& end : m_definition.ends) {
+        labels.insert(labels.end(), columns.groups.empty() ? 0 : steps, end.label);
+        offsets.insert(offsets.end(), steps, end.utc_offset);
+        for (std::size_t step = 1; step <= steps; ++step) {
+            times.push_back(columns.time.calendar.after(end.time, step));
+        }
+    }
+    table made;
+    if (!columns.groups.empty()) {
+        made.add_texts(columns.groups, std::move(labels));
+    }
+    for (column& each : columns.time.clock.columns(times, offsets)) {
+        made.add(std::move(each));
+    }
+    return detail::series::with_predictions(std::move(made), m_definition, path, level);
 }
 
 NEURITE_API void series_model::check() const {
-    using detail::require;
-    const auto& [columns, members, spreads, variance_growth, latest] = m_definition;
-    require(!members.empty() && !spreads.empty(), "a series model needs members, and the spreads of their errors");
-    for (const detail::series_member& each : members) {
-        each.system.check();
-        require(each.system.inputs() == columns.inputs.size() && each.system.outputs() == 1,
-                "each member must have the model's inputs, and one output");
-    }
-    require(latest.shape()[1] == columns.inputs.size() + 1, "the latest rows must have the inputs and the target");
-    require(m_record.free_run.size() == 0 || m_record.free_run.shape()[1] == 4, "the free run must have 4 columns");
-    require(columns.target.spread > 0 && columns.clock.step > 0 && columns.clock.parts >= 1 && variance_growth >= 0 &&
-                std::ranges::all_of(columns.inputs, [](const auto& each) { return each.spread > 0; }),
-            "the spreads and the time step must be positive");
+    m_definition.check();
+    const std::size_t width = 1 + (3 * m_definition.columns.targets.size());
+    detail::require(m_record.free_run.size() == 0 || m_record.free_run.shape()[1] == width, "the free run must have ",
+                    width, " columns");
 }
 
 } // namespace neurite

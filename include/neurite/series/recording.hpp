@@ -5,9 +5,11 @@
 #include <neurite/base/error.hpp>
 #include <neurite/base/scalar.hpp>
 #include <neurite/series/wiring.hpp>
+#include <neurite/tensor/row_weights.hpp>
 #include <neurite/tensor/tensor.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <limits>
 #include <optional>
@@ -56,7 +58,7 @@ struct windows {
     static constexpr std::size_t default_warm_up = 20;
 };
 
-namespace detail {
+namespace detail::series {
 
 inline constexpr double not_measured = std::numeric_limits<double>::quiet_NaN();
 
@@ -137,15 +139,28 @@ struct windowed_records {
     std::vector<double> outputs;
     /// The outputs with their gaps filled, for a window to start from.
     std::vector<double> filled;
+    /// The root of each row's weight.
+    std::vector<double> root_weights;
     std::vector<window> all;
     bool one_step;
     /// The measured outputs that count, in all windows.
     std::size_t errors = 0;
+    /// The sum of their rows' weights.
+    double weight = 0;
     /// The most steps in a window.
     std::size_t longest = 0;
 
-    windowed_records(std::span<const recording> records, const wiring& wires, const windows& cut)
+    windowed_records(std::span<const recording> records, const wiring& wires, const windows& cut,
+                     const row_weights& weights = {})
         : one_step{cut.one_step} {
+        std::size_t count = 0;
+        for (const recording& record : records) {
+            count += record.rows();
+        }
+        static_cast<void>(weights.checked_sum(count));
+        for (std::size_t row = 0; row < count; ++row) {
+            root_weights.push_back(std::sqrt(weights[row]));
+        }
         require(cut.length.value_or(1) > 0 && cut.stride.value_or(1) > 0,
                 "the length and the stride of the windows must be at least 1");
         for (const recording& record : records) {
@@ -172,17 +187,20 @@ private:
         const std::size_t past = wires.reach(wires.first_error());
         for (std::size_t scored = rows.first + past + warm_up; scored < rows.end; scored += stride) {
             const window next{scored - warm_up, scored, std::min<std::size_t>(scored + length, rows.end)};
-            const auto measured =
-                std::count_if(outputs.data() + (scored * wires.outputs), outputs.data() + (next.end * wires.outputs),
-                              [](double y) { return !is_nan(y); });
-            if (measured > 0) {
+            const std::size_t before = errors;
+            for (std::size_t k = scored * wires.outputs; k < next.end * wires.outputs; ++k) {
+                if (!is_nan(outputs[k])) {
+                    ++errors;
+                    weight += root_weights[k / wires.outputs] * root_weights[k / wires.outputs];
+                }
+            }
+            if (errors > before) {
                 all.push_back(next);
-                errors += static_cast<std::size_t>(measured);
                 longest = std::max<std::size_t>(longest, next.end - next.first);
             }
         }
     }
 };
 
-} // namespace detail
+} // namespace detail::series
 } // namespace neurite

@@ -8,11 +8,13 @@
 #include <neurite/base/fields.hpp>
 #include <neurite/base/scalar.hpp>
 #include <neurite/network/network.hpp>
+#include <neurite/series/kalman.hpp>
 #include <neurite/series/transition.hpp>
 #include <neurite/series/wiring.hpp>
 
 #include <algorithm>
 #include <cstddef>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -34,7 +36,7 @@ public:
     /// @throws error if the network's widths do not suit the lags.
     recurrent(Net net, neurite::lags read, std::size_t states)
         : m_net{std::move(net)}, m_lags{std::move(read)}, m_states{states}, m_bypass{unloaded{}} {
-        const detail::wiring wires = wiring();
+        const detail::series::wiring wires = wiring();
         require_widths(wires);
         m_bypass = bypass_network<value_type>{widths{wires.taps.size(), wires.computed()}, init::zeros{}};
     }
@@ -51,7 +53,7 @@ public:
     /// What it reads.
     [[nodiscard]] const neurite::lags& lags() const { return m_lags; }
     /// @private
-    [[nodiscard]] detail::wiring wiring() const { return {m_lags, m_states}; }
+    [[nodiscard]] detail::series::wiring wiring() const { return {m_lags, m_states}; }
 
     /// The nonlinear part.
     [[nodiscard]] Net& net() { return m_net; }
@@ -63,24 +65,45 @@ public:
     [[nodiscard]] const bypass_network<value_type>& bypass() const { return m_bypass; }
 
     /// @private
+    [[nodiscard]] std::optional<detail::series::kalman_filter>& filter() { return m_filter; }
+    /// @private
+    [[nodiscard]] const std::optional<detail::series::kalman_filter>& filter() const { return m_filter; }
+
+    /// @private
+    [[nodiscard]] std::vector<detail::series::channel_bounds>& bounds() { return m_bounds; }
+    /// @private
+    [[nodiscard]] const std::vector<detail::series::channel_bounds>& bounds() const { return m_bounds; }
+
+    /// @private
     template <class Self, class Visit>
     static void fields(Self& self, Visit visit) {
         visit("lags", self.m_lags);
         visit("states", self.m_states);
         visit("network", self.m_net);
         visit("bypass", self.m_bypass);
+        if (!detail::reads_format_before(visit, 3)) {
+            visit("filter", self.m_filter);
+            visit("bounds", self.m_bounds);
+        }
     }
 
     /// @throws error if the widths of the network or of the bypass do not suit the lags.
     void check() const {
-        const detail::wiring wires = wiring();
+        const detail::series::wiring wires = wiring();
         require_widths(wires);
         detail::require(m_bypass.inputs() == wires.taps.size() && m_bypass.outputs() == wires.computed(),
                         "the bypass must have ", wires.taps.size(), " inputs and ", wires.computed(), " outputs");
+        for (const detail::series::channel_bounds& each : m_bounds) {
+            detail::require(each.channel < wires.computed() && each.low <= each.high,
+                            "bounds must be in order, and of an output or a state");
+        }
+        if (m_filter) {
+            m_filter->require_fit(wires);
+        }
     }
 
 private:
-    void require_widths(const detail::wiring& wires) const {
+    void require_widths(const detail::series::wiring& wires) const {
         detail::require(m_net.inputs() == wires.network_taps && m_net.outputs() == wires.computed(),
                         "these lags and states need a network of ", wires.network_taps, " inputs and ",
                         wires.computed(), " outputs, but it has ", m_net.inputs(), " and ", m_net.outputs());
@@ -90,6 +113,8 @@ private:
     neurite::lags m_lags;
     std::size_t m_states = 0;
     bypass_network<value_type> m_bypass;
+    std::optional<detail::series::kalman_filter> m_filter;
+    std::vector<detail::series::channel_bounds> m_bounds;
 };
 
 /// y(t) = network(z) + bypass(z), where z lists each output at its lags and then each input at its lags.
@@ -110,12 +135,13 @@ struct state_form {
     std::size_t states = 1;
     /// The dead time of each input, in steps. If it is empty there is none.
     std::vector<std::size_t> delays{};
-    /// Whether a linear function is added to the network. It also reads the last one-step error, which is how measured
-    /// outputs correct the state; without it the state follows from the inputs alone.
+    /// Whether a linear function is added to the network. With it, measured outputs correct the state: in training
+    /// through the last one-step error, which it also reads, and afterwards through a Kalman filter. Without it the
+    /// state follows from the inputs alone.
     bool bypass = true;
 };
 
-namespace detail {
+namespace detail::series {
 
 inline lags state_space_lags(std::size_t network_inputs, std::size_t network_outputs, const state_form& form) {
     require(form.states > 0 && network_inputs >= form.states && network_outputs > form.states,
@@ -144,7 +170,7 @@ buffer<typename Net::value_type> joined_parameters(const recurrent<Net>& model) 
     return w;
 }
 
-} // namespace detail
+} // namespace detail::series
 
 /// [y(t), x(t + 1)] = network(x(t), u(t)) + bypass(x(t), u(t)). Elman's network is the case with one hidden layer, as
 /// many states as it has units, and no bypass.
@@ -157,7 +183,7 @@ public:
     /// The numbers of inputs and of outputs are the network's, less the states.
     /// @throws error if that leaves no output.
     state_space(const Net& net, const state_form& form)
-        : recurrent<Net>{net, detail::state_space_lags(net.inputs(), net.outputs(), form), form.states} {}
+        : recurrent<Net>{net, detail::series::state_space_lags(net.inputs(), net.outputs(), form), form.states} {}
     /// @private
     explicit state_space(unloaded tag) : recurrent<Net>{tag} {}
 };

@@ -9,7 +9,7 @@
 #include <span>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::series {
 
 inline constexpr std::size_t longest_season = 400;
 
@@ -111,6 +111,15 @@ inline std::size_t find_season(std::span<const double> x, std::size_t calendar) 
     constexpr double as_good = 1.4; // Two seasons make a season too, which explains a little more.
     x = x.last(std::min<std::size_t>(x.size(), most_values));
     const std::size_t longest = std::min<std::size_t>(longest_season, x.size() / least_seasons);
+    if (calendar >
+        longest) { // The values cannot tell, but the models that have it will compete with those that do not.
+        const std::size_t shorter = find_season(x, 0);
+        return shorter == 0 && calendar <= longest_season && 2 * x.size() >= 3 * calendar ? calendar : shorter;
+    }
+    if (constexpr std::size_t year = 12;
+        longest < year && x.size() > 2 * year && weigh_season(x, year).significance > beyond_chance) {
+        return year;
+    }
     std::vector<season_evidence> all(longest + 1);
     const auto is_significant = [&](std::size_t season) {
         constexpr double dominant = 0.4; // A cycle that only roughly keeps its length leaves more unexplained.
@@ -136,8 +145,8 @@ inline std::size_t find_season(std::span<const double> x, std::size_t calendar) 
     if (best > 0 && all[best].unexplained > plain_to_see && weigh_season(prewhitened(x), best).significance < likely) {
         best = 0;
     }
-    const bool dated = calendar > 0 && calendar <= longest && all[calendar].significance > likely;
+    const bool dated = calendar > 0 && all[calendar].significance > likely;
     return dated && (best == 0 || best % calendar != 0) ? calendar : best;
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::series

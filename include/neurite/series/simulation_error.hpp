@@ -7,19 +7,40 @@
 #include <neurite/kernel/vector.hpp>
 #include <neurite/series/recording.hpp>
 #include <neurite/series/recurrent.hpp>
+#include <neurite/series/stability.hpp>
 #include <neurite/series/window_pass.hpp>
 #include <neurite/tensor/blas.hpp>
+#include <neurite/tensor/row_weights.hpp>
 
 #include <algorithm>
 #include <array>
 #include <concepts>
 #include <cstddef>
+#include <limits>
 #include <optional>
+#include <set>
 #include <span>
 #include <utility>
 #include <vector>
 
 namespace neurite {
+namespace detail::series {
+
+/// What `fit_series` asks of training, beyond what a user can.
+struct restrictions {
+    /// Without it, the network is taken to give zero.
+    bool network = true;
+    /// The parameters that keep their values, as places among the network's and then the bypass's.
+    std::set<std::size_t> held{};
+    /// A bypass with a pole at this radius or beyond has no finite error, so no step of training ends there.
+    std::optional<double> largest_pole{};
+    /// The same for the feedback of errors, in a model of one signal.
+    std::optional<double> largest_zero{};
+    /// Whether the outputs are changes, whose errors count as they add up.
+    bool integrates = false;
+};
+
+} // namespace detail::series
 
 /// The mean squared error of a dynamic model's simulations of some records, plus the weight decay's penalty on its
 /// network. It is a function of the network's parameters followed by any bypass's. Each process of a distributed
@@ -31,16 +52,17 @@ class simulation_error {
 public:
     using value_type = T;
 
-    /// @throws error if the records do not suit the model, or are too short for its lags and the warm-up.
+    /// Any row weights are for the rows of all the records, end to end.
+    /// @throws error if the records or the weights do not suit the model, or are too short for its lags and the
+    /// warm-up.
     simulation_error(const recurrent<Net>& model, std::span<const recording> records, const windows& cut = {},
-                     Executor executor = {}, double weight_decay = 0, detail::model_parts parts = {})
-        : m_shape{model.net().shape()}, m_executor{std::move(executor)}, m_decay{parts.network ? weight_decay : 0},
-          m_w{detail::joined_parameters(model)} {
+                     Executor executor = {}, double weight_decay = 0, const row_weights& weights = {},
+                     detail::series::restrictions rules = {})
+        : m_wires{model.wiring()}, m_rules{std::move(rules)}, m_executor{std::move(executor)}, m_decay{weight_decay},
+          m_split{model.net().size()}, m_w{detail::series::joined_parameters(model)} {
         detail::require_gradient<typename Net::architecture>();
-        parts.bypass = model.lags().bypass;
-        const std::size_t bypass = model.bypass().size() - (parts.constant ? 0 : model.bypass().outputs());
-        m_first = parts.network ? 0 : model.net().size();
-        m_size = model.net().size() + (parts.bypass ? bypass : 0) - m_first;
+        const detail::series::model_parts parts{.network = m_rules.network, .bypass = model.lags().bypass};
+        choose_parameters(model, parts);
         std::array<double, 2> first_process{static_cast<double>(m_size), weight_decay};
         m_executor.share(std::span<double>{first_process});
         detail::together(m_executor, [&] {
@@ -48,14 +70,17 @@ public:
             detail::require_non_negative(weight_decay, "weight_decay");
             detail::require(first_process == std::array{static_cast<double>(m_size), weight_decay},
                             "every process must have the same widths and weight decay");
-            m_data.emplace(records, model.wiring(), cut);
+            m_data.emplace(records, m_wires, cut, weights);
         });
         m_errors = static_cast<std::size_t>(detail::total(m_executor, static_cast<double>(m_data->errors)));
         detail::require(m_errors > 0, "the records have no measured output after the model's lags and the warm-up");
+        m_weight = detail::total(m_executor, m_data->weight);
+        detail::require(m_weight > 0, "the row weights are all 0 after the model's lags and the warm-up");
         m_chunks = std::min<std::size_t>({most_chunks, m_data->all.size(), 1 + (m_data->errors / least_errors)});
         const std::size_t count = m_executor.workers(m_chunks, m_data->errors * m_size);
         while (m_workers.size() < count) {
-            m_workers.push_back({.pass = {model, parts, m_data->longest}, .gradient = detail::buffer<T>{m_w.size()}});
+            m_workers.push_back({.pass = {model, parts, m_data->longest, m_rules.integrates ? 1.0 : 0.0},
+                                 .gradient = detail::buffer<T>{m_w.size()}});
         }
     }
 
@@ -64,7 +89,7 @@ public:
     /// The number of errors in the mean, in all processes.
     [[nodiscard]] std::size_t errors() const { return m_errors; }
     /// The model's parameters: at first as they were given, and then those last evaluated.
-    [[nodiscard]] std::span<const T> parameters() const { return trained(m_w); }
+    [[nodiscard]] std::span<const T> parameters() const { return m_trained; }
 
     /// Puts parameters into a model of the form that this was made for.
     void store(std::span<const T> w, recurrent<Net>& model) {
@@ -93,18 +118,15 @@ public:
             mine.pass.add_gradient(m_w.data(), *m_data, m_data->all[k], mine.gradient.data());
         }
         const double share = static_cast<double>(batch.size()) / static_cast<double>(window_count());
-        kernel::scale(g, 2 / (share * static_cast<double>(m_errors)), trained(mine.gradient));
+        kernel::clear(g);
+        add_trained(g, 2 / (share * m_weight), mine.gradient);
         add_penalty_gradient(w, g);
     }
 
     /// Calls `f(k)` for each parameter that weight decay acts on.
     template <std::invocable<std::size_t> F>
     void for_each_weight(F f) const {
-        m_shape.for_each_weight_run([&](std::size_t first, std::size_t count) {
-            for (std::size_t k = first; k < first + count; ++k) {
-                f(k);
-            }
-        });
+        std::ranges::for_each(m_decayed, f);
     }
 
     /// Sets g, and returns the value.
@@ -117,7 +139,7 @@ public:
     /// The part of the value that is the weight decay's.
     [[nodiscard]] double penalty(std::span<const T> w) const {
         double squares = 0;
-        for_each_decayed([&](std::size_t k) { squares += static_cast<double>(w[k] * w[k]); });
+        for_each_weight([&](std::size_t k) { squares += static_cast<double>(w[k] * w[k]); });
         return m_decay * squares;
     }
 
@@ -133,9 +155,9 @@ public:
         }
         m_executor.run(
             m_workers.size(), m_chunks, [&](std::size_t k, std::size_t chunk) { sum_gram(m_workers[k], chunk); },
-            [&](std::size_t k) { kernel::add(a, a, 1, m_workers[k].gram); });
+            [&](std::size_t k) { kernel::add(a, a, static_cast<double>(m_errors) / m_weight, m_workers[k].gram); });
         m_executor.sum(a);
-        for_each_decayed(
+        for_each_weight(
             [&](std::size_t k) { a[k * (m_size + 1)] += static_cast<T>(static_cast<double>(m_errors) * m_decay); });
     }
 
@@ -148,23 +170,53 @@ private:
     static constexpr std::size_t block_stride = block_rows + 8;
 
     struct alignas(detail::alignment) worker {
-        detail::window_pass<Net> pass;
+        detail::series::window_pass<Net> pass;
         detail::buffer<T> gradient;
         detail::buffer<T> jacobian{};
         detail::buffer<T> gram{};
         double squares = 0;
     };
 
-    [[nodiscard]] std::span<const T> trained(std::span<const T> all) const { return all.subspan(m_first, m_size); }
+    void choose_parameters(const recurrent<Net>& model, detail::series::model_parts parts) {
+        std::vector<bool> decays(m_w.size());
+        model.net().shape().for_each_weight_run([&](std::size_t first, std::size_t count) {
+            std::fill_n(decays.begin() + static_cast<std::ptrdiff_t>(first), count, true);
+        });
+        for (std::size_t k = parts.network ? 0 : m_split; k < m_split + (parts.bypass ? model.bypass().size() : 0);
+             ++k) {
+            if (m_rules.held.contains(k)) {
+                continue;
+            }
+            if (decays[k]) {
+                m_decayed.push_back(m_places.size());
+            }
+            m_places.push_back(k);
+            m_trained.push_back(m_w[k]);
+        }
+        m_size = m_places.size();
+    }
 
-    void load(std::span<const T> w) {
-        detail::require(w.size() == m_size, "this objective has ", m_size, " parameters, but it was given ", w.size());
-        if (w.data() != parameters().data()) {
-            std::copy(w.begin(), w.end(), m_w.data() + m_first);
+    /// Adds a multiple of the trained part of a gradient by all parameters to g.
+    void add_trained(std::span<T> g, double multiple, const detail::buffer<T>& whole) const {
+        for (std::size_t k = 0; k < g.size(); ++k) {
+            g[k] += static_cast<T>(multiple) * whole[m_places[k]];
         }
     }
 
-    [[nodiscard]] std::span<const detail::window> windows_in(std::size_t chunk) const {
+    [[nodiscard]] bool is_allowed() const {
+        const T* const bypass = m_w.data() + m_split;
+        return (!m_rules.largest_pole || detail::series::poles_within(bypass, m_wires, *m_rules.largest_pole)) &&
+               (!m_rules.largest_zero || detail::series::is_invertible(bypass, m_wires, *m_rules.largest_zero));
+    }
+
+    void load(std::span<const T> w) {
+        detail::require(w.size() == m_size, "this objective has ", m_size, " parameters, but it was given ", w.size());
+        for (std::size_t k = 0; k < m_size; ++k) {
+            m_w[m_places[k]] = m_trained[k] = w[k];
+        }
+    }
+
+    [[nodiscard]] std::span<const detail::series::window> windows_in(std::size_t chunk) const {
         const std::span all{m_data->all};
         const std::size_t first = all.size() * chunk / m_chunks;
         return all.subspan(first, (all.size() * (chunk + 1) / m_chunks) - first);
@@ -174,13 +226,15 @@ private:
     double evaluate(std::span<const T> w, std::span<T> g) {
         load(w);
         kernel::clear(g);
-        const auto count = static_cast<double>(m_errors);
+        if (!is_allowed()) {
+            return (std::numeric_limits<double>::max)();
+        }
         double squares = 0;
         const auto compute = [&](std::size_t k, std::size_t chunk) {
             worker& mine = m_workers[k];
             mine.squares = 0;
             kernel::clear(mine.gradient);
-            for (const detail::window& rows : windows_in(chunk)) {
+            for (const detail::series::window& rows : windows_in(chunk)) {
                 mine.squares += mine.pass.simulate(m_w.data(), *m_data, rows);
                 if (!g.empty()) {
                     mine.pass.add_gradient(m_w.data(), *m_data, rows, mine.gradient.data());
@@ -189,16 +243,14 @@ private:
         };
         m_executor.run(m_workers.size(), m_chunks, compute, [&](std::size_t k) {
             squares += m_workers[k].squares;
-            if (!g.empty()) {
-                kernel::add(g, g, 2 / count, trained(m_workers[k].gradient));
-            }
+            add_trained(g, 2 / m_weight, m_workers[k].gradient);
         });
         squares = detail::total(m_executor, squares);
         if (!g.empty()) {
             m_executor.sum(g);
             add_penalty_gradient(w, g);
         }
-        return (squares / count) + penalty(w);
+        return (squares / m_weight) + penalty(w);
     }
 
     void sum_gram(worker& mine, std::size_t chunk) const {
@@ -207,15 +259,15 @@ private:
         const auto flush = [&] {
             blas::add_gram(mine.gram.data(), m_size, mine.jacobian.data(), std::exchange(filled, 0), block_stride);
         };
-        for (const detail::window& rows : windows_in(chunk)) {
+        for (const detail::series::window& rows : windows_in(chunk)) {
             mine.pass.simulate(m_w.data(), *m_data, rows);
-            mine.pass.for_each_error(m_w.data(), *m_data, rows, [&](std::span<const T> slopes) {
+            mine.pass.for_each_error(m_w.data(), *m_data, rows, [&](std::span<const T> slopes, T root_weight) {
                 if (filled == block_rows) {
                     flush();
                 }
                 T* place = mine.jacobian.data() + filled++;
                 for (std::size_t k = 0; k < m_size; ++k) {
-                    place[k * block_stride] = slopes[m_first + k];
+                    place[k * block_stride] = root_weight * slopes[m_places[k]];
                 }
             });
         }
@@ -223,24 +275,22 @@ private:
     }
 
     void add_penalty_gradient(std::span<const T> w, std::span<T> g) const {
-        for_each_decayed([&](std::size_t k) { g[k] += static_cast<T>(2 * m_decay) * w[k]; });
+        for_each_weight([&](std::size_t k) { g[k] += static_cast<T>(2 * m_decay) * w[k]; });
     }
 
-    template <std::invocable<std::size_t> F>
-    void for_each_decayed(F f) const {
-        if (m_decay != 0) {
-            for_each_weight(f);
-        }
-    }
-
-    typename Net::architecture m_shape;
+    detail::series::wiring m_wires;
+    detail::series::restrictions m_rules;
     Executor m_executor;
     double m_decay;
+    std::size_t m_split; // The network's parameters.
     detail::buffer<T> m_w;
-    std::size_t m_first = 0; // Of the parameters that are trained.
+    std::vector<T> m_trained;
+    std::vector<std::size_t> m_places;  // Of those, in m_w.
+    std::vector<std::size_t> m_decayed; // Which of them are the network's weights.
     std::size_t m_size = 0;
-    std::optional<detail::windowed_records> m_data;
+    std::optional<detail::series::windowed_records> m_data;
     std::size_t m_errors = 0;
+    double m_weight = 0;
     std::size_t m_chunks = 0;
     std::vector<worker> m_workers;
 };

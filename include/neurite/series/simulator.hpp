@@ -4,14 +4,14 @@
 #include <neurite/base/error.hpp>
 #include <neurite/base/scalar.hpp>
 #include <neurite/series/recurrent.hpp>
-#include <neurite/series/transition.hpp>
-#include <neurite/series/wiring.hpp>
+#include <neurite/series/stepper.hpp>
 #include <neurite/tensor/tensor.hpp>
 
 #include <algorithm>
-#include <array>
+#include <concepts>
 #include <cstddef>
 #include <span>
+#include <utility>
 
 namespace neurite {
 
@@ -24,28 +24,42 @@ struct linearisation {
     matrix<T> d;
 };
 
-/// Runs a copy of a dynamic model, a step at a time and with no allocation. It starts with its states at zero, and as
-/// if the first inputs and outputs that it is given had always held.
+namespace detail::series {
+
+/// What a `simulator` of a type drives: a class with the members of `stepper`.
+template <class Model>
+struct stepper_for {};
+
 template <recurrent_network Net>
+struct stepper_for<Net> {
+    using type = stepper<Net>;
+    using model = recurrent<Net>;
+};
+
+} // namespace detail::series
+
+/// The network of a `narx` or a `state_space`, or `series_model`.
+template <class Model>
+concept simulated_type = requires { typename detail::series::stepper_for<Model>::type; };
+
+/// Runs a copy of a dynamic model, a step at a time and with no allocation. It starts as if the first inputs and
+/// outputs that it is given had always held, with any hidden states at their likeliest, or at zero before training.
+/// What `fit_series` made is run in the columns' own units.
+template <simulated_type Model>
 class simulator {
-    using T = typename Net::value_type;
+    using stepper = typename detail::series::stepper_for<Model>::type;
+    using T = typename stepper::value_type;
 
 public:
     /// @throws error if the model's parts do not fit together.
-    explicit simulator(const recurrent<Net>& model)
-        : m_wires{model.wiring()}, m_step{model.net(), model.bypass(), {.bypass = model.lags().bypass}},
-          m_w{detail::joined_parameters(model)}, m_past{m_wires.starts.back()}, m_now{m_wires.channels()},
-          m_z{m_wires.taps.size() + detail::padding}, m_predicted{m_wires.outputs}, m_measured{m_wires.outputs},
-          m_blind{m_wires.reach(m_wires.outputs)} {
-        model.check();
-    }
+    explicit simulator(const typename detail::series::stepper_for<Model>::model& model)
+        : m_run{model}, m_inputs{m_run.inputs()}, m_measured{m_run.outputs()}, m_given{state().size()} {}
 
     /// The outputs for these inputs, in free run. The span holds until the next step.
-    /// @throws error if the number of inputs is wrong.
+    /// @throws error, with the state as it was, if the number of inputs is wrong or one is not finite.
     template <sample U>
     std::span<const T> step(const U& inputs) {
-        read(inputs, m_wires.inputs, now(m_wires.computed()), "the inputs");
-        return advance(false);
+        return m_run.advance(read_finite(inputs, m_inputs, "the inputs"), nullptr);
     }
     /// The same for a braced list.
     template <std::size_t N>
@@ -57,12 +71,14 @@ public:
 
     /// Takes a step whose outputs were measured, and returns what it had predicted for them. A NaN is an output that
     /// was not measured.
-    /// @throws error if the number of inputs or of outputs is wrong.
+    /// @throws error as `step` does, and if the number of outputs is wrong or one is infinite.
     template <sample U, sample Y>
     std::span<const T> observe(const U& inputs, const Y& outputs) {
-        read(inputs, m_wires.inputs, now(m_wires.computed()), "the inputs");
-        read(outputs, m_wires.outputs, m_measured.data(), "the outputs");
-        return advance(true);
+        const T* const measured = read(outputs, m_measured, "the outputs");
+        for (const T y : m_measured) {
+            detail::require(detail::is_finite(y) || detail::is_nan(y), "a measured output is infinite");
+        }
+        return m_run.advance(read_finite(inputs, m_inputs, "the inputs"), measured);
     }
     /// The same for braced lists.
     template <std::size_t N, std::size_t M>
@@ -70,33 +86,63 @@ public:
         return observe(std::span<const T, N>{inputs}, std::span<const T, M>{outputs});
     }
 
-    /// The past of each output, the hidden states, and the past of each input. A past runs from lag 1 to the longest.
-    [[nodiscard]] std::span<const T> state() const { return {m_past.data(), m_wires.starts[m_wires.first_error()]}; }
+    /// All that a free run goes on from: the past of each output, the hidden states, the past of each input, and any
+    /// past errors. A past runs from lag 1 to the longest. A `series_model` has these for each of its members.
+    [[nodiscard]] std::span<const T> state() const { return m_run.state(); }
 
-    /// Goes on from this state, with no past errors.
-    /// @throws error if its length is not that of `state()`.
+    /// Goes on from this state. How far it trusts the next measurement stays as it is.
+    /// @throws error if its length is not that of `state()`, or a number is not finite.
     template <sample S>
     void set_state(const S& x) {
-        const std::size_t size = state().size();
-        read(x, size, m_past.data(), "the state");
-        std::fill(m_past.begin() + size, m_past.end(), T{0});
-        m_steps = m_blind + 1;
+        if constexpr (std::same_as<S, std::span<const T>>) {
+            if (x.data() == state().data() && x.size() == state().size()) {
+                return; // Even before the first step, whose values are yet to fill the past.
+            }
+        }
+        m_run.set_state(read_finite(x, m_given, "the state"));
     }
 
     /// Starts again.
-    void reset() {
-        std::fill(m_past.begin(), m_past.end(), T{0});
-        m_steps = 0;
+    void reset() { m_run.reset(); }
+
+    /// Goes to the end of the record that a `series_model` learned from, or of the last of them.
+    void resume()
+        requires requires(stepper& run) { run.resume(); }
+    {
+        m_run.resume();
     }
 
-    /// The derivatives of a step of free run from `state()` with these inputs. It takes no step.
-    /// @throws error if the number of inputs is wrong.
+    /// Sets `slopes` to the derivatives of a step of free run from `state()` with these inputs. It takes no step, and
+    /// allocates nothing if the matrices have their shapes already, as they do after one call.
+    /// @throws error as `step` does.
+    template <sample U>
+    void linearise(const U& inputs, linearisation<T>& slopes) {
+        const T* const u = read_finite(inputs, m_inputs, "the inputs");
+        const std::size_t n = state().size();
+        m_run.differentiate(u);
+        clear(slopes.a, n, n);
+        clear(slopes.b, n, m_run.inputs());
+        clear(slopes.c, m_run.outputs(), n);
+        clear(slopes.d, m_run.outputs(), m_run.inputs());
+        m_run.for_each_slope([&](std::size_t row, std::size_t column, T slope) {
+            if (row < n) {
+                (column < n ? slopes.a(row, column) : slopes.b(row, column - n)) += slope;
+            } else {
+                (column < n ? slopes.c(row - n, column) : slopes.d(row - n, column - n)) += slope;
+            }
+        });
+    }
+    /// The same for a braced list.
+    template <std::size_t N>
+    void linearise(const T (&inputs)[N], linearisation<T>& slopes) {
+        linearise(std::span<const T, N>{inputs}, slopes);
+    }
+    /// The same in new matrices.
     template <sample U>
     [[nodiscard]] linearisation<T> linearise(const U& inputs) const {
-        detail::require_gradient<typename Net::architecture>();
-        simulator copy = *this;
-        read(inputs, m_wires.inputs, copy.now(m_wires.computed()), "the inputs");
-        return copy.differentiate();
+        linearisation<T> slopes;
+        simulator{*this}.linearise(inputs, slopes);
+        return slopes;
     }
     /// The same for a braced list.
     template <std::size_t N>
@@ -106,110 +152,32 @@ public:
 
 private:
     template <sample S>
-    static void read(const S& values, std::size_t count, T* to, const char* name) {
-        if (const T* const from = detail::read_sample(values, count, to, name); from != to) {
-            std::copy_n(from, count, to);
+    static const T* read(const S& values, detail::buffer<T>& to, const char* name) {
+        if (const T* const from = detail::read_sample(values, to.size(), to.data(), name); from != to.data()) {
+            std::copy_n(from, to.size(), to.data());
         }
+        return to.data();
     }
 
-    T* now(std::size_t channel) { return m_now.data() + channel; }
-    T* past(std::size_t channel) { return m_past.data() + m_wires.starts[channel]; }
-
-    void gather_regressors() {
-        for (std::size_t j = 0; j < m_wires.taps.size(); ++j) {
-            const auto& tap = m_wires.taps[j];
-            m_z[j] = tap.lag == 0 ? m_now[tap.channel] : m_past[m_wires.place(tap)];
-        }
+    template <sample S>
+    static const T* read_finite(const S& values, detail::buffer<T>& to, const char* name) {
+        const std::size_t bad = detail::first_non_finite(read(values, to, name), to.size());
+        detail::require(bad == to.size(), name, " must be finite, but value ", bad,
+                        " (counting from 0) is a NaN or an infinity");
+        return to.data();
     }
 
-    void fill_past(bool measured) {
-        for (std::size_t channel = 0; channel < m_wires.first_error(); ++channel) {
-            if (m_wires.is_input(channel)) {
-                std::fill_n(past(channel), m_wires.depth(channel), m_now[channel]);
-            } else if (measured && channel < m_wires.outputs && !detail::is_nan(m_measured[channel])) {
-                std::fill_n(past(channel), m_wires.depth(channel), m_measured[channel]);
-            }
+    static void clear(matrix<T>& slopes, std::size_t rows, std::size_t columns) {
+        if (slopes.shape()[0] != rows || slopes.shape()[1] != columns) {
+            slopes = detail::make_matrix<T>(rows, columns);
         }
+        std::fill_n(slopes.data(), slopes.size(), T{0});
     }
 
-    std::span<const T> advance(bool measured) {
-        if (m_steps == 0) {
-            fill_past(measured);
-        }
-        gather_regressors();
-        m_step.forward(m_w.data(), m_z.data(), m_now.data());
-        for (std::size_t k = 0; k < m_wires.outputs; ++k) {
-            m_predicted[k] = m_now[k];
-            if (measured && !detail::is_nan(m_measured[k])) {
-                m_now[k] = m_measured[k];
-            }
-            m_now[m_wires.first_error() + k] = m_steps < m_blind ? T{0} : m_now[k] - m_predicted[k];
-        }
-        for (std::size_t channel = 0; channel < m_wires.channels(); ++channel) {
-            if (const std::size_t depth = m_wires.depth(channel); depth > 0) {
-                std::copy_backward(past(channel), past(channel) + depth - 1, past(channel) + depth);
-                *past(channel) = m_now[channel];
-            }
-        }
-        m_steps = std::min<std::size_t>(m_steps, m_blind) + 1;
-        return m_predicted;
-    }
-
-    linearisation<T> differentiate() {
-        const auto zeros = [](std::size_t rows, std::size_t columns) {
-            auto made = detail::make_matrix<T>(rows, columns);
-            std::fill_n(made.data(), made.size(), T{0});
-            return made;
-        };
-        const std::size_t n = state().size();
-        linearisation<T> slopes{zeros(n, n), zeros(n, m_wires.inputs), zeros(m_wires.outputs, n),
-                                zeros(m_wires.outputs, m_wires.inputs)};
-        detail::buffer<T> dv{m_wires.computed()};
-        detail::buffer<T> dz{m_z.size()};
-        detail::buffer<T> unwanted{m_w.size()};
-        const auto add_row = [&](matrix<T>& by_state, matrix<T>& by_input, std::size_t row) {
-            for (std::size_t j = 0; j < m_wires.network_taps; ++j) {
-                const auto& tap = m_wires.taps[j];
-                (tap.lag == 0 ? by_input(row, tap.channel - m_wires.computed()) : by_state(row, m_wires.place(tap))) +=
-                    dz[j];
-            }
-        };
-        gather_regressors();
-        m_step.prepare(m_w.data(), m_z.data());
-        for (std::size_t channel = 0; channel < m_wires.first_error(); ++channel) {
-            const std::size_t newest = m_wires.starts[channel];
-            for (std::size_t older = 1; older < m_wires.depth(channel); ++older) {
-                slopes.a(newest + older, newest + older - 1) = 1;
-            }
-            if (m_wires.is_input(channel)) {
-                if (m_wires.depth(channel) > 0) {
-                    slopes.b(newest, channel - m_wires.computed()) = 1;
-                }
-                continue;
-            }
-            dv[channel] = 1;
-            m_step.backward(m_w.data(), m_z.data(), dv.data(), dz.data(), unwanted.data());
-            dv[channel] = 0;
-            if (m_wires.depth(channel) > 0) {
-                add_row(slopes.a, slopes.b, newest);
-            }
-            if (channel < m_wires.outputs) {
-                add_row(slopes.c, slopes.d, channel);
-            }
-        }
-        return slopes;
-    }
-
-    detail::wiring m_wires;
-    detail::transition<Net> m_step;
-    detail::buffer<T> m_w;
-    detail::buffer<T> m_past;
-    detail::buffer<T> m_now;
-    detail::buffer<T> m_z;
-    detail::buffer<T> m_predicted;
+    stepper m_run;
+    detail::buffer<T> m_inputs;
     detail::buffer<T> m_measured;
-    std::size_t m_blind; // The first steps lack some of their past outputs, so their errors count as zero.
-    std::size_t m_steps = 0;
+    detail::buffer<T> m_given;
 };
 
 /// A `narx` or a `state_space` gives its network's type.

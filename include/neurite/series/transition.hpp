@@ -15,7 +15,7 @@ namespace neurite {
 template <scalar T>
 using bypass_network = network<T, input<dynamic>, dense<dynamic>>;
 
-namespace detail {
+namespace detail::series {
 
 /// A network's pass over one sample, in memory of its own.
 template <any_network Net>
@@ -64,8 +64,6 @@ private:
 struct model_parts {
     bool network = true;
     bool bypass = true;
-    /// Whether training may change the bypass's biases.
-    bool constant = true;
 };
 
 /// One step of a dynamic model, v = network(z) + bypass(z), and its derivatives. The parameters w are the network's and
@@ -116,5 +114,5 @@ private:
     std::size_t m_computed;
 };
 
-} // namespace detail
+} // namespace detail::series
 } // namespace neurite

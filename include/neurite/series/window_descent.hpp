@@ -16,7 +16,7 @@
 #include <span>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::series {
 
 /// As on rows, a rate that it chose itself is kept safe: an epoch that doubles the least loss so far is undone, and the
 /// rate is halved.
@@ -116,4 +116,4 @@ auto on_windows(const Trainer& trainer) {
     }
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::series

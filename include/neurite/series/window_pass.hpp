@@ -17,7 +17,7 @@
 #include <span>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::series {
 
 /// Each thread has its own. Step t of a window is its row `first + t`.
 template <recurrent_network Net>
@@ -25,12 +25,13 @@ class window_pass {
     using T = typename Net::value_type;
 
 public:
-    /// `longest` is the most steps that a window will have.
-    window_pass(const recurrent<Net>& model, model_parts parts, std::size_t longest)
-        : m_wires{model.wiring()}, m_step{model.net(), model.bypass(), parts}, m_channels{m_wires.channels()},
-          m_reach{m_wires.reach(m_channels)}, m_size{model.net().size() + model.bypass().size()},
-          m_tape{(m_reach + longest) * m_channels}, m_adjoints{m_tape.size()}, m_residuals{longest * m_wires.outputs},
-          m_z{m_wires.taps.size() + padding}, m_dz{m_z.size()}, m_dv{m_wires.computed()} {
+    /// `longest` is the most steps that a window will have. Each error has `carried` times the one before added to it.
+    window_pass(const recurrent<Net>& model, model_parts parts, std::size_t longest, double carried)
+        : m_wires{model.wiring()}, m_step{model.net(), model.bypass(), parts}, m_carried{static_cast<T>(carried)},
+          m_channels{m_wires.channels()}, m_reach{m_wires.reach(m_channels)},
+          m_size{model.net().size() + model.bypass().size()}, m_tape{(m_reach + longest) * m_channels},
+          m_adjoints{m_tape.size()}, m_residuals{longest * m_wires.outputs}, m_z{m_wires.taps.size() + padding},
+          m_dz{m_z.size()}, m_dv{m_wires.computed()}, m_sums{m_wires.outputs} {
         for (const auto& tap : m_wires.taps) {
             m_offsets.push_back(((m_reach - tap.lag) * m_channels) + tap.channel);
         }
@@ -39,6 +40,7 @@ public:
     /// Simulates the window, and returns the sum of its squared errors.
     double simulate(const T* w, const windowed_records& data, const window& rows) {
         load_past(data, rows);
+        kernel::clear(m_sums);
         double squares = 0;
         for (std::size_t t = 0; t < rows.end - rows.first; ++t) {
             const std::size_t row = rows.first + t;
@@ -49,8 +51,12 @@ public:
             for (std::size_t k = 0; k < m_wires.outputs; ++k) {
                 const auto measured = static_cast<T>(data.outputs[(row * m_wires.outputs) + k]);
                 const auto [scored, shown] = use_of(data, rows, t, k);
-                const T residual = scored ? now[k] - measured : T{0};
-                m_residuals[(t * m_wires.outputs) + k] = residual;
+                const auto root_weight = static_cast<T>(data.root_weights[row]);
+                if (scored) {
+                    m_sums[k] = (m_carried * m_sums[k]) + (now[k] - measured);
+                }
+                const T residual = scored ? root_weight * m_sums[k] : T{0};
+                m_residuals[(t * m_wires.outputs) + k] = root_weight * residual;
                 squares += static_cast<double>(residual) * static_cast<double>(residual);
                 now[m_wires.first_error() + k] = shown ? measured - now[k] : T{0};
                 now[k] = shown ? measured : now[k];
@@ -63,12 +69,17 @@ public:
     void add_gradient(const T* w, const windowed_records& data, const window& rows, T* g) {
         const std::size_t steps = rows.end - rows.first;
         std::fill_n(m_adjoints.data(), (m_reach + steps) * m_channels, T{0});
+        kernel::clear(m_sums);
         for (std::size_t t = steps; t-- > 0;) {
             T* const dv = at(m_adjoints, t);
             for (std::size_t k = 0; k < m_wires.outputs; ++k) {
                 // Where the measurement took a prediction's place, the prediction acts only through its error.
-                const T later = use_of(data, rows, t, k).shown ? -dv[m_wires.first_error() + k] : dv[k];
-                dv[k] = later + m_residuals[(t * m_wires.outputs) + k];
+                const auto [scored, shown] = use_of(data, rows, t, k);
+                dv[k] = shown ? -dv[m_wires.first_error() + k] : dv[k];
+                if (scored) {
+                    m_sums[k] = (m_carried * m_sums[k]) + m_residuals[(t * m_wires.outputs) + k];
+                    dv[k] += m_sums[k];
+                }
             }
             repeat_step(w, t);
             m_step.backward(w, m_z.data(), dv, m_dz.data(), g);
@@ -82,12 +93,15 @@ public:
     void prepare_sensitivities() {
         if (m_sensitivities.size() == 0) {
             m_sensitivities = buffer<T>{(m_reach + 1) * m_wires.computed() * round_up<padding>(m_size)};
+            m_slope_sums = buffer<T>{m_wires.outputs * m_size};
         }
     }
 
-    /// After `simulate`, calls `visit(slopes)` for each error that counts, with its derivatives by all parameters.
-    template <std::invocable<std::span<const T>> Visit>
+    /// After `simulate`, calls `visit(slopes, root_weight)` for each error that counts, with its derivatives by all
+    /// parameters.
+    template <std::invocable<std::span<const T>, T> Visit>
     void for_each_error(const T* w, const windowed_records& data, const window& rows, Visit visit) {
+        kernel::clear(m_slope_sums);
         for (std::size_t t = 0; t < rows.end - rows.first; ++t) {
             repeat_step(w, t);
             for (std::size_t k = 0; k < m_wires.computed(); ++k) {
@@ -98,7 +112,9 @@ public:
                 m_step.backward(w, m_z.data(), m_dv.data(), m_dz.data(), slopes.data());
                 add_feedback(data, rows, t, slopes);
                 if (k < m_wires.outputs && use_of(data, rows, t, k).scored) {
-                    visit(std::span<const T>{slopes});
+                    std::span<T> sum{m_slope_sums.data() + (k * m_size), m_size};
+                    kernel::add(sum, slopes, m_carried, sum);
+                    visit(std::span<const T>{sum}, static_cast<T>(data.root_weights[rows.first + t]));
                 }
             }
         }
@@ -169,6 +185,7 @@ private:
 
     wiring m_wires;
     transition<Net> m_step;
+    T m_carried;
     std::size_t m_channels;
     std::size_t m_reach;
     std::size_t m_size;
@@ -179,7 +196,9 @@ private:
     buffer<T> m_z;
     buffer<T> m_dz;
     buffer<T> m_dv;
+    buffer<T> m_sums; // Of each output's errors, or on the way back of their gradients.
     buffer<T> m_sensitivities;
+    buffer<T> m_slope_sums;
 };
 
-} // namespace neurite::detail
+} // namespace neurite::detail::series

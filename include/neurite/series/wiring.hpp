@@ -36,7 +36,7 @@ struct lags {
     }
 };
 
-namespace detail {
+namespace detail::series {
 
 /// `count` lags in a row.
 inline std::vector<std::size_t> lags_from(std::size_t first, std::size_t count) {
@@ -46,6 +46,19 @@ inline std::vector<std::size_t> lags_from(std::size_t first, std::size_t count) 
     }
     return all;
 }
+
+/// What a step computes for a channel is held within these.
+struct channel_bounds {
+    std::size_t channel = 0;
+    double low = 0;
+    double high = 0;
+
+    static void fields(auto& self, auto visit) {
+        visit("channel", self.channel);
+        visit("low", self.low);
+        visit("high", self.high);
+    }
+};
 
 /// The signals of a model are numbered as channels: outputs, hidden states, inputs, and then the outputs' errors. Each
 /// step computes the first two kinds from the regressors, which are channels at some lags.
@@ -60,6 +73,8 @@ struct wiring {
     std::size_t inputs;
     /// The regressors, in the order of their channels.
     std::vector<tap> taps;
+    /// How many of them are of computed channels.
+    std::size_t feedback_taps = 0;
     /// How many of them the network reads.
     std::size_t network_taps = 0;
     /// The state vector holds each channel's past from `starts[channel]`, newest first.
@@ -77,6 +92,7 @@ struct wiring {
         for (std::size_t k = 0; k < states; ++k) {
             add_channel({1}, 1);
         }
+        feedback_taps = taps.size();
         for (const auto& each : read.inputs) {
             add_channel(each, 0);
         }
@@ -91,6 +107,9 @@ struct wiring {
     [[nodiscard]] std::size_t channels() const { return first_error() + outputs; }
     [[nodiscard]] bool is_input(std::size_t channel) const { return channel >= computed() && channel < first_error(); }
 
+    /// How many past values of the computed channels are kept. They lead the state vector.
+    [[nodiscard]] std::size_t computed_past() const { return starts[computed()]; }
+
     /// How many past values of a channel are kept.
     [[nodiscard]] std::size_t depth(std::size_t channel) const { return starts[channel + 1] - starts[channel]; }
 
@@ -102,6 +121,9 @@ struct wiring {
         }
         return most;
     }
+
+    /// The steps after which every lag of the outputs and the inputs has been seen.
+    [[nodiscard]] std::size_t settled_steps() const { return reach(first_error()) + 1; }
 
     /// Where a tap of lag 1 or more is in the state vector.
     [[nodiscard]] std::size_t place(const tap& read) const { return starts[read.channel] + read.lag - 1; }
@@ -119,5 +141,5 @@ private:
     }
 };
 
-} // namespace detail
+} // namespace detail::series
 } // namespace neurite

@@ -1,9 +1,12 @@
 // It runs on two ranks. A hang fails by the test's time limit.
 
 #define DOCTEST_CONFIG_IMPLEMENT
-#include "../../support.hpp"
+#include "../../series/tables.hpp"
 
+#include <neurite/io/json/save.hpp>
 #include <neurite/mpi.hpp>
+
+#include <cstdlib>
 
 namespace {
 
@@ -21,6 +24,18 @@ test::rows share(const test::rows& all, std::size_t cut) {
 }
 
 } // namespace
+
+TEST_CASE("ranks change no bit of fit_series, or refuse it if they round differently") {
+    const nn::table plant = test::plant_table(test::resonator(200, 0.5, 1, 6), 200);
+    const auto on_ranks = [&] { return nn::to_json(nn::fit_series(plant, "y", {.effort = 0.03}, nn::mpi{})); };
+    if (nn::detail::total(nn::mpi{}, std::getenv("NEURITE_ISA") != nullptr ? 1 : 0) == 1) {
+        CHECK_REFUSED(on_ranks(), "round differently");
+    } else {
+        CHECK(on_ranks() == nn::to_json(test::resonator_model()));
+    }
+    CHECK_THROWS_AS(static_cast<void>(nn::fit_series(test::sales_table(is_first() ? 30 : 31), "sales", nn::mpi{})),
+                    nn::error);
+}
 
 TEST_CASE("ranks with any shares end with one process's weights") {
     const test::rows x = test::random_rows(300, 2, 1);

@@ -1,6 +1,13 @@
-#include "../../support.hpp"
+#include "../../series/tables.hpp"
 
+#include <neurite/io/json/save.hpp>
 #include <neurite/openmp.hpp>
+
+TEST_CASE("threads change no bit of fit_series") {
+    const nn::table plant = test::plant_table(test::resonator(200, 0.5, 1, 6), 200);
+    CHECK(nn::to_json(nn::fit_series(plant, "y", {.effort = 0.03}, nn::openmp{3})) ==
+          nn::to_json(test::resonator_model()));
+}
 
 TEST_CASE("no number of threads changes a bit") {
     const test::rows x = test::random_rows(9001, 6, 1);

@@ -1,237 +1,336 @@
 #pragma once
 
+// The public functions of a dynamic model's header, between raw values and its members. They follow `model_stepper`. A
+// model of the user's own is one member, on signals that need no scaling.
+
 #include <neurite/base/error.hpp>
 #include <neurite/base/file.hpp>
-#include <neurite/io/c/network.hpp>
+#include <neurite/io/c/math.hpp>
+#include <neurite/io/c/names.hpp>
 #include <neurite/io/c/series.hpp>
+#include <neurite/io/c/series_member.hpp>
 #include <neurite/io/c/source.hpp>
+#include <neurite/series/model_stepper.hpp>
 
+#include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace neurite {
-namespace detail {
+namespace detail::series {
 
-inline constexpr std::string_view c_system_usage =
+inline constexpr std::string_view c_series_usage =
     "   Keep a @_state, and call @_reset on it. Then at each step call @_observe(&state, u, measured, y) if the\n"
-    "   outputs were measured, and else @_step(&state, u, y). Both put the predicted outputs in y. With no inputs, u "
-    "may\n"
-    "   be null. A measurement that is NaN counts as missing.";
+    "   outputs were measured, and else @_step(&state, u, y). Both put the predicted outputs in y and return 0. They\n"
+    "   return 1 and change nothing if an input is not a value that it can take, such as NaN, or if a measurement is\n"
+    "   infinite. A measurement that is NaN counts as missing. With no inputs, u may be null.";
 
-/// It follows `simulator::advance` line by line.
-inline constexpr std::string_view c_system = R"(enum { @_inputs = {u_size}, @_outputs = {y_size} };
-
-typedef struct {
-    @_real past[{past} + 1]; /* each signal's, newest first */
-    long steps;
-} @_state;
-
-static inline void @_reset(@_state* state) {
-    long k;
-    for (k = 0; k <= {past}; ++k) state->past[k] = 0;
-    state->steps = 0;
+inline constexpr std::string_view c_series_slope =
+    R"(/* Adds a term of the members' [a b; c d], by the state or the signals, to the four matrices in raw units. */
+static inline void @_add_slope(@_real* const* matrices, long row, long column, @_real slope) {
+    const int of_output = row >= @_states;
+    if (of_output) row -= @_states;
+    else slope *= {state_units}[row];
+    if (column < @_states) matrices[2 * of_output][row * @_states + column] += slope / {state_units}[column];
+    else matrices[2 * of_output + 1][row * @_inputs + {signal_columns}[column - @_states]] += slope * {signal_slopes}[column - @_states];
 }
-
-static inline void @_observe(@_state* state, const @_real* u, const @_real* measured, @_real* y) {
-    @_real now[{channels}] = {0}; /* the outputs, the hidden states, the inputs and the errors */
-    @_real z[{taps}], *const past = state->past;
-    long j, k;
-    for (k = 0; k < @_inputs; ++k) now[{computed} + k] = u[k];
-    if (state->steps == 0) { /* as if these values had always held */
-        for (k = 0; k < @_outputs; ++k) now[k] = measured && measured[k] == measured[k] ? measured[k] : 0;
-        for (k = 0; k < {channels}; ++k)
-            for (j = {starts}[k]; j < {starts}[k + 1]; ++j) past[j] = now[k];
-    }
-    for (j = 0; j < {taps}; ++j) z[j] = {places}[j] < 0 ? now[-1 - {places}[j]] : past[{places}[j]];
-?network     @_network(z, now);
-!network     for (k = 0; k < {computed}; ++k) now[k] = 0;
-?bypass     for (k = 0; k < {computed}; ++k) {
-?bypass         now[k] += {bypass}[{taps}L * {computed} + k];
-?bypass         for (j = 0; j < {taps}; ++j) now[k] += {bypass}[j * {computed} + k] * z[j];
-?bypass     }
-    for (k = 0; k < @_outputs; ++k) {
-        const @_real predicted = now[k];
-        if (measured && measured[k] == measured[k]) now[k] = measured[k];
-        if (state->steps >= {blind}) now[{first_error} + k] = now[k] - predicted;
-        y[k] = predicted;
-    }
-    for (j = {past}; j > 0; --j) past[j] = past[j - 1];
-    for (k = 0; k < {channels}; ++k)
-        if ({starts}[k] < {starts}[k + 1]) past[{starts}[k]] = now[k];
-    if (state->steps <= {blind}) ++state->steps;
-}
-
-static inline void @_step(@_state* state, const @_real* u, @_real* y) { @_observe(state, u, 0, y); }
 
 )";
 
-inline constexpr std::string_view c_blend = R"(typedef {real} @_real;
-
-enum { @_inputs = {u_size}, @_outputs = 1 };
-
-typedef struct {
-{states}} @_state;
+inline constexpr std::string_view c_series_steps = R"(typedef struct {
+{fields}} @_state;
 
 static inline void @_reset(@_state* state) {
 {resets}}
 
-/* One step, on the scale that the members learned on. */
-static inline {real} @_scaled_step(@_state* state, const {real}* u, const {real}* measured) {
-    {real} each, mean = 0;
-{steps}    return mean;
-}
-
-static inline void @_observe(@_state* state, const {real}* u, const {real}* measured, {real}* y) {
-    {real} scaled[@_inputs + 1] = {0}, value = measured ? *measured : 0;
+/* Returns 1 if an input is not a value that it can take. */
+static inline int @_scale_inputs(const @_real* u, @_real* signals) {
     long k;
-    for (k = 0; k < @_inputs; ++k) scaled[k] = (u[k] - {means}[k]) / {spreads}[k];
-?transform     value = {transform}(value < {least} ? {least} : value);
-    value = (value - {means}[@_inputs]) / {spreads}[@_inputs];
-    value = {means}[@_inputs] + {spreads}[@_inputs] * @_scaled_step(state, scaled, measured ? &value : 0);
-    *y = {raw};
+    for (k = 0; k < @_inputs; ++k)
+        if (!@_is_finite(u[k]) || @_is_gap(k, u[k])) return 1;
+{input_lines}    (void)signals;
+    return 0;
 }
 
-static inline void @_step(@_state* state, const {real}* u, {real}* y) { @_observe(state, u, 0, y); }
+static inline int @_observe(@_state* state, const @_real* u, const @_real* measured, @_real* y) {
+    @_real signals[{signal_count} + 1] = {0}, scaled[@_outputs] = {0}, mean[@_outputs] = {0};
+    int known[@_outputs] = {0};
+    long k;
+    if (@_scale_inputs(u, signals)) return 1;
+    for (k = 0; k < @_outputs && measured; ++k) {
+        known[k] = !@_is_gap(@_inputs + k, measured[k]);
+        if (known[k] && !@_is_finite(measured[k])) return 1;
+    }
+{scalings}{advances}{predictions}    return 0;
+}
 
-/* Sets the state to that at the end of the rows that the model learned from. */
-static inline void @_resume(@_state* state) {
-    const {real}* row;
-    @_reset(state);
-    for (row = {latest}; row != {latest} + {latest_size}; row += @_inputs + 1) @_scaled_step(state, row, row + @_inputs);
+static inline int @_step(@_state* state, const @_real* u, @_real* y) { return @_observe(state, u, 0, y); }
+
+/* The state as @_states numbers, like a simulator's. */
+static inline void @_get_state(const @_state* state, @_real* x) {
+    long k;
+{gets}}
+
+/* Returns 1 and changes nothing if a number is not finite. */
+static inline int @_set_state(@_state* state, const @_real* x) {
+    long k;
+    for (k = 0; k < @_states; ++k)
+        if (!@_is_finite(x[k])) return 1;
+{sets}    return 0;
+}
+
+?end /* Sets the state to that at the end of the rows that the model learned from. */
+?end static inline void @_resume(@_state* state) {
+?end     long k;
+?end     @_reset(state);
+?end {resumes}}
+
+)";
+
+inline constexpr std::string_view c_series_linearise =
+    R"(/* For small changes about the state and u, the next state is a x + b u and the outputs are c x + d u. The matrices are
+   stored by rows. It takes no step, and returns what @_step would. */
+static inline int @_linearise(const @_state* state, const @_real* u, @_real* a, @_real* b, @_real* c, @_real* d) {
+    @_real signals[{signal_count} + 1] = {0}, mean[@_outputs] = {0}, *matrices[4];
+    long j, k;
+    if (@_scale_inputs(u, signals)) return 1;
+    matrices[0] = a, matrices[1] = b, matrices[2] = c, matrices[3] = d;
+    for (k = 0; k < 4; ++k)
+        for (j = (long)(k < 2 ? (int)@_states : (int)@_outputs) * (k % 2 ? (int)@_inputs : (int)@_states); j > 0; --j) matrices[k][j - 1] = 0;
+{linearisations}{output_slopes}    for (k = 0; k < @_outputs; ++k) {
+        for (j = 0; j < @_states; ++j) c[k * @_states + j] *= mean[k];
+        for (j = 0; j < @_inputs; ++j) d[k * @_inputs + j] *= mean[k];
+    }
+    return 0;
 }
 
 )";
 
-inline void require_exportable(const export_options& options) {
-    require(options.precision != precision::fixed,
-            "a dynamic model feeds its rounding back, so it is not exported in integers: export it in float");
-    require(!options.jacobian, "a dynamic model is exported with no Jacobian; simulator::linearise gives one in C++");
+/// It follows `target_signal`.
+inline constexpr std::string_view c_series_target = R"(static inline @_real @_scaled_{k}(@_real raw) {
+?curve     @_real curved = raw < {least} ? {least} : raw;
+?knee     curved = curved > {knee} ? {knee} : curved;
+?curve     raw = {curve}(curved)
+?knee           + (raw > curved ? (raw - curved) / {knee_slope} : 0)
+?curve         ;
+    return (raw - {mean}) / {spread};
 }
 
-inline std::string system_header(const system_definition& model, const std::string& prefix, precision arithmetic,
-                                 std::string_view comment) {
-    const wiring& wires = model.wires;
-    graph_definition network = model.network;
-    network.scalar = arithmetic == precision::single ? scalar_type::float32 : network.scalar;
-    c_source file{prefix};
-    file.uses_libm(arithmetic == precision::full);
-    file.define({{"single", arithmetic == precision::single}});
-    file.add_once("real", "typedef " + c_type(network.scalar) + " @_real;\n\n");
-    if (!network.operations.empty()) {
-        add_c_network(file, network);
-    }
-    std::vector<std::int64_t> starts;
-    for (const std::size_t start : wires.starts) {
-        starts.push_back(static_cast<std::int64_t>(start));
-    }
-    std::vector<std::int64_t> places; // In the past, or from -1 downwards among the present values.
-    for (const wiring::tap& tap : wires.taps) {
-        places.push_back(tap.lag == 0 ? -1 - static_cast<std::int64_t>(tap.channel)
-                                      : static_cast<std::int64_t>(wires.place(tap)));
-    }
-    file.add(c_system, {{"u_size", wires.inputs},
-                        {"y_size", wires.outputs},
-                        {"past", wires.starts.back()},
-                        {"channels", wires.channels()},
-                        {"computed", wires.computed()},
-                        {"first_error", wires.first_error()},
-                        {"taps", wires.taps.size()},
-                        {"blind", wires.reach(wires.outputs)},
-                        {"starts", file.table("past_starts", "int32_t", starts)},
-                        {"places", file.table("tap_places", "int32_t", places)},
-                        {"network", !network.operations.empty()},
-                        {"bypass", model.bypass.empty() ? "" : file.table("bypass", network.scalar, model.bypass)}});
-    return file.finish(comment);
+/* The prediction, or its derivative. */
+static inline @_real @_raw_{k}(@_real scaled, int derivative) {
+    const @_real value = {mean} + {spread} * scaled;
+!curve ?floor     if (value < 0) return 0;
+!curve     return derivative ? {spread} : value;
+?curve !knee     const @_real curved = value;
+?knee     const @_real curved = value > {curve_knee} ? {curve_knee} : value;
+?curve     const @_real slope = {curve_slope};
+?curve     return {smearing} * (derivative ? {spread} * slope : {on_curve} + (value - curved) * slope);
 }
+
+)";
+
+class c_series {
+public:
+    c_series(const series_columns& columns, const std::filesystem::path& path, const export_options& options,
+             scalar_type full)
+        : m_columns{columns}, m_scalar{options.precision == precision::single ? scalar_type::float32 : full},
+          m_file{c_prefix(path, options.name)} {
+        require(options.precision != precision::fixed,
+                "a dynamic model feeds its rounding back, so it is not exported in integers: export it in float");
+        m_file.uses_libm(options.precision == precision::full);
+        m_file.define({{"single", options.precision == precision::single}, {"jacobian", options.jacobian}});
+    }
+
+    /// `end` is the scaled state that NAME_resume gives.
+    std::string header(const std::vector<system_definition>& members, const std::vector<state_scale>& scales,
+                       const std::optional<std::vector<double>>& end, const std::string& comment) && {
+        m_file.add(
+            "typedef {real} @_real;\n\nenum { @_inputs = {inputs}, @_outputs = {outputs}, @_states = {states} };\n\n",
+            {{"real", c_type(m_scalar)},
+             {"inputs", m_columns.inputs.size()},
+             {"outputs", m_columns.targets.size()},
+             {"states", scales.size()}});
+        add_gap_tests();
+        std::vector<double> origins;
+        std::vector<double> units;
+        for (const state_scale& each : scales) {
+            origins.push_back(each.origin);
+            units.push_back(each.unit);
+        }
+        m_file.define({{"state_origins", m_file.table("state_origins", m_scalar, origins)},
+                       {"state_units", m_file.table("state_units", m_scalar, units)},
+                       {"end", end ? m_file.table("end", m_scalar, *end) : ""}});
+        add_inputs();
+        add_targets();
+        add_members(members);
+        m_file.add(c_series_steps);
+        m_file.add(m_file.has("jacobian") ? c_series_linearise : "");
+        return m_file.finish(comment);
+    }
+
+private:
+    [[nodiscard]] std::string number(double x) const { return "(" + c_number(x, m_scalar) + ")"; }
+
+    /// The targets are numbered after the inputs.
+    void add_gap_tests() {
+        encoding all = m_columns.inputs;
+        for (const target_signal& each : m_columns.targets) {
+            all.push_back({.name = each.name, .missing_codes = each.missing_codes});
+        }
+        m_file.define({{"codes", std::ranges::any_of(
+                                     all, [](const input_column& each) { return !each.missing_codes.empty(); })}});
+        add_c_gaps(m_file, all, m_scalar);
+    }
+
+    void add_inputs() {
+        std::string lines;
+        std::vector<std::int64_t> columns;
+        std::vector<double> slopes;
+        for (const input_signal& each : m_columns.signals) {
+            m_file.define({{"j", columns.size()},
+                           {"k", each.column},
+                           {"mean", number(each.mean)},
+                           {"spread", number(each.spread)},
+                           {"last", m_columns.inputs[each.column].codes() - 1},
+                           {"category", each.category ? text(*each.category) : ""}});
+            lines += m_file.filled(
+                "!category     signals[{j}] = (u[{k}] - {mean}) / {spread};\n"
+                "?category     if (u[{k}] < 0 || u[{k}] > {last} || u[{k}] > (@_real)(long)u[{k}]) return 1;\n"
+                "?category     signals[{j}] = ((@_real)((long)u[{k}] == {category}) - {mean}) / {spread};\n");
+            columns.push_back(static_cast<std::int64_t>(each.column));
+            slopes.push_back(each.category ? 0 : 1 / each.spread);
+        }
+        m_file.define({{"input_lines", lines}, {"signal_count", columns.size()}});
+        if (m_file.has("jacobian")) {
+            m_file.add(c_series_slope, {{"signal_columns", m_file.table("signal_columns", columns)},
+                                        {"signal_slopes", m_file.table("signal_slopes", m_scalar, slopes)}});
+        }
+    }
+
+    void add_targets() {
+        std::string scalings;
+        std::string predictions;
+        std::string slopes;
+        for (std::size_t k = 0; k < m_columns.targets.size(); ++k) {
+            const target_signal& each = m_columns.targets[k];
+            const bool logarithm = each.transform == series_transform::logarithm;
+            const bool curved = each.transform != series_transform::none;
+            const double knee = each.knee.value_or(1);
+            m_file.define({{"k", k},
+                           {"mean", number(each.mean)},
+                           {"spread", number(each.spread)},
+                           {"least", number(curved ? each.least : 0)},
+                           {"smearing", number(each.smearing)},
+                           {"floor", each.non_negative},
+                           {"curve", !curved     ? ""
+                                     : logarithm ? "log$"
+                                                 : "sqrt$"},
+                           {"knee", curved && each.knee ? number(knee) : ""},
+                           {"curve_knee", number(each.transformed(knee))},
+                           {"knee_slope", number(logarithm ? knee : 2 * std::sqrt(knee))},
+                           {"curve_slope", logarithm ? "exp$(curved)" : "curved < 0 ? 0 : 2 * curved"},
+                           {"on_curve", logarithm ? "slope" : "slope * slope / 4"}});
+            m_file.add(with_math(m_file, m_file.filled(c_series_target), m_scalar));
+            scalings += m_file.filled("    if (known[{k}]) scaled[{k}] = @_scaled_{k}(measured[{k}]);\n");
+            predictions += m_file.filled("    y[{k}] = @_raw_{k}(mean[{k}], 0);\n");
+            slopes += m_file.filled("    mean[{k}] = @_raw_{k}(mean[{k}], 1);\n");
+        }
+        m_file.define({{"scalings", scalings}, {"predictions", predictions}, {"output_slopes", slopes}});
+    }
+
+    void add_members(const std::vector<system_definition>& members) {
+        const std::vector<std::pair<std::string_view, std::string_view>> patterns{
+            {"fields", "    @_{m}_state {m};\n"},
+            {"resets", "    @_{m}_reset(&state->{m});\n"},
+            {"advances", "    @_{m}_advance(&state->{m}, signals, scaled + {first_output}, measured ? known + "
+                         "{first_output} : 0, mean + {first_output});\n"},
+            {"gets", "    for (k = 0; k < {state_size}; ++k) x[{first_state} + k] = {state_origins}[{first_state} + k] "
+                     "+ {state_units}[{first_state} + k] * state->{m}.past[k];\n"},
+            {"sets", "    @_{m}_set_state(&state->{m}, x + {first_state}, {state_origins} + {first_state}, "
+                     "{state_units} + {first_state});\n"},
+            {"resumes", "    for (k = 0; k < {state_size}; ++k) state->{m}.past[k] = {end}[{first_state} + k];\n    "
+                        "state->{m}.steps = {settled};\n"},
+            {"linearisations", "    @_{m}_linearise(&state->{m}, signals, mean + {first_output}, matrices);\n"}};
+        std::vector<std::string> lines(patterns.size());
+        std::size_t first_state = 0;
+        for (std::size_t k = 0; k < members.size(); ++k) {
+            m_file.define({{"first_state", first_state}});
+            c_series_member{m_file, members[k], text("member_", k), m_scalar}.write();
+            for (std::size_t j = 0; j < patterns.size(); ++j) {
+                lines[j] += m_file.filled(patterns[j].second);
+            }
+            first_state += members[k].state_size();
+        }
+        for (std::size_t j = 0; j < patterns.size(); ++j) {
+            m_file.define({{patterns[j].first, lines[j]}});
+        }
+    }
+
+    const series_columns& m_columns;
+    scalar_type m_scalar;
+    c_source m_file;
+};
 
 NEURITE_API void export_system(const system_definition& model, const std::filesystem::path& path,
                                const export_options& options) {
-    require_exportable(options);
-    replace_file(path, system_header(model, c_prefix(path, options.name), options.precision,
-                                     text("A dynamic model, exported by neurite.\n", c_system_usage)));
-}
-
-/// Each member is a whole header of its own within the file, which shares its tables when the file does.
-inline void add_c_members(c_source& file, const series_definition& model, const std::string& prefix,
-                          precision arithmetic, scalar_type scalar) {
-    std::string states;
-    std::string resets;
-    std::string steps;
-    for (std::size_t k = 0; k < model.members.size(); ++k) {
-        const series_member& member = model.members[k];
-        system_definition system{member.system};
-        if (member.is_linear()) {
-            system.network.operations.clear();
-        }
-        file.define({{"member", text("member_", k)}, {"weight", c_number(member.weight, scalar)}});
-        file.add(
-            R"(#ifdef @_SHARED
-#define @_{member}_SHARED
-#endif
-#ifdef @_IMPLEMENTATION
-#define @_{member}_IMPLEMENTATION
-#endif
-{header}
-)",
-            {{"header", system_header(system, text(prefix, "_member_", k), arithmetic, "A member of the model.")}});
-        states += file.filled("    @_{member}_state {member};\n");
-        resets += file.filled("    @_{member}_reset(&state->{member});\n");
-        steps +=
-            file.filled("    @_{member}_observe(&state->{member}, u, measured, &each), mean += {weight} * each;\n");
+    series_columns plain;
+    plain.targets.resize(model.wires.outputs);
+    plain.inputs.resize(model.wires.inputs);
+    for (std::size_t k = 0; k < model.wires.inputs; ++k) {
+        plain.signals.push_back({.column = k});
     }
-    file.define({{"states", states}, {"resets", resets}, {"steps", steps}});
+    replace_file(path, c_series{plain, path, options, model.network.scalar}.header(
+                           {model}, std::vector<state_scale>(model.state_size()), std::nullopt,
+                           text("A dynamic model, exported by neurite.\n", c_series_usage)));
 }
 
-} // namespace detail
+/// Says what each input and output is.
+inline std::string c_series_comment(const series_columns& columns) {
+    std::string comment = text("A dynamic model, exported by neurite.\n", c_series_usage);
+    for (std::size_t k = 0; k < columns.inputs.size(); ++k) {
+        const input_column& each = columns.inputs[k];
+        comment += text("\n   u[", k, "] is ", c_string(each.name));
+        if (std::ranges::any_of(columns.signals,
+                                [&](const input_signal& signal) { return signal.column == k && signal.presence; })) {
+            comment += ": 1 where it has a value, and else 0";
+            continue;
+        }
+        for (std::size_t code = 0; code < each.codes(); ++code) {
+            comment += text(code == 0 ? ": " : ", ", code, " for ",
+                            code < each.categories.size() ? c_string(each.categories[code]) : "any other");
+        }
+    }
+    for (std::size_t k = 0; k < columns.targets.size(); ++k) {
+        comment += text("\n   y[", k, "] is ", c_string(columns.targets[k].name));
+    }
+    return comment;
+}
+
+} // namespace detail::series
 
 NEURITE_API void export_header(const series_model& model, const std::filesystem::path& path,
                                const export_options& options) {
-    using detail::series_transform;
-    using detail::text;
-    detail::require_exportable(options);
-    const detail::series_definition& definition = model.definition();
-    const detail::signal_column& target = definition.columns.target;
-    const bool single = options.precision == precision::single;
-    const scalar_type scalar = single ? scalar_type::float32 : scalar_type::float64;
-    const std::string prefix = detail::c_prefix(path, options.name);
-    detail::c_source file{prefix};
-    file.uses_libm(!single || target.transform != series_transform::none);
-    detail::add_c_members(file, definition, prefix, options.precision, scalar);
-
-    std::string comment =
-        text("A dynamic model of ", detail::c_string(target.name), ", exported by neurite.\n", detail::c_system_usage);
-    std::vector<double> means;
-    std::vector<double> spreads;
-    for (const detail::signal_column& each : definition.columns.inputs) {
-        comment += text("\n   u[", means.size(), "] is ", detail::c_string(each.name), ".");
-        means.push_back(each.mean);
-        spreads.push_back(each.spread);
+    const detail::series::series_definition& definition = model.definition();
+    definition.require_no_explosion();
+    std::vector<detail::series::system_definition> members;
+    for (const detail::series::series_member& each : definition.members) {
+        detail::series::system_definition& member = members.emplace_back(each.system);
+        member.weights = each.weights;
+        member.first_output = each.first_target;
+        if (each.is_linear()) {
+            member.network.operations.clear();
+        }
     }
-    means.push_back(target.mean);
-    spreads.push_back(target.spread);
-    const char* const suffix = single ? "f" : "";
-    if (target.transform == series_transform::logarithm) {
-        file.define({{"transform", text("log", suffix)}, {"raw", text("exp", suffix, "(value)")}});
-    } else if (target.transform == series_transform::square_root) {
-        file.define({{"transform", text("sqrt", suffix)}, {"raw", std::string{"value < 0 ? 0 : value * value"}}});
-    } else {
-        file.define({{"raw", std::string{"value"}}});
-    }
-    const matrix<double>& latest = definition.latest;
-    file.add(
-        detail::c_blend,
-        {{"real", detail::c_type(scalar)},
-         {"u_size", definition.columns.inputs.size()},
-         {"least", detail::c_number(target.least, scalar)},
-         {"means", file.table("means", scalar, means)},
-         {"spreads", file.table("spreads", scalar, spreads)},
-         {"latest", file.table("latest", scalar, std::vector<double>(latest.data(), latest.data() + latest.size()))},
-         {"latest_size", latest.size()}});
-    detail::replace_file(path, file.finish(comment));
+    detail::replace_file(path, detail::series::c_series{definition.columns, path, options, scalar_type::float64}.header(
+                                   members, detail::series::state_scales(definition), definition.ends.back().state,
+                                   detail::series::c_series_comment(definition.columns)));
 }
 
 } // namespace neurite

@@ -6,34 +6,39 @@
 #include <neurite/io/plot/chart.hpp>
 #include <neurite/io/plot/page.hpp>
 #include <neurite/series/model.hpp>
+#include <neurite/series/trajectory.hpp>
 #include <neurite/table/table.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <filesystem>
 #include <numeric>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
 namespace neurite {
-namespace detail {
+namespace detail::series {
 
-inline std::vector<double> column_at(const matrix<double>& all, std::size_t k) {
-    std::vector<double> values(all.shape()[0]);
-    for (std::size_t row = 0; row < values.size(); ++row) {
-        values[row] = all(row, k);
-    }
+inline void require_target(const series_model& model, std::size_t target) {
+    require(target < model.targets().size(), "the model has ", counted(model.targets().size(), "target"),
+            ", so there is no target ", target, " (counting from 0)");
+}
+
+/// One column of some rows of a matrix.
+inline std::vector<double> cells_of(const matrix<double>& all, std::span<const std::size_t> rows, std::size_t column) {
+    std::vector<double> values(rows.size());
+    std::ranges::transform(rows, values.begin(), [&](std::size_t row) { return all(row, column); });
     return values;
 }
 
-/// Measured values, and then the rows of `predicted` from `first` in their band. Step 0 is the last measured.
-inline plot plot_outlook(const char* title, const std::string& name, const std::vector<double>& measured,
-                         const matrix<double>& predicted, const prediction_intervals& band, std::size_t first,
-                         double level) {
-    const auto rest = [&](const matrix<double>& all) {
-        return std::vector<double>(all.data() + first, all.data() + all.size());
-    };
+/// Measured values, and then some rows of `predicted` in their band. Step 0 is the last measured.
+inline plot plot_outlook(const char* title, const series_model& model, std::size_t target,
+                         const std::vector<double>& measured, const matrix<double>& predicted,
+                         const prediction_intervals& band, std::span<const std::size_t> rows, double level) {
+    const auto rest = [&](const matrix<double>& all) { return cells_of(all, rows, target); };
+    const std::string name = model.targets()[target];
     const std::vector<double> low = rest(band.low);
     const std::vector<double> high = rest(band.high);
     std::vector<double> before(measured.size());
@@ -52,11 +57,13 @@ inline plot plot_outlook(const char* title, const std::string& name, const std::
     return std::move(chart).finish();
 }
 
-inline plot plot_free_run(const series_model& model) {
-    const auto column = [&](std::size_t k) { return column_at(model.record().free_run, k); };
+inline plot plot_free_run(const series_model& model, std::size_t target) {
+    const auto column = [&](std::size_t k) {
+        return svg::column_of(rows_of(model.record().free_run), k == 0 ? 0 : (3 * target) + k);
+    };
     svg::chart chart{"A free run on the held-out rows",
                      {"steps ahead", column(0), svg::spacing::whole},
-                     {model.target(), svg::joined(svg::joined(column(1), column(2)), column(3))},
+                     {model.targets()[target], svg::joined(svg::joined(column(1), column(2)), column(3))},
                      {{"measured", svg::ink}, {"model", svg::colour(0)}, {"linear model", svg::colour(1), true}},
                      {780, 360}};
     chart.curve(column(0), column(1), svg::ink);
@@ -65,13 +72,13 @@ inline plot plot_free_run(const series_model& model) {
     return std::move(chart).finish();
 }
 
-inline plot plot_horizons(const series_record& record) {
+inline plot plot_horizons(const series_record& record, std::size_t target) {
     std::vector<double> steps;
     std::vector<double> model;
     std::vector<double> linear;
     std::vector<double> naive;
     for (const horizon_errors& each : record.errors) {
-        if (each.steps > 0) {
+        if (each.steps > 0 && each.target == target) {
             steps.push_back(static_cast<double>(each.steps));
             model.push_back(each.model);
             linear.push_back(each.linear);
@@ -90,43 +97,58 @@ inline plot plot_horizons(const series_record& record) {
     return std::move(chart).finish();
 }
 
-} // namespace detail
+} // namespace detail::series
 
-/// The last values that a model learned from, and its forecast with intervals of this level.
-/// @throws error as `series_model::intervals` does.
-inline plot plot_forecast(const series_model& model, std::size_t steps, double level = 0.9) {
+/// A target's forecast with intervals of this level, after the last values that the model learned from if it has just
+/// been fitted. Of several groups it shows the last.
+/// @throws error as `series_model::intervals` does, or if there is no such target.
+inline plot plot_forecast(const series_model& model, std::size_t steps, double level = 0.9, std::size_t target = 0) {
     constexpr std::size_t least_shown = 48;
+    detail::series::require_target(model, target);
     const auto band = model.intervals(steps, level);
-    std::vector<double> latest = detail::column_at(model.definition().latest, 0);
+    std::vector<double> latest = model.latest().empty() ? std::vector<double>{} : model.latest()[target];
     const std::size_t shown = std::min<std::size_t>(latest.size(), std::max<std::size_t>(3 * steps, least_shown));
     latest.erase(latest.begin(), latest.end() - static_cast<std::ptrdiff_t>(shown));
-    for (double& value : latest) {
-        value = model.definition().columns.target.raw(value);
-    }
-    return detail::plot_outlook("Forecast", model.target(), latest, model.forecast(steps), band, 0, level);
+    const std::vector<std::size_t> rows = detail::indices(band.low.shape()[0]);
+    return detail::series::plot_outlook("Forecast", model, target, latest, model.forecast(steps), band,
+                                        std::span{rows}.last(steps), level);
 }
 
-/// The history in some rows, and the simulation of the rest with intervals of this level.
-/// @throws error as `series_model::intervals` does.
+/// A target's history in some rows, and the simulation of the rest with intervals of this level. Of several groups it
+/// shows the last.
+/// @throws error as `series_model::intervals` does, or if there is no such target.
 inline plot plot_simulation(const series_model& model, const table& rows, double level = 0.9,
-                            std::size_t history = series_model::whole_history) {
+                            std::size_t history = series_model::whole_history, std::size_t target = 0) {
+    detail::series::require_target(model, target);
+    detail::require(rows.rows() > 0, "there are no rows to plot");
     const matrix<double> all = model.simulate(rows, history);
-    const std::size_t known = std::min<std::size_t>(model.history_in(rows), history);
-    return detail::plot_outlook("Simulation", model.target(), {all.data(), all.data() + known}, all,
-                                model.intervals(rows, level, history), known, level);
+    const detail::series::simulation read{model.definition(), rows, history};
+    const std::span<const std::size_t> in_order{read.records().back().rows};
+    const std::size_t known = read.histories().back();
+    return detail::series::plot_outlook("Simulation", model, target,
+                                        detail::series::cells_of(all, in_order.first(known), target), all,
+                                        model.intervals(rows, level, history), in_order.subspan(known), level);
 }
 
 /// One HTML page that needs no other file and runs no script: the summary, how the model did on held-out rows and, if
-/// it has no inputs, a forecast.
+/// it has no inputs, a forecast. Only that of a model that has just been fitted shows any of its record.
 /// @throws error if the file cannot be written.
 inline void save_report(const series_model& model, const std::filesystem::path& path) {
     constexpr std::size_t least_steps = 12;
-    detail::html_page page{"A dynamic model of " + detail::cited(model.target()), model.summary()};
-    page.add("On rows that it had not trained on",
-             detail::plot_free_run(model).svg + detail::plot_horizons(model.record()).svg);
-    if (model.inputs().empty()) {
-        page.add("What comes next",
-                 plot_forecast(model, std::max<std::size_t>(least_steps, 2 * model.record().season)).svg);
+    detail::html_page page{"A dynamic model of " + detail::listed(model.targets()), model.summary()};
+    std::string judged;
+    std::string forecasts;
+    for (std::size_t k = 0; k < model.targets().size(); ++k) {
+        judged += (model.record().free_run.size() > 0 ? detail::series::plot_free_run(model, k).svg : "") +
+                  detail::series::plot_horizons(model.record(), k).svg;
+        if (model.inputs().empty()) {
+            forecasts +=
+                plot_forecast(model, std::max<std::size_t>(least_steps, 2 * model.record().season), 0.9, k).svg;
+        }
+    }
+    page.add("On rows that it had not trained on", judged);
+    if (!forecasts.empty()) {
+        page.add("What comes next", forecasts);
     }
     detail::replace_file(path, std::move(page).finish());
 }
