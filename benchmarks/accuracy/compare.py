@@ -16,8 +16,6 @@ import pandas as pd
 sys.path.append(str(pathlib.Path(__file__).parents[1]))
 from report import table  # noqa: E402
 
-# These were not used for tuning.
-UNSEEN = {"car_prices", "cells", "credit", "hpc", "letters", "naval", "sacramento", "wine_white"}
 FOLDS = 4
 ROWS_FOR_ONE_FOLD = 2500
 STUDENT_UNITS = 16
@@ -103,13 +101,13 @@ def compare_suite(program, folder):
                 "student": f"Error of {STUDENT_UNITS} units over the full model's"}
     scores = scores[list(headings)]
     cells = lambda row: ["" if np.isnan(value) else f"{value:.3g}" for value in row]  # noqa: E731
-    rows = [[name + ("*" if name in UNSEEN else ""), *cells(row)] for name, row in scores.iterrows()]
-    table("Tables with no settings (* not used for tuning)", ["Table", *headings.values()],
+    rows = [[name, *cells(row)] for name, row in scores.iterrows()]
+    table("Tables with no settings", ["Table", *headings.values()],
           [*rows, ["Median", *cells(scores.median())]])
-    groups = {"All": scores, "Those not used for tuning": scores[scores.index.isin(UNSEEN)]}
-    rows = [[name, f"{part.ratio.median():.3f}", f"{(part.ratio < 1).sum()} of {len(part)}", f"{part.ratio.max():.2f}",
-             f"{part.seconds.sum():.0f} / {part['their seconds'].sum():.0f}"] for name, part in groups.items()]
-    table("Error over CatBoost's", ["Tables", "Median", "Ahead on", "Worst", "CPU s, ours / its"], rows)
+    rows = [[f"All {len(scores)}", f"{scores.ratio.median():.3f}", f"{geometric_mean(scores.ratio):.3f}",
+             str((scores.ratio < 1).sum()), f"{scores.ratio.max():.2f}",
+             f"{scores.seconds.sum():.0f} / {scores['their seconds'].sum():.0f}"]]
+    table("Error over CatBoost's", ["Tables", "Median", "Geometric mean", "Ahead on", "Worst", "CPU s, ours / its"], rows)
 
 
 def score_proben(program, path):

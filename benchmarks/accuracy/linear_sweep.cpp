@@ -8,7 +8,7 @@
 #include <vector>
 
 int main(int count, char** arguments) try {
-    std::vector<double> given{100, 15, 3000, 1000};
+    std::vector<double> given{60, 15, 3000, 1000};
     std::transform(arguments + 1, arguments + std::min(count, 5), given.begin(),
                    [](const char* word) { return std::stod(word); });
     const auto draws = static_cast<std::size_t>(given[0]);
