@@ -3,6 +3,8 @@
 
 #include "../../tests/series/drawn.hpp"
 
+#include <neurite/series/model.hpp>
+
 #include <cstddef>
 #include <cstdio>
 #include <string>
