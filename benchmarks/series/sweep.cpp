@@ -1,5 +1,5 @@
-// [DRAWS_OF_EACH [EFFORT]]: fits drawn series and plants, runs each for 20 times its record, and prints the table of
-// docs/series.md. It fails if any runs away.
+// [DRAWS_OF_EACH [FIRST_KIND]]: fits drawn series and plants, runs each for 20 times its record, and prints the table
+// of docs/series.md. It fails if any runs away.
 
 #include "../../tests/series/drawn.hpp"
 
@@ -13,13 +13,15 @@
 int main(int count, char** arguments) {
     constexpr std::size_t most_rows = 3000;
     constexpr std::size_t most_plant_rows = 600;
+    constexpr double plants_effort = 0.05;   // At the default they would take half an hour.
     constexpr std::size_t first_seed = 1000; // Those below were in view while the search was made.
     const std::size_t draws = count > 1 ? std::stoul(arguments[1]) : 200;
-    const double effort = count > 2 ? std::stod(arguments[2]) : 1;
+    const std::size_t first_kind = count > 2 ? std::stoul(arguments[2]) : 0;
     std::size_t all_away = 0;
     std::puts("| Kind | Ran away | 90% intervals cover, over 12 steps | Over the whole run |\n|---|---|---|---|");
-    for (std::size_t k = 0; k < drawn::kind_names.size(); ++k) {
+    for (std::size_t k = first_kind; k < drawn::kind_names.size(); ++k) {
         const auto kind = static_cast<drawn::kind>(k);
+        const double effort = drawn::is_plant(kind) ? plants_effort : 1;
         std::size_t away = 0;
         double near = 0;
         double far = 0;

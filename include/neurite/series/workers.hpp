@@ -28,7 +28,7 @@ struct series_workers {
     template <executor Executor>
     explicit series_workers(const Executor& executor)
         : run{runner_on(executor)}, sum{[&executor](std::span<double> numbers) { executor.sum(numbers); }},
-          together{[&executor](const std::function<void()>& f) { detail::together(executor, f); }} {
+          together{[&executor](const std::function<void()>& f) { detail::together(executor, std::cref(f)); }} {
         if constexpr (requires { executor.rank(); }) {
             rank = executor.rank();
             processes = static_cast<std::size_t>(total(executor, 1));

@@ -39,7 +39,7 @@ inline std::string csv_text(std::string_view words) {
 /// A date, in local time and with its offset from UTC if its column came with those.
 inline std::string stamp_text(const column& from, std::size_t row) {
     const std::vector<std::int16_t>& offsets = from.source.utc_offsets;
-    const std::string local = date_text(from.numbers[row] + from.source.utc_offset(row));
+    std::string local = date_text(from.numbers[row] + from.source.utc_offset(row));
     if (offsets.empty()) {
         return local;
     }
