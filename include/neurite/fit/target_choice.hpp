@@ -46,14 +46,14 @@ NEURITE_COLD inline std::vector<std::string> classes_of(const column& target, st
 NEURITE_COLD inline column screened_target(const table& data, const column& target, const other_columns& others,
                                            bool keep_outliers, std::vector<double>& codes,
                                            std::vector<std::string>& notes) {
-    far_values far = unexplained_values(target, true, others);
+    far_values distant = unexplained_values(target, true, others);
     if (keep_outliers) {
-        far.outliers.clear();
+        distant.outliers.clear();
     }
-    note_far_values(data, target, far, "it is not trained on", notes);
-    codes = far.codes;
+    note_far_values(data, target, distant, "it is not trained on", notes);
+    codes = distant.codes;
     column screened = target;
-    std::ranges::replace_if(screened.numbers, [&](double y) { return far.holds(y); }, not_a_number());
+    std::ranges::replace_if(screened.numbers, [&](double y) { return distant.holds(y); }, not_a_number());
     screened.source.spelling_of.clear();
     return screened;
 }

@@ -43,7 +43,7 @@ struct series_member {
         const wiring wires = system.wiring();
         std::size_t dead_time = 0;
         for (const std::vector<std::size_t>& each : system.lags().inputs) {
-            dead_time = each.empty() ? dead_time : std::max<std::size_t>(dead_time, std::ranges::min(each));
+            dead_time = each.empty() ? dead_time : std::max<std::size_t>(dead_time, (std::ranges::min)(each));
         }
         const std::size_t lagged = wires.states > 0 ? wires.computed_past() : wires.reach(wires.outputs);
         return system.filter() || wires.states > 0 ? dead_time + std::min<std::size_t>(lagged, telling_steps)

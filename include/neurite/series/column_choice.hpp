@@ -90,13 +90,13 @@ private:
     /// A spike or a spell at rest is part of a signal, however far it is from the rest. So of the values that nothing
     /// explains, only those that no measurement gives are gaps.
     std::vector<double> codes_in(const column& cells, bool target) {
-        far_values far = unexplained_values(cells, target, m_others);
-        const auto is_measurement = [&](double x) { return !looks_like_code(x) && !far.is_absurd(x); };
-        std::erase_if(far.codes, [&](double x) { return is_measurement(x) && (x >= 0 || far.low < 0); });
-        std::erase_if(far.outliers, is_measurement);
-        note_far_values(m_rows, cells, far, "it is taken as missing", m_notes);
-        far.codes.insert(far.codes.end(), far.outliers.begin(), far.outliers.end());
-        return far.codes;
+        far_values distant = unexplained_values(cells, target, m_others);
+        const auto is_measurement = [&](double x) { return !looks_like_code(x) && !distant.is_absurd(x); };
+        std::erase_if(distant.codes, [&](double x) { return is_measurement(x) && (x >= 0 || distant.low < 0); });
+        std::erase_if(distant.outliers, is_measurement);
+        note_far_values(m_rows, cells, distant, "it is taken as missing", m_notes);
+        distant.codes.insert(distant.codes.end(), distant.outliers.begin(), distant.outliers.end());
+        return distant.codes;
     }
 
     void add_target(const column& cells) {

@@ -26,7 +26,7 @@ struct error_curve {
         require(steps.size() >= 2 && steps.size() == spreads.size() && steps.front() == 1 &&
                     std::ranges::adjacent_find(steps, std::greater_equal{}) == steps.end(),
                 "the steps of the errors' spreads must rise from 1");
-        require(std::ranges::min(spreads) >= 0 && spreads.back() >= spreads[spreads.size() - 2],
+        require((std::ranges::min)(spreads) >= 0 && spreads.back() >= spreads[spreads.size() - 2],
                 "the errors' spreads must not be negative, nor end by falling");
     }
 

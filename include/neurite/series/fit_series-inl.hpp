@@ -62,7 +62,7 @@ public:
         const series_search_result found =
             series_search{m_records, columns().targets, calendar, m_asked, workers, m_record.notes}.run();
         m_model.members = found.all.final;
-        m_record.season = std::ranges::max(found.seasons);
+        m_record.season = (std::ranges::max)(found.seasons);
         m_record.networks = found.all.networks;
         m_record.form = found.all.form;
         const uncertainty errors{m_records, found.all, found.horizon};

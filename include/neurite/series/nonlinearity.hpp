@@ -84,7 +84,7 @@ inline void confine(series_member& member, std::span<const recording> records, b
 /// the record ever did.
 inline bool stays_near(const series_member& member, const recording& record, bool integrates) {
     constexpr double larger = 1.2;
-    constexpr double far = 3; // Times the largest output.
+    constexpr double farthest = 3; // Times the largest output.
     constexpr std::size_t starts = 3;
     constexpr std::size_t history = 500;
     constexpr std::size_t most_steps = 6000;
@@ -106,7 +106,7 @@ inline bool stays_near(const series_member& member, const recording& record, boo
             const double* const then = u[(first + (4 * u.count) - 1 - t) % u.count];
             std::transform(then, then + u.columns, inputs.begin(), [](double each) { return larger * each; });
             for (const double output : run.advance(inputs.data(), nullptr)) {
-                if (!is_finite(output) || std::abs(output) > (far * largest) + (drift * static_cast<double>(t))) {
+                if (!is_finite(output) || std::abs(output) > (farthest * largest) + (drift * static_cast<double>(t))) {
                     return false;
                 }
             }

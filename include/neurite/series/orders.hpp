@@ -133,7 +133,7 @@ inline bool inputs_help(std::span<const recording> records, const std::vector<st
         own.outputs[0].insert(own.outputs[0].end(), {season, season + 1});
     }
     const arx_comparison models{records,
-                                std::max<std::size_t>(own.outputs[0].back(), std::ranges::max(delays) + order)};
+                                std::max<std::size_t>(own.outputs[0].back(), (std::ranges::max)(delays) + order)};
     if (models.rows() == 0) {
         return true;
     }

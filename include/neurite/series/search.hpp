@@ -56,7 +56,7 @@ public:
             m_found.seasons.push_back(m_asked.season ? *m_asked.season : own_season(one));
             driven.push_back(!m_delays.empty() && inputs_help(one.all, m_delays, m_found.seasons.back()));
         }
-        m_found.horizon = horizon_for(std::ranges::max(m_found.seasons));
+        m_found.horizon = horizon_for((std::ranges::max)(m_found.seasons));
         std::optional<search_result> plant;
         if (!m_delays.empty() || m_records.outputs() > 1) {
             plant_search search{m_records, m_delays, m_delays.empty() ? std::optional{m_found.horizon} : std::nullopt,
@@ -109,7 +109,7 @@ private:
     /// signals that drift fit each other by chance.
     std::optional<search_result> better_than(const std::optional<search_result>& plant, std::size_t k, bool driven) {
         constexpr double clearly = 1.5;
-        constexpr double far = 4;
+        constexpr double vastly = 4;
         constexpr double slightly = 1.1;
         constexpr std::size_t longest_run = 2000;
         constexpr std::size_t origins = 8;
@@ -136,7 +136,7 @@ private:
                 best->form += ", with a regression on the inputs";
             }
         }
-        const double handicap = m_delays.empty() ? 1 / slightly : driven ? clearly : 1 / far;
+        const double handicap = m_delays.empty() ? 1 / slightly : driven ? clearly : 1 / vastly;
         if (handicap * single.error(single.predictions(alone.chosen)) >= least) {
             return best;
         }

@@ -45,8 +45,8 @@ inline series_transform likeliest_transform(const std::vector<recording>& raw, s
     if (values.empty()) {
         return series_transform::none;
     }
-    const double lowest = std::ranges::min(values);
-    const double highest = std::ranges::max(values);
+    const double lowest = (std::ranges::min)(values);
+    const double highest = (std::ranges::max)(values);
     if (lowest < 0 || lowest == highest ||
         static_cast<double>(std::ranges::count(values, 0.0)) > common * static_cast<double>(values.size())) {
         return series_transform::none;

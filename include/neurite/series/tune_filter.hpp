@@ -45,7 +45,7 @@ public:
         std::vector<double> errors(m_changes.begin(), m_changes.begin() + static_cast<std::ptrdiff_t>(m_wires.outputs));
         errors = one_step_errors(with_noise(1, errors));
         std::optional<kalman_filter> chosen;
-        double least = std::numeric_limits<double>::max() / hopeless;
+        double least = (std::numeric_limits<double>::max)() / hopeless;
         for (const double ratio : ratios) {
             const kalman_filter filter = with_noise(ratio, errors);
             const std::vector<double> now = one_step_errors(filter);

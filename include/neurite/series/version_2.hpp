@@ -164,9 +164,10 @@ private:
             for (blend_stepper::part& each : run.parts()) {
                 const double y = each.run.advance(rows[row], rows[row] + rows.columns - 1)[0];
                 const double outside = std::max<double>(low - y, y - high);
-                const bool far = !is_finite(y) || (outside > high - low && each.weights[0] * outside > spreads.front());
-                made.explodes =
-                    made.explodes || (far && row + last_steps >= rows.count && 2 * row >= rows.count && high > low);
+                const bool exploded =
+                    !is_finite(y) || (outside > high - low && each.weights[0] * outside > spreads.front());
+                made.explodes = made.explodes ||
+                                (exploded && row + last_steps >= rows.count && 2 * row >= rows.count && high > low);
             }
         }
         made.ends[0].state = run.state();

@@ -77,8 +77,8 @@ inline void calibrate_numbers(input_column& input, std::vector<double> values, b
     input.whole = std::ranges::all_of(values, is_whole);
     const double typical = input.whole ? std::round(typical_of(values)) : typical_of(values);
     input.low = input.high = input.typical = input.is_missing(typical) ? median_of(values) : typical;
-    widen_range(input, std::ranges::min(values));
-    widen_range(input, std::ranges::max(values));
+    widen_range(input, (std::ranges::min)(values));
+    widen_range(input, (std::ranges::max)(values));
     input.bend = 0;
     if (input.scale.spread == 0) {
         return;

@@ -186,14 +186,14 @@ private:
         constexpr double quarter = 92;
         constexpr double years_of_a_month = 28;
         const std::vector<value_count> sorted = distinct_values(days);
-        std::size_t near = 0;
+        std::size_t close = 0;
         for (std::size_t k = 1; k < sorted.size(); ++k) {
-            near += sorted[k].value - sorted[k - 1].value <= quarter ? 1U : 0U;
+            close += sorted[k].value - sorted[k - 1].value <= quarter ? 1U : 0U;
         }
         const bool fills_a_month =
             calendar_date(sorted.front().value).year() == std::chrono::year{2001} &&
             static_cast<int>(calendar_date(sorted.back().value).year()) >= 2000 + years_of_a_month;
-        return 10 * near >= 9 * (sorted.size() - 1) && !fills_a_month;
+        return 10 * close >= 9 * (sorted.size() - 1) && !fills_a_month;
     }
 
     /// Whether a column is named as a part of the calendar, and has the values of one.

@@ -172,8 +172,8 @@ private:
     }
 
     void add_quantity(const column& from) const {
-        const auto is_gap = [far = find_far_values(from.numbers, false)](double x) {
-            return !is_finite(x) || (far.holds(x) && (looks_like_code(x) || far.is_absurd(x)));
+        const auto is_gap = [distant = find_far_values(from.numbers, false)](double x) {
+            return !is_finite(x) || (distant.holds(x) && (looks_like_code(x) || distant.is_absurd(x)));
         };
         std::vector<double> present = from.numbers;
         std::erase_if(present, is_gap);

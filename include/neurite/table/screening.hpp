@@ -60,12 +60,13 @@ NEURITE_COLD inline bool lie_on_trend(const column& from, const row_list& far_ro
 /// rows that look like a code must be told apart almost without fail, and a negative code or a date is no plateau.
 NEURITE_COLD inline far_values unexplained_values(const column& from, bool target, const other_columns& others) {
     constexpr double almost_all = 0.95;
-    far_values far = find_far_values(from.numbers, target);
-    row_list bulk = indices(far.size() > 0 ? from.size() : 0);
-    std::erase_if(bulk, [&](std::size_t row) { return !is_finite(from.numbers[row]) || far.holds(from.numbers[row]); });
+    far_values distant = find_far_values(from.numbers, target);
+    row_list bulk = indices(distant.size() > 0 ? from.size() : 0);
+    std::erase_if(bulk,
+                  [&](std::size_t row) { return !is_finite(from.numbers[row]) || distant.holds(from.numbers[row]); });
     generator random;
     bulk = sample_of(bulk, other_columns::most_rows, random);
-    const auto explained = [&, all = far](double x, std::vector<double> alike) {
+    const auto explained = [&, all = distant](double x, std::vector<double> alike) {
         std::erase_if(alike, [&](double other) { return (other < all.low) != (x < all.low); });
         const auto rows_of = [&](const auto& values) {
             return sample_of(rows_holding(from, values), other_columns::most_rows, random);
@@ -79,33 +80,33 @@ NEURITE_COLD inline far_values unexplained_values(const column& from, bool targe
                (found.share > almost_all || (!code && found.z > significant));
     };
     const auto keep_if = [&](bool is_data, double x) {
-        far.low = is_data ? std::min<double>(far.low, x) : far.low;
-        far.high = is_data ? std::max<double>(far.high, x) : far.high;
+        distant.low = is_data ? std::min<double>(distant.low, x) : distant.low;
+        distant.high = is_data ? std::max<double>(distant.high, x) : distant.high;
     };
-    for (const double x : far.codes) {
+    for (const double x : distant.codes) {
         keep_if(explained(x, {x}), x);
     }
-    for (const double x : far.outliers) { // Those of one end are told apart together.
-        keep_if(explained(x, far.outliers), x);
+    for (const double x : distant.outliers) { // Those of one end are told apart together.
+        keep_if(explained(x, distant.outliers), x);
     }
-    const auto is_data = [&](double x) { return x >= far.low && x <= far.high; };
-    std::erase_if(far.codes, is_data);
-    std::erase_if(far.outliers, is_data);
-    return far;
+    const auto is_data = [&](double x) { return x >= distant.low && x <= distant.high; };
+    std::erase_if(distant.codes, is_data);
+    std::erase_if(distant.outliers, is_data);
+    return distant;
 }
 
 /// A note for a column's codes, and one that names the lines of its outliers and ends in `remedy`. An outlier may be
 /// somebody's true value, so it is not quoted.
-NEURITE_COLD inline void note_far_values(const table& data, const column& from, const far_values& far,
+NEURITE_COLD inline void note_far_values(const table& data, const column& from, const far_values& distant,
                                          const char* remedy, std::vector<std::string>& notes) {
-    for (const double x : far.codes) {
+    for (const double x : distant.codes) {
         notes.push_back(text("In ", cited(from.name), ", ",
                              from.type == column_type::date ? date_text(x) : column::plain_text(x),
                              " is taken as a code for missing, since it is in ", rows_holding(from, {x}).size(),
                              " rows, far from all other values, and no other column explains it"));
     }
     std::string places;
-    for (const std::size_t row : rows_holding(from, far.outliers)) {
+    for (const std::size_t row : rows_holding(from, distant.outliers)) {
         places += text(places.empty() ? "" : ", ", data.place(row));
     }
     if (!places.empty()) {

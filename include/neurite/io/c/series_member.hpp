@@ -272,7 +272,7 @@ private:
     void define_filter(kalman_filter filter) {
         constexpr double least_float_noise = 1e-5;
         const double factor = m_scalar == scalar_type::float32
-                                  ? std::max<double>(least_float_noise / std::ranges::min(filter.noise), 1)
+                                  ? std::max<double>(least_float_noise / (std::ranges::min)(filter.noise), 1)
                                   : 1;
         for (std::vector<double>* const variances : {&filter.noise, &filter.process}) {
             std::ranges::transform(*variances, variances->begin(), [=](double each) { return factor * each; });
