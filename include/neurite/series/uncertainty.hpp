@@ -224,7 +224,7 @@ private:
         variances.resize(m_steps.size(), settled);
         const double errors = independent_errors(k, own, rows);
         const double slope_variance = 12 * settled / errors / (rows * rows); // Of a line that is fitted to the errors.
-        const double drift = own.integrates ? 2 * slope_variance : 0;        // The gain is as unsure as the constant.
+        const double drift = own.integrates ? 3 * slope_variance : 0;        // The gain and the lag are unsure too.
         for (std::size_t band = 0; band < m_steps.size(); ++band) {
             const double beyond = std::max<double>(m_steps[band] - m_steps[last], 0);
             variances[band] += (growth * beyond) + (drift * m_steps[band] * m_steps[band]);
