@@ -41,7 +41,9 @@ struct series_workers {
     void require_same(double checksum, const char* otherwise) const {
         double first = rank == 0 ? checksum : 0;
         sum({&first, 1});
-        together([&] { require(first == checksum || processes == 1, otherwise); });
+        double others = first == checksum ? 0 : 1;
+        sum({&others, 1});
+        require(others == 0, otherwise);
     }
 
     static constexpr const char* rounding_differs =
