@@ -117,7 +117,7 @@ inline std::vector<std::size_t> dead_times(std::span<const recording> records) {
             ++first;
         }
         delays[k] = first;
-        read.inputs[k] = lags_from(first, others);
+        read.inputs[k] = lags_from(std::min<std::size_t>(first, most), others); // Within the rows' reach.
     }
     return delays;
 }
