@@ -170,7 +170,7 @@ private:
 };
 
 void name_unusual_rows(const nn::model<>& model, const nn::table& rows, bool fill_gaps) {
-    const auto usable = nn::detail::read_usable_rows(model.columns(), rows, fill_gaps);
+    const auto usable = nn::detail::tables::read_usable_rows(model.columns(), rows, fill_gaps);
     const std::vector<std::size_t> unusual = model.unusual_rows(usable.samples);
     row_warnings warnings{"unlike the training rows"};
     for (std::size_t k = 0; k < usable.rows.size(); ++k) {

@@ -24,7 +24,7 @@ double nanoseconds_for_one(const nn::model<>& model, const nn::table& rows) {
     constexpr std::size_t most_rows = 100;
     constexpr int passes = 20;
     const std::size_t count = std::min<std::size_t>(rows.rows(), most_rows);
-    const nn::matrix<double> samples = nn::detail::read_usable_rows(model.columns(), rows, true).samples;
+    const nn::matrix<double> samples = nn::detail::tables::read_usable_rows(model.columns(), rows, true).samples;
     std::vector<double> y(model.outputs());
     auto least = std::chrono::steady_clock::duration::max();
     for (int pass = 0; pass < passes; ++pass) {

@@ -37,7 +37,7 @@ void time_function(const std::string& name, const Function& function) {
 /// As a model of the concrete table is: eight numbers, of which some may be skewed, and a target that is not negative.
 template <nn::any_network Net>
 nn::model_data as_model(const Net& net, std::size_t skewed) {
-    nn::graph_definition function = nn::detail::definition_of(net);
+    nn::graph_definition function = nn::detail::graphs::definition_of(net);
     for (std::size_t k = 0; k < inputs; ++k) {
         function.columns.push_back(
             {.name = std::to_string(k), .high = 4, .bend = k < skewed ? 0.5 : 0, .scale = {2, 1.2}});

@@ -59,9 +59,9 @@ TEST_CASE("intervals survive a file, and have columns of their own") {
 
 TEST_CASE("a new error passes the k-th least of n with a chance of 1 - k / (n + 1)") {
     const std::vector<double> errors{1, 2, 3, 4, 5, 6, 7, 8, 9};
-    CHECK(nn::detail::conformal_quantile(errors, 9, 0.5) == test::near(5));
-    CHECK(nn::detail::conformal_quantile(errors, 9, 0.9) == test::near(9));
-    CHECK(nn::detail::conformal_quantile(errors, 9, 0.99) == test::near(18)); // An exponential tail.
+    CHECK(nn::detail::fitting::conformal_quantile(errors, 9, 0.5) == test::near(5));
+    CHECK(nn::detail::fitting::conformal_quantile(errors, 9, 0.9) == test::near(9));
+    CHECK(nn::detail::fitting::conformal_quantile(errors, 9, 0.99) == test::near(18)); // An exponential tail.
 }
 
 TEST_CASE("an interval of a high level has that level, or the rows are too few for it") {

@@ -39,7 +39,7 @@ TEST_CASE("a ridge along the principal axes agrees with the solver of least squa
     const auto x = test::random_rows(50, 4, 1);
     const auto t = test::random_rows(50, 2, 2);
     const nn::detail::ridge_path moments{nn::detail::rows_of(x), nn::detail::rows_of(t), {}};
-    const nn::op::dense layer = nn::detail::ridge_spectrum{moments, {2, 2, 2, 2}}.solve(12);
+    const nn::op::dense layer = nn::detail::fitting::ridge_spectrum{moments, {2, 2, 2, 2}}.solve(12);
     std::vector<double> all = layer.weights;
     all.insert(all.end(), layer.biases.begin(), layer.biases.end());
     const auto exact = nn::detail::solve_linear(nn::detail::rows_of(x), nn::detail::rows_of(t), {.ridge = 3});
@@ -53,19 +53,20 @@ TEST_CASE("the likeliest ridge is the variance of the noise over that of the wei
     const auto t = test::list_of(
         300, [&](std::size_t row) { return std::inner_product(w.begin(), w.end(), &x(row, 0), 2 * random.normal()); });
     const nn::detail::ridge_path moments{nn::detail::rows_of(x), {t.data(), 300, 1}, {}};
-    const double ridge = nn::detail::ridge_spectrum{moments, std::vector<double>(100, 1)}.likeliest_ridge(300);
+    const double ridge = nn::detail::fitting::ridge_spectrum{moments, std::vector<double>(100, 1)}.likeliest_ridge(300);
     CHECK(std::abs(std::log(ridge / 16)) < 0.6);
 }
 
 TEST_CASE("a gain is a share of the other errors, with the standard error of the rows' differences") {
-    const nn::detail::paired_gain gain{{1, 2}, {4, 6}};
+    const nn::detail::fitting::paired_gain gain{{1, 2}, {4, 6}};
     CHECK(gain.share == test::near(0.7));
     CHECK(gain.standard_error == test::near(0.5));
 }
 
 TEST_CASE("each held-out row is compared with the weighted mean that its fold trained on") {
     const std::vector<double> t{1, 3, test::nan, 10};
-    const auto held = nn::detail::held_out_by({{{{0, 1, 2}, {3}}, {{3}, {1, 0}}}, ""}, {t.data(), 4, 1}, {1, 3, 1, 1});
+    const auto held =
+        nn::detail::fitting::held_out_by({{{{0, 1, 2}, {3}}, {{3}, {1, 0}}}, ""}, {t.data(), 4, 1}, {1, 3, 1, 1});
     CHECK(test::flat(held.observed) == std::vector<double>{10, 3, 1});
     CHECK(test::flat(held.constant) == std::vector<double>{2.5, 10, 10});
 }

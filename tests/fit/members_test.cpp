@@ -13,35 +13,36 @@ namespace {
 struct step_task {
     test::rows x = test::random_rows(200, 2, 1);
     std::vector<double> t = test::list_of(200, [&](std::size_t row) { return x(row, 0) > 0.2 ? 1.0 : -1.0; });
-    nn::detail::training_set rows{
+    nn::detail::fitting::training_set rows{
         {{"a"}, {"b"}}, {{"y"}, {}, {{}}, {nn::target_kind::number}}, nn::detail::rows_of(x), {t.data(), 200, 1}, {},
         false};
     std::vector<std::size_t> first = nn::detail::indices(100);
     std::vector<std::size_t> second = test::list_of(100, [](std::size_t row) { return row + 100; });
-    nn::detail::fold_plan plan{{{first, second}, {second, first}}, ""};
-    nn::detail::held_examples held{rows.all.take<double>(second), rows.all.take<double>(first)};
+    nn::detail::fitting::fold_plan plan{{{first, second}, {second, first}}, ""};
+    nn::detail::fitting::held_examples held{rows.all.take<double>(second), rows.all.take<double>(first)};
     nn::serial executor;
-    nn::detail::task_runner runner = nn::detail::runner_on(executor);
+    nn::detail::fitting::task_runner runner = nn::detail::fitting::runner_on(executor);
 
     template <class... Kinds>
-    nn::detail::search searched() {
-        nn::detail::search done{rows.targets, held, runner};
-        (done.candidates.push_back({std::make_unique<Kinds>(nn::detail::member_context{&rows, &plan, {}})}), ...);
-        done.run(nn::detail::deadline{});
+    nn::detail::fitting::search searched() {
+        nn::detail::fitting::search done{rows.targets, held, runner};
+        (done.candidates.push_back({std::make_unique<Kinds>(nn::detail::fitting::member_context{&rows, &plan, {}})}),
+         ...);
+        done.run(nn::detail::fitting::deadline{});
         return done;
     }
 };
 
 /// A kind whose one stage gives the same number for every row.
 template <int Value>
-struct always final : nn::detail::member_kind {
-    explicit always(const nn::detail::member_context& /*context*/) {}
+struct always final : nn::detail::fitting::member_kind {
+    explicit always(const nn::detail::fitting::member_context& /*context*/) {}
 
     std::size_t begin_stage(std::span<const double> held_errors) override { return held_errors.empty() ? 1 : 0; }
-    void train(std::size_t /*task*/, const nn::detail::deadline& /*limit*/) override {}
+    void train(std::size_t /*task*/, const nn::detail::fitting::deadline& /*limit*/) override {}
     std::size_t begin_finish(std::optional<std::size_t> /*stage*/) override { return 0; }
-    void finish(std::size_t /*task*/, const nn::detail::deadline& /*limit*/) override {}
-    [[nodiscard]] nn::detail::trained_members result() const override { return {}; }
+    void finish(std::size_t /*task*/, const nn::detail::fitting::deadline& /*limit*/) override {}
+    [[nodiscard]] nn::detail::fitting::trained_members result() const override { return {}; }
 
     [[nodiscard]] nn::graph of_fold(std::size_t /*stage*/, std::size_t /*fold*/) const override {
         nn::graph_definition constant{.inputs = 2};
@@ -54,12 +55,12 @@ struct always final : nn::detail::member_kind {
 
 TEST_CASE("deep members learn a step that a constant cannot") {
     step_task task;
-    CHECK(task.searched<nn::detail::deep_members>().least_error() < 0.1); // The targets' variance is 0.96.
+    CHECK(task.searched<nn::detail::fitting::deep_members>().least_error() < 0.1); // The targets' variance is 0.96.
 }
 
 TEST_CASE("a kernel member finds the input that matters") {
     step_task task;
-    const auto done = task.searched<nn::detail::kernel_members>();
+    const auto done = task.searched<nn::detail::fitting::kernel_members>();
     const auto& kind = done.candidates.front();
     CHECK(kind.least_error() < 0.8 * kind.errors.front());
     const auto fitted = kind.kind->of_fold(kind.best().stage, 0).definition();
@@ -70,8 +71,8 @@ TEST_CASE("a kernel member finds the input that matters") {
 TEST_CASE("radial units are drawn with the mean and the covariance of the rows") {
     const test::rows x{{9, 1}, {11, 5}, {9, 3}, {11, 3}}; // Variances of 1 and 2, and a covariance of 1.
     nn::generator random;
-    const nn::op::rbf units = nn::detail::units_drawn_like(nn::detail::rows_of(x), 4000, random);
-    nn::detail::correlation drawn;
+    const nn::op::rbf units = nn::detail::fitting::units_drawn_like(nn::detail::rows_of(x), 4000, random);
+    nn::detail::tables::correlation drawn;
     for (std::size_t j = 0; j < 4000; ++j) {
         drawn.add(units.weights[j], units.weights[4000 + j]);
     }
@@ -83,14 +84,14 @@ TEST_CASE("a blend has the weights of least error, and drops a kind that does no
     step_task task;
     const auto done = task.searched<always<-1>, always<1>, always<30>>();
     const auto weights =
-        nn::detail::blender{done.candidates, task.rows.targets, task.held, task.runner}.choose().weights;
+        nn::detail::fitting::blender{done.candidates, task.rows.targets, task.held, task.runner}.choose().weights;
     const double mean = std::accumulate(task.t.begin(), task.t.end(), 0.0) / 200;
-    CHECK(std::abs(weights[1] - weights[0] - mean) <= 1.0 / nn::detail::recipe::blend::parts);
+    CHECK(std::abs(weights[1] - weights[0] - mean) <= 1.0 / nn::detail::fitting::recipe::blend::parts);
     CHECK(weights[2] == 0);
 }
 
 TEST_CASE("a fold has no say in the stage that it judges") {
-    nn::detail::candidate_kind path;
+    nn::detail::fitting::candidate_kind path;
     path.scores = {{{0}, {1, 5, 5}}, {{1}, {9, 4, 4}}};
     CHECK(path.best().stage == 0);
     CHECK(path.best(0).stage == 1);
@@ -98,7 +99,7 @@ TEST_CASE("a fold has no say in the stage that it judges") {
 
 TEST_CASE("the decay relaxes until the error stops falling, and faster on clean data") {
     const auto after = [](std::vector<double> errors, double training) {
-        return nn::detail::relaxed({.decay = 120, .epochs = 60}, errors, training, true);
+        return nn::detail::fitting::relaxed({.decay = 120, .epochs = 60}, errors, training, true);
     };
     CHECK(after({0.5, 0.4}, 0.3)->decay == 40);
     CHECK_FALSE(after({0.4, 0.5, 0.6}, 0.3).has_value());
@@ -111,7 +112,7 @@ TEST_CASE("a dense layer over piecewise features is one piecewise-linear operati
     for (std::size_t row = 0; row < 80; ++row) {
         x(row, 1) = row % 3 == 0 ? 1 : 0;
     }
-    const nn::detail::piecewise_features features{nn::detail::rows_of(x), 4, 2};
+    const nn::detail::fitting::piecewise_features features{nn::detail::rows_of(x), 4, 2};
     const nn::op::dense layer{{2, test::noise(2 * features.width(), 2), {0.5, -1}}};
     nn::graph_definition over_features{.inputs = features.width()};
     over_features.add(layer);
@@ -126,10 +127,11 @@ TEST_CASE("synthetic rows lie among the real ones, and keep to real categories")
     const test::rows raw{{0, 0}, {1, 1}, {4, 0}, {100, 1}};
     const nn::input_column shop{
         .name = "shop", .type = nn::column_type::text, .categories = {"a", "b"}, .shares = {0, 0}};
-    const nn::detail::training_set rows{
+    const nn::detail::fitting::training_set rows{
         {{"x"}, shop}, {{"y"}, {}, {{}}, {nn::target_kind::number}}, nn::detail::rows_of(raw), {raw.data(), 4, 1}, {},
         false};
-    const auto made = nn::detail::with_synthetic_rows(rows, nn::detail::rows_of(raw), nn::detail::indices(3), {});
+    const auto made =
+        nn::detail::fitting::with_synthetic_rows(rows, nn::detail::rows_of(raw), nn::detail::indices(3), {});
     const auto is_possible = [&](std::size_t row) {
         return made(row, 0) >= 0 && made(row, 0) <= 4 && made(row, 1) * made(row, 2) == 0;
     };
@@ -151,11 +153,11 @@ TEST_CASE("a path of ridges agrees with the solver of least squares") {
 
 TEST_CASE("a head's loss has the gradient of central differences, and skips a missing target") {
     const nn::head targets{{"a", "b"}, {}, {{}, {}}, {nn::target_kind::number, nn::target_kind::probability}};
-    const nn::detail::head_loss loss{&targets};
-    const test::rows t{{0.3, 1}, {nn::detail::absent_target, 0}, {-2, nn::detail::absent_target}};
+    const nn::detail::fitting::head_loss loss{&targets};
+    const test::rows t{{0.3, 1}, {nn::detail::fitting::absent_target, 0}, {-2, nn::detail::fitting::absent_target}};
     const test::any_shallow<double> net{nn::widths{1, 3, 2}};
     CHECK(nn::check_gradient(net, test::down({-1, 0, 1}), t, loss).error < 1e-7);
     std::vector<double> losses;
-    nn::detail::append_losses(losses, loss, test::rows{{0, 0}, {7, 0}, {0, 7}}, t);
+    nn::detail::fitting::append_losses(losses, loss, test::rows{{0, 0}, {7, 0}, {0, 7}}, t);
     CHECK(test::gap(losses, {0.045 + std::numbers::ln2, std::numbers::ln2, 2}) < 1e-12);
 }

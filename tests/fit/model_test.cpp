@@ -39,8 +39,8 @@ TEST_CASE("a mix has no static type, and goes on in its members' last layers") {
     auto parts = test::colour_model().data();
     nn::graph_definition member{.inputs = parts.function.inputs};
     member.add(nn::op::dense{{1, std::vector(member.inputs, 0.5), {0.25}}});
-    const auto own = nn::detail::definition_of(test::any_shallow<float>{nn::widths{member.inputs, 3, 1}});
-    parts.function.operations = nn::detail::weighted_sum({own, member}, {0.75, 0.25}).operations;
+    const auto own = nn::detail::graphs::definition_of(test::any_shallow<float>{nn::widths{member.inputs, 3, 1}});
+    parts.function.operations = nn::detail::graphs::weighted_sum({own, member}, {0.75, 0.25}).operations;
     nn::model<> mix{parts};
     CHECK_REFUSED(mix.net(), ".units");
     CHECK(test::has(mix.summary(), ".units"));

@@ -36,14 +36,15 @@ nn::table clinic(nn::seed start) {
 
 template <class Kind>
 nn::model<> model_of_kind(const nn::table& rows) {
-    nn::detail::fit_request asked = nn::detail::request_for<nn::shallow_network<>>({.callback = test::stages(5)});
+    nn::detail::fitting::fit_request asked =
+        nn::detail::fitting::request_for<nn::shallow_network<>>({.callback = test::stages(5)});
     asked.kinds.ends_in_linear_model = false;
-    asked.kinds.members = [](const nn::detail::member_context& context) {
-        std::vector<std::unique_ptr<nn::detail::member_kind>> one;
+    asked.kinds.members = [](const nn::detail::fitting::member_context& context) {
+        std::vector<std::unique_ptr<nn::detail::fitting::member_kind>> one;
         one.push_back(std::make_unique<Kind>(context));
         return one;
     };
-    return nn::model<>{nn::detail::fit_columns(rows, "y", asked)};
+    return nn::model<>{nn::detail::fitting::fit_columns(rows, "y", asked)};
 }
 
 /// Every number that some bytes could be read as: in digits, or as a float or a double at any place. They are sorted.
@@ -77,9 +78,10 @@ double distance_from_centres(const nn::model<>& model, const nn::graph_definitio
     const auto layer = std::ranges::find_if(
         function.operations, [](const auto& step) { return step.template as<nn::op::rbf>() != nullptr; });
     const nn::graph squares{
-        nn::detail::up_to(function, static_cast<std::size_t>(layer - function.operations.begin()) + 1)};
+        nn::detail::graphs::up_to(function, static_cast<std::size_t>(layer - function.operations.begin()) + 1)};
     const auto samples = model.samples(rows.take_rows(nn::detail::indices(patients * (visits - 1))));
-    const auto all = squares.predict(nn::detail::encode_rows<double>(model.columns(), nn::detail::rows_of(samples)));
+    const auto all =
+        squares.predict(nn::detail::graphs::encode_rows<double>(model.columns(), nn::detail::rows_of(samples)));
     const auto by_row = nn::detail::rows_of(all);
     return test::median(
         test::list_of(by_row.count, [&](std::size_t row) { return *std::min_element(by_row[row], by_row[row + 1]); }));
@@ -90,8 +92,8 @@ double distance_from_centres(const nn::model<>& model, const nn::graph_definitio
 TEST_CASE("no measurement of a patient is in a saved model, a header, an ONNX file or a report") {
     const nn::table rows = clinic(1);
     const test::scratch folder;
-    for (const nn::model<>& model :
-         {model_of_kind<nn::detail::kernel_members>(rows), model_of_kind<nn::detail::deep_members>(rows)}) {
+    for (const nn::model<>& model : {model_of_kind<nn::detail::fitting::kernel_members>(rows),
+                                     model_of_kind<nn::detail::fitting::deep_members>(rows)}) {
         nn::export_header(model, folder / "m.h");
         nn::save_report(model, folder / "m.html");
         std::vector files{numbers_in(nn::to_json(model), false), numbers_in(test::bytes_of(folder / "m.h"), false),
@@ -119,7 +121,7 @@ TEST_CASE("no measurement of a patient is in a saved model, a header, an ONNX fi
 
 TEST_CASE("a radial unit is no nearer to the patients that it learned from than to others") {
     const nn::table rows = clinic(1);
-    const auto model = model_of_kind<nn::detail::kernel_members>(rows);
+    const auto model = model_of_kind<nn::detail::fitting::kernel_members>(rows);
     const nn::graph_definition& function = model.as_graph().definition();
     CHECK(distance_from_centres(model, function, rows) > 0.5 * distance_from_centres(model, function, clinic(2)));
 }

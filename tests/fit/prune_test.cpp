@@ -33,7 +33,8 @@ TEST_CASE("a unit that repeats another is folded into it at no loss") {
     net.weights<0>() = nn::matrix<float>{{1}, {-1}, {3}};
     net.biases<0>() = {0.5F, -0.5F, -1};
     const nn::matrix<float> x = test::random_rows(50, 1, 1);
-    CHECK(test::gap(test::flat(nn::detail::without_idlest_unit(net, x).predict(x)), test::flat(net.predict(x))) < 1e-4);
+    CHECK(test::gap(test::flat(nn::detail::fitting::without_idlest_unit(net, x).predict(x)),
+                    test::flat(net.predict(x))) < 1e-4);
     CHECK_REFUSED(nn::prune(net, x, x, nn::lbfgs{}, {}), "validation rows");
 }
 
@@ -61,7 +62,7 @@ TEST_CASE("the loss of each size is weighted as the validation rows are") {
     const auto result = nn::prune(nn::shallow_network<>{nn::widths{1, 2, 1}}, x, x, nn::lbfgs{},
                                   {.epochs = 50, .validation = {x, t, {1, 1, 1, 0}}});
     CHECK(result.path.front().loss < 0.01);
-    const nn::pruning_step step = nn::detail::step_from(1, {1, 5}, {3, 1});
+    const nn::pruning_step step = nn::detail::fitting::step_from(1, {1, 5}, {3, 1});
     CHECK(step.loss == test::near(2));
     CHECK(step.standard_error == test::near(1.5));
 }

@@ -40,7 +40,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t siz
     for (const nn::column& each : table->columns()) {
         for (const double x : each.numbers) {
             if (each.type == nn::column_type::number && !std::isnan(x) &&
-                nn::detail::plain_number(nn::detail::text(x)) != x) {
+                nn::detail::tables::plain_number(nn::detail::text(x)) != x) {
                 std::abort();
             }
         }

@@ -33,7 +33,7 @@ nn::graph_definition mixture() {
     kernel.add(op::rbf{{19, draws(57, 5), draws(19, 6)}});
     kernel.add(op::activation{"laplacian"});
     kernel.add(random_dense(19, 2, 7));
-    return nn::detail::weighted_sum({pieces, kernel, shallow(4, 8)}, {0.5, 0.3, 0.2});
+    return nn::detail::graphs::weighted_sum({pieces, kernel, shallow(4, 8)}, {0.5, 0.3, 0.2});
 }
 
 std::vector<double> central_differences(const nn::graph& f, const std::vector<double>& x) {
@@ -121,8 +121,8 @@ TEST_CASE("a definition whose parts do not fit is refused") {
 TEST_CASE("the passes keep the function") {
     const auto x = test::random_rows(20, 3, 1);
     const std::vector members{shallow(4, 1), shallow(6, 5)};
-    CHECK(test::gap(outputs_of(nn::detail::merged(members), x),
-                    outputs_of(nn::detail::weighted_sum(members, {0.5, 0.5}), x)) < 1e-12);
+    CHECK(test::gap(outputs_of(nn::detail::graphs::merged(members), x),
+                    outputs_of(nn::detail::graphs::weighted_sum(members, {0.5, 0.5}), x)) < 1e-12);
 
     const std::vector<std::size_t> order{2, 0, 1};
     test::rows turned = x;
@@ -130,6 +130,8 @@ TEST_CASE("the passes keep the function") {
         turned(k / 3, k % 3) = x(k / 3, order[k % 3]);
     }
     const auto all = mixture();
-    CHECK(test::gap(outputs_of(nn::detail::with_inputs_reordered(all, order), turned), outputs_of(all, x)) < 1e-12);
-    CHECK(outputs_of(nn::detail::up_to(all, all.operations.back().from.back()), x) == outputs_of(shallow(4, 8), x));
+    CHECK(test::gap(outputs_of(nn::detail::graphs::with_inputs_reordered(all, order), turned), outputs_of(all, x)) <
+          1e-12);
+    CHECK(outputs_of(nn::detail::graphs::up_to(all, all.operations.back().from.back()), x) ==
+          outputs_of(shallow(4, 8), x));
 }

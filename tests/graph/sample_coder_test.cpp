@@ -17,7 +17,7 @@ TEST_CASE("the short way of encoding gives what the columns do, and fails where 
         function.columns[5].clamped = true;
         function.columns[4] = {.name = "shop", .type = nn::column_type::text, .categories = {"a"}, .shares = {0.5}};
     }
-    const nn::detail::sample_coder coder{function};
+    const nn::detail::graphs::sample_coder coder{function};
     for (std::size_t column = 0; column < 7; ++column) {
         for (const double value : {0.0, -17.5, 2.0001, 1e35, -1e200, test::infinity, test::nan}) {
             CAPTURE(column);
@@ -26,7 +26,7 @@ TEST_CASE("the short way of encoding gives what the columns do, and fails where 
             raw.at(column) = value;
             std::array<double, 7> expected{};
             std::array<double, 7> encoded{};
-            const bool accepted = nn::detail::encode_row(function.columns, raw.data(), expected.data());
+            const bool accepted = nn::detail::graphs::encode_row(function.columns, raw.data(), expected.data());
             REQUIRE(coder.encode(raw.data(), std::size_t{7}, encoded.data()) == accepted);
             for (std::size_t k = 0; k < (accepted ? 7 : 0); ++k) {
                 CHECK(encoded.at(k) == test::near(expected.at(k), 1e-14));
@@ -42,7 +42,7 @@ TEST_CASE("the short way of decoding gives what the head does") {
         for (double y : {-4.0, 1.1, 6.0}) {
             double expected = y;
             function.head->decode(&expected);
-            nn::detail::sample_coder{function}.decode(&y);
+            nn::detail::graphs::sample_coder{function}.decode(&y);
             CHECK(y == test::near(expected, 1e-15));
         }
     }

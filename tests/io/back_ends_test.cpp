@@ -28,7 +28,7 @@ public:
             }
         }
         const auto* const f = known.step.as<nn::op::activation>();
-        m_jumps = f != nullptr && nn::detail::builtin(*f)->jumps();
+        m_jumps = f != nullptr && nn::detail::graphs::builtin(*f)->jumps();
     }
 
     void check_library(double tolerance) const {
@@ -45,8 +45,8 @@ public:
         CHECK(test::gap(test::flat(m_graph.predict(m_rows)), m_values) < tolerance);
         CHECK(test::flat(nn::from_json<nn::graph>(nn::to_json(m_graph)).predict(m_rows)) ==
               test::flat(m_graph.predict(m_rows)));
-        const auto plain = nn::detail::all_values<nn::detail::library_functions>(
-            m_graph.definition(), nn::detail::value_rows<double>{3, test::flat(m_rows)});
+        const auto plain = nn::detail::graphs::all_values<nn::detail::graphs::library_functions>(
+            m_graph.definition(), nn::detail::graphs::value_rows<double>{3, test::flat(m_rows)});
         CHECK(test::gap(plain.back().numbers, m_values) < 1e-14);
     }
 
@@ -56,7 +56,7 @@ public:
         nn::export_header(m_graph, folder / (name + "_d.h"), {.jacobian = !m_jumps});
         nn::export_header(m_graph, folder / (name + "_f.h"), {.jacobian = !m_jumps, .precision = single});
         nn::export_header(m_graph, folder / (name + "_q.h"), {.precision = fixed, .ranges = {{-1, 1}}});
-        nn::detail::c_source file{name};
+        nn::detail::c::c_source file{name};
         return nn::detail::replaced(file.filled(R"(for (x = rows; x < rows + {size}; x += 3) {
             const float near[] = {(float)x[0], (float)x[1], (float)x[2]};
             double y[3 * @_d_outputs];
@@ -118,7 +118,7 @@ TEST_CASE("the table of operations has every one that is built in") {
         }
     }
     CHECK(kinds.size() == std::variant_size_v<nn::operation::kind>);
-    CHECK(activations.size() == nn::detail::activation_descriptions.size());
+    CHECK(activations.size() == nn::detail::graphs::activation_descriptions.size());
 }
 
 TEST_CASE("each operation follows its formula in the interpreter, its derivatives, a file, and C of every precision") {
@@ -130,10 +130,10 @@ TEST_CASE("each operation follows its formula in the interpreter, its derivative
     const auto table = test::operation_table(nn::scalar_type::float64);
     std::vector<std::string> items;
     for (const double x : test::flat(test::random_rows(back_ends::count, 3, 1))) {
-        items.push_back(nn::detail::c_number(x));
+        items.push_back(nn::detail::c::c_number(x));
     }
     std::string statements =
-        "static const double rows[] = " + nn::detail::c_list(items) + ";\nconst double* x;\nint k;\n";
+        "static const double rows[] = " + nn::detail::c::c_list(items) + ";\nconst double* x;\nint k;\n";
     std::string includes;
     for (const auto& each : table) {
         const std::string& name = each.first.name;

@@ -42,12 +42,12 @@ inline std::vector<double> for_rows_in_c(const scratch& folder, const rows& all,
                                          const std::string& statements, const std::string& flags = "") {
     std::vector<std::string> items;
     for (const double x : flat(all)) {
-        items.push_back("(" + type + ")" + (nn::detail::is_nan(x) ? "NAN" : nn::detail::c_number(x)));
+        items.push_back("(" + type + ")" + (nn::detail::is_nan(x) ? "NAN" : nn::detail::c::c_number(x)));
     }
     std::vector<double> numbers;
     for (const std::string& each :
          run_in_c(folder,
-                  nn::detail::text("static const ", type, " rows[] = ", nn::detail::c_list(items), ";\nconst ", type,
+                  nn::detail::text("static const ", type, " rows[] = ", nn::detail::c::c_list(items), ";\nconst ", type,
                                    "* x;\nint k;\nfor (x = rows; x < rows + ", all.size(), "; x += m_inputs) {\n",
                                    statements, "\n}"),
                   flags)) {

@@ -73,7 +73,7 @@ inline nn::graph_definition every_operation(const nn::head& head, nn::scalar_typ
     namespace op = nn::op;
     nn::generator random{7};
     nn::graph_definition f{.scalar = scalar, .columns = every_column(), .head = head};
-    const std::size_t inputs = f.inputs = nn::detail::width_of(f.columns);
+    const std::size_t inputs = f.inputs = nn::detail::graphs::width_of(f.columns);
     const std::size_t outputs = head.width();
 
     f.add(drawn_dense(inputs, 20, random));

@@ -125,7 +125,7 @@ TEST_CASE("exported C finds a category wherever the library does") {
                               "Zürich",
                               "\xff"}) {
         for (std::size_t k = 0; k < 2; ++k) {
-            statements += nn::detail::text("show(m_code(", k, ", ", nn::detail::c_string(label), "));");
+            statements += nn::detail::text("show(m_code(", k, ", ", nn::detail::c::c_string(label), "));");
             expected.push_back(nn::detail::text(model.code(f.columns[k].name, label)));
         }
     }
@@ -134,8 +134,8 @@ TEST_CASE("exported C finds a category wherever the library does") {
 
     f.columns[0].categories[0] = "Việt"; // Its two accents may come in either order, which C does not sort.
     nn::export_header(nn::graph{f}, folder / "m.h");
-    const std::string both = nn::detail::text("show(m_code(0, ", nn::detail::c_string("VIỆT"), ")); show(m_code(0, ",
-                                              nn::detail::c_string("Vie\u0302\u0323t"), "));");
+    const std::string both = nn::detail::text("show(m_code(0, ", nn::detail::c::c_string("VIỆT"), ")); show(m_code(0, ",
+                                              nn::detail::c::c_string("Vie\u0302\u0323t"), "));");
     CHECK(test::run_in_c(folder, both) == std::vector<std::string>{"0", "nan"});
 }
 
@@ -157,7 +157,7 @@ TEST_CASE("every activation is exported, with and without libm") {
 
 TEST_CASE("the functions that stand in for libm agree with it, far and near") {
     const test::scratch folder;
-    nn::detail::c_source file{"m"};
+    nn::detail::c::c_source file{"m"};
     std::string statements = "double x; float f;";
     std::size_t count = 0;
     for (const auto& [name, low, high] : {std::tuple{"exp", -200, 3},
@@ -170,7 +170,7 @@ TEST_CASE("the functions that stand in for libm agree with it, far and near") {
                                           {"erfc", -30, 30},
                                           {"sin", -7, 7},
                                           {"cos", -7, 7}}) {
-        nn::detail::with_own_math(file, name + std::string{"$(x)"});
+        nn::detail::c::with_own_math(file, name + std::string{"$(x)"});
         statements += file.filled(R"({ double worst = 0; for (x = -25; x < 25; x += 0.001) {
             f = (float)(sinh(x) / 8);
             if (f >= (float){low} && f <= (float){high}) {
@@ -192,17 +192,18 @@ TEST_CASE("a user's layer and activation are exported in their own words") {
     const test::scratch folder;
     nn::graph_definition f = with_users_parts();
     for (const nn::precision precision : {nn::precision::full, nn::precision::single}) {
-        CHECK(nn::detail::export_definition(f, folder / "m.h", {.jacobian = true, .precision = precision}).rows == 0);
+        CHECK(nn::detail::c::export_definition(f, folder / "m.h", {.jacobian = true, .precision = precision}).rows ==
+              0);
         const auto found = test::for_rows_in_c(folder, {{0.5, -1}}, "float", R"(float y[2], s[4];
             m_predict(x, y), m_jacobian(x, s), k = 1; show(y[k]); show(s[2 * k]);)");
         const double sum = 2 * (-0.5 + (2 * 0.25) + 4);
         CHECK(test::gap(found, {std::atan(sum), 2 * (2 * 2 * 0.5) / (1 + (sum * sum))}) < 1e-6);
     }
     CHECK_REFUSED(
-        nn::detail::export_definition(f, folder / "m.h", {.precision = nn::precision::fixed, .ranges = {{0, 1}}}),
+        nn::detail::c::export_definition(f, folder / "m.h", {.precision = nn::precision::fixed, .ranges = {{0, 1}}}),
         "of your own");
     std::get<nn::op::activation>(f.operations[1].what).c_value.clear();
-    CHECK_REFUSED(nn::detail::export_definition(f, folder / "m.h", {}), "'arctangent' needs a static `c_value`");
+    CHECK_REFUSED(nn::detail::c::export_definition(f, folder / "m.h", {}), "'arctangent' needs a static `c_value`");
 }
 
 TEST_CASE("exported C does not guess, checks ranges, and keeps names as text") {

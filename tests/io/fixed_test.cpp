@@ -23,14 +23,14 @@ TEST_CASE("integers hold every operation, column and head, and the C is what exp
         const test::scratch folder;
         const nn::graph f{test::every_operation(head)};
         nn::export_report report;
-        const auto code = nn::detail::in_integers(f.definition(), 0.002, report);
+        const auto code = nn::detail::c::in_integers(f.definition(), 0.002, report);
         CHECK(nn::export_header(f, folder / "m.h", {.precision = nn::precision::fixed}).summary() == report.summary());
         CHECK(test::has(report.summary(), "On 4096 rows"));
         const std::vector<double> found = through_integers(folder, rows);
         const test::rows expected = f.predict(rows);
         for (std::size_t row = 0; row < rows.shape()[0]; ++row) {
             const std::vector<double> simulated =
-                nn::detail::fixed_point::run(code, f.definition().columns, &rows(row, 0));
+                nn::detail::graphs::fixed_point::run(code, f.definition().columns, &rows(row, 0));
             for (std::size_t j = 0; j < f.outputs(); ++j) {
                 REQUIRE(found.at((row * f.outputs()) + j) == simulated[j]);
                 REQUIRE(std::abs(simulated[j] - expected(row, j)) < 1.5 * report.errors[j].largest);
@@ -75,7 +75,7 @@ TEST_CASE("a tail that is too long for even steps comes transformed, and the hea
 }
 
 TEST_CASE("no integers can overflow a sum, however many and heavy its weights") {
-    namespace fixed_point = nn::detail::fixed_point;
+    namespace fixed_point = nn::detail::graphs::fixed_point;
     nn::generator random{1};
     for (int trial = 0; trial < 200; ++trial) {
         const double size = std::exp(random.uniform(-20, 20));

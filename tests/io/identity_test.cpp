@@ -61,8 +61,8 @@ TEST_CASE("an activation of your own never becomes the built-in one of its name"
 
 TEST_CASE("inherited C is kept only with the function that it computes") {
     CHECK(cube_from_sigmoid::value(2.0) == 8);
-    CHECK(nn::detail::activation_operation<cube_from_sigmoid>().c_value.empty());
-    CHECK(nn::detail::activation_operation<renamed_sigmoid>().c_value == act::sigmoid::c_value);
+    CHECK(nn::detail::graphs::activation_operation<cube_from_sigmoid>().c_value.empty());
+    CHECK(nn::detail::graphs::activation_operation<renamed_sigmoid>().c_value == act::sigmoid::c_value);
 }
 
 TEST_CASE("a file of version 2 does not say whose an activation is, so it loads into the type that it is given") {

@@ -84,7 +84,7 @@ inline neurite::graph_definition ensemble_with(const neurite::head& head, neurit
         {.name = "sex", .type = column_type::text, .high = 1, .categories = {"f", "m"}, .shares = {0.4, 0.6}},
         {.name = "fixed", .scale = {5, 0, 0.25}},
     };
-    const std::size_t inputs = neurite::detail::width_of(columns);
+    const std::size_t inputs = neurite::detail::graphs::width_of(columns);
     const std::size_t outputs = head.width();
     neurite::graph_definition graph{.scalar = scalar, .columns = columns, .inputs = inputs, .head = head};
     std::vector<std::size_t> members;

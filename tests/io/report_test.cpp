@@ -32,7 +32,7 @@ public:
         for (std::size_t k = 1 + m_random.below(3); k > 0; --k) {
             function.columns.push_back(column(nn::detail::text("x", k)));
         }
-        function.inputs = nn::detail::width_of(function.columns);
+        function.inputs = nn::detail::graphs::width_of(function.columns);
         function.add(test::drawn_dense(function.inputs, width, m_random));
         for (std::size_t k = 0; k < 2; ++k) {
             add_operation();

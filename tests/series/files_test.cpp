@@ -133,10 +133,10 @@ TEST_CASE("an exported series model simulates and forecasts in the columns' unit
     const nn::table sales = test::sales_table(23);
     std::vector<std::string> items;
     for (const double each : sales["sales"].numbers) {
-        items.push_back(nn::detail::c_number(each));
+        items.push_back(nn::detail::c::c_number(each));
     }
     std::vector<double> printed;
-    for (const std::string& line : test::run_in_c(folder, "const double past[] = " + nn::detail::c_list(items) + R"(;
+    for (const std::string& line : test::run_in_c(folder, "const double past[] = " + nn::detail::c::c_list(items) + R"(;
             m_state state;
             double y;
             int k;
@@ -162,7 +162,7 @@ TEST_CASE("an exported series model filters, linearises and refuses as its simul
         const auto y = run.observe({all(t, 0), all(t, 1)}, {all(t, 2), t == 5 ? test::nan : all(t, 3)});
         expected.insert(expected.end(), y.begin(), y.end());
         std::transform(&all(t, 0), &all(t, 0) + 4, std::back_inserter(items),
-                       [](double x) { return "(m_real)" + nn::detail::c_number(x); });
+                       [](double x) { return "(m_real)" + nn::detail::c::c_number(x); });
     }
     const auto [a, b, c, d] = run.linearise({0.5, 0.25});
     for (const std::vector<double>& each :
@@ -174,7 +174,7 @@ TEST_CASE("an exported series model filters, linearises and refuses as its simul
         const test::scratch folder;
         nn::export_header(model, folder / "m.h", {.jacobian = true, .precision = arithmetic});
         std::vector<double> printed;
-        for (const std::string& line : test::run_in_c(folder, "m_real rows[] = " + nn::detail::c_list(items) + R"(;
+        for (const std::string& line : test::run_in_c(folder, "m_real rows[] = " + nn::detail::c::c_list(items) + R"(;
                 m_real y[2], u[2] = {0.5, 0.25}, all[(m_states + 2) * (m_states + 2) + m_states];
                 m_real *b = all + m_states * m_states, *c = b + 2 * m_states, *d = c + 2 * m_states;
                 m_state state;

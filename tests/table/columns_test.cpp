@@ -9,14 +9,14 @@ using strings = std::vector<std::string>;
 using doubles = std::vector<double>;
 
 /// The target is the last column.
-nn::detail::dataset decided(const nn::table& table, const nn::fit_options& options = {}) {
-    return nn::detail::dataset_from(table, table.names().back(), options);
+nn::detail::fitting::dataset decided(const nn::table& table, const nn::fit_options& options = {}) {
+    return nn::detail::fitting::dataset_from(table, table.names().back(), options);
 }
-nn::detail::dataset decided(const char* name, const nn::fit_options& options = {}) {
+nn::detail::fitting::dataset decided(const char* name, const nn::fit_options& options = {}) {
     return decided(test::case_table(name), options);
 }
 
-strings inputs_of(const nn::detail::dataset& data) {
+strings inputs_of(const nn::detail::fitting::dataset& data) {
     strings all;
     for (const nn::input_column& each : data.inputs) {
         all.push_back(each.name);
@@ -24,7 +24,9 @@ strings inputs_of(const nn::detail::dataset& data) {
     return all;
 }
 
-bool says(const nn::detail::dataset& data, const char* words) { return test::has(test::joined(data.notes), words); }
+bool says(const nn::detail::fitting::dataset& data, const char* words) {
+    return test::has(test::joined(data.notes), words);
+}
 
 /// 1 to 60, and then some more.
 doubles sixty_and(const doubles& more) {
@@ -83,7 +85,7 @@ TEST_CASE("a value that repeats far from all others is a code for missing") {
     CHECK(decided("sentinel_target").rows.size() == 81);
     CHECK(says(decided("sentinel_target"), "-9999 is taken as a code"));
     CHECK(decided("sentinel_target", {.as_numbers = {"flux"}}).rows.size() == 90);
-    using nn::detail::find_far_values;
+    using nn::detail::tables::find_far_values;
     CHECK(find_far_values(sixty_and({-20, -20}), true).codes == doubles{-20});
     CHECK(find_far_values(sixty_and({-999, -999, 998, 998, 999, 999}), true).codes == doubles{998, 999, -999});
     CHECK(find_far_values(sixty_and({-9, -9, -8, -8, -7, -7, -6, -6}), false).codes.size() == 4);
@@ -110,7 +112,7 @@ TEST_CASE("an outlier costs its row, and a long tail costs none") {
     for (int round = 0; round < 100; ++round) {
         doubles incomes(200);
         std::ranges::generate(incomes, [&] { return std::exp((1 + (round % 2)) * random.normal()); });
-        outliers += nn::detail::find_far_values(incomes, true).outliers.size();
+        outliers += nn::detail::tables::find_far_values(incomes, true).outliers.size();
     }
     CHECK(outliers <= 2);
 }
@@ -133,7 +135,8 @@ TEST_CASE("a column is left out for its true cause") {
 
 TEST_CASE("a copy of a target's labels is left out in any words, and a price that goes with each size is not") {
     CHECK(inputs_of(decided("recoded_leak")) == strings{"x", "z"});
-    CHECK(inputs_of(nn::detail::dataset_from(test::case_table("recoded_leak"), "alive", {})) == strings{"x", "z"});
+    CHECK(inputs_of(nn::detail::fitting::dataset_from(test::case_table("recoded_leak"), "alive", {})) ==
+          strings{"x", "z"});
     CHECK(inputs_of(decided("false_code")) == strings{"storage", "x"});
 }
 
@@ -151,14 +154,14 @@ TEST_CASE("unseen categories join a pool only if it has rows enough to learn fro
 TEST_CASE("one word among grades is a category of an input, and a slip in a target") {
     CHECK(decided("one_word").inputs[0].categories == strings{"3", "4", "6", "8", "rotary"});
     const auto table = test::case_table("one_word");
-    CHECK_REFUSED(nn::detail::dataset_from(table, "cylinders", {}), "'rotary' is not a number");
-    CHECK(nn::detail::dataset_from(table, "cylinders", {.classify = true}).targets.classes.size() == 5);
+    CHECK_REFUSED(nn::detail::fitting::dataset_from(table, "cylinders", {}), "'rotary' is not a number");
+    CHECK(nn::detail::fitting::dataset_from(table, "cylinders", {.classify = true}).targets.classes.size() == 5);
 }
 
 TEST_CASE("a column's range is rounded outward, and its median is nobody's") {
     const auto calibrated = [](const doubles& values) {
         nn::input_column input{"x"};
-        nn::detail::calibrate_numbers(input, values, false);
+        nn::detail::tables::calibrate_numbers(input, values, false);
         return doubles{input.low, input.typical, input.high};
     };
     CHECK(calibrated({20'417, 30'000, 40'000, 41'000, 42'000, 43'002, 47'000, 50'000, 60'000, 987'654}) ==
@@ -172,7 +175,7 @@ TEST_CASE("a gap is an input") {
     for (const char* name : {"flag_blank", "informative_missing"}) {
         CHECK(decided(name).inputs[0].indicator);
     }
-    const auto two = nn::detail::dataset_from(test::case_table("two_targets"), {"y", "z"}, {});
+    const auto two = nn::detail::fitting::dataset_from(test::case_table("two_targets"), {"y", "z"}, {});
     CHECK(two.rows.size() == 90);
     CHECK(std::count_if(two.t.begin(), two.t.end(), nn::detail::is_nan) > 0);
 }
@@ -209,10 +212,11 @@ TEST_CASE("a column of weights is no input") {
 
 TEST_CASE("new rows are read as the training rows were, and each keeps its place") {
     const auto read = [](const std::string& name, const char* target, bool fill = false) {
-        const auto data = nn::detail::dataset_from(test::case_table(name), target, {});
-        const auto columns = nn::detail::calibrated(data.inputs, nn::detail::rows_of(data.x), false);
-        const auto rows = test::case_table(name + "_new", nn::detail::options_to_read(columns, data.reading, {}));
-        return nn::detail::read_usable_rows(columns, rows, fill);
+        const auto data = nn::detail::fitting::dataset_from(test::case_table(name), target, {});
+        const auto columns = nn::detail::tables::calibrated(data.inputs, nn::detail::rows_of(data.x), false);
+        const auto rows =
+            test::case_table(name + "_new", nn::detail::tables::options_to_read(columns, data.reading, {}));
+        return nn::detail::tables::read_usable_rows(columns, rows, fill);
     };
     CHECK(read("empty_row", "y").rows.size() == 3);
     CHECK(test::flat(read("shift2", "1").samples) == doubles{2, 5, 8, 1});
@@ -226,18 +230,20 @@ TEST_CASE("new rows are read as the training rows were, and each keeps its place
 
 TEST_CASE("a number that has lost its percent sign is refused") {
     const auto data = decided(nn::parse_csv("share,y\n50%,1\n20%,2\n35%,4\n"));
-    const auto rows = nn::parse_csv("share\n0.5\n40%\n", nn::detail::options_to_read(data.inputs, data.reading, {}));
-    const auto usable = nn::detail::read_usable_rows(data.inputs, rows, true);
+    const auto rows =
+        nn::parse_csv("share\n0.5\n40%\n", nn::detail::tables::options_to_read(data.inputs, data.reading, {}));
+    const auto usable = nn::detail::tables::read_usable_rows(data.inputs, rows, true);
     CHECK(test::flat(usable.samples) == doubles{40});
     CHECK(test::has(usable.refused.at(0).second, "'0.5' is not a number in '%'"));
-    CHECK(
-        nn::parse_csv("share\n0.5\n", nn::detail::options_to_read(data.inputs, data.reading, {}))["share"].missing(0));
+    CHECK(nn::parse_csv("share\n0.5\n", nn::detail::tables::options_to_read(data.inputs, data.reading, {}))["share"]
+              .missing(0));
 }
 
 TEST_CASE("a cell that cannot be read is no gap") {
     const auto data = decided("missing_null");
-    const auto rows = nn::parse_csv("a,b\nabc,1\nNULL,1\n", nn::detail::options_to_read(data.inputs, data.reading, {}));
-    const auto usable = nn::detail::read_usable_rows(data.inputs, rows, true);
+    const auto rows =
+        nn::parse_csv("a,b\nabc,1\nNULL,1\n", nn::detail::tables::options_to_read(data.inputs, data.reading, {}));
+    const auto usable = nn::detail::tables::read_usable_rows(data.inputs, rows, true);
     CHECK(usable.rows == std::vector<std::size_t>{1});
     CHECK(test::has(usable.refused.at(0).second, "'abc' is not a finite number"));
 }

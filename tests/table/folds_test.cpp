@@ -6,15 +6,15 @@
 
 namespace {
 
-struct plans : nn::detail::fold_plans {
+struct plans : nn::detail::fitting::fold_plans {
     explicit plans(const nn::table& table, const nn::fit_options& options = {})
-        : fold_plans{
-              nn::detail::plan_folds(nn::detail::dataset_from(table, table.names().back(), options), table, options)} {}
+        : fold_plans{nn::detail::fitting::plan_folds(
+              nn::detail::fitting::dataset_from(table, table.names().back(), options), table, options)} {}
 };
 
 /// Whether no value of a column is both trained on and held out.
-bool keeps_apart(const nn::detail::fold_plan& plan, const nn::column& labels) {
-    return !plan.folds.empty() && std::ranges::all_of(plan.folds, [&](const nn::detail::fold& each) {
+bool keeps_apart(const nn::detail::fitting::fold_plan& plan, const nn::column& labels) {
+    return !plan.folds.empty() && std::ranges::all_of(plan.folds, [&](const nn::detail::fitting::fold& each) {
         std::set<std::string> trained;
         for (const std::size_t row : each.training) {
             trained.insert(labels.label(row));

@@ -21,8 +21,8 @@ nn::table drawn_rows(std::size_t count, nn::generator& random,
     return made.add_numbers("y", values);
 }
 
-nn::detail::dataset screened(const nn::table& table) {
-    return nn::detail::dataset_from(table, table.names().back(), {});
+nn::detail::fitting::dataset screened(const nn::table& table) {
+    return nn::detail::fitting::dataset_from(table, table.names().back(), {});
 }
 
 /// In how many of 40 draws every row is kept, of those whose target is `value` where `where` holds.
@@ -143,7 +143,7 @@ TEST_CASE("a column that is named like an identifier is a quantity if the target
 }
 
 TEST_CASE("forward selection takes the terms that matter, and carries them on to further rows") {
-    const auto predictions =
-        nn::detail::forward_selection({{3, 1, 4, 1, 5, 9, 500}, {1, 2, 3, 4, 5, 6, 100}}, {3, 5, 7, 9, 11, 13}, 7);
+    const auto predictions = nn::detail::tables::forward_selection({{3, 1, 4, 1, 5, 9, 500}, {1, 2, 3, 4, 5, 6, 100}},
+                                                                   {3, 5, 7, 9, 11, 13}, 7);
     CHECK(predictions.back().back() == test::near(201));
 }

@@ -14,16 +14,16 @@ namespace {
 /// A table of times alone, with a line for each part of a text between bars.
 struct timed_table {
     nn::table rows;
-    nn::detail::timeline time;
-    nn::detail::timed_rows record;
+    nn::detail::tables::timeline time;
+    nn::detail::tables::timed_rows record;
 
     explicit timed_table(const std::string& lines) {
         const test::scratch folder;
         rows = nn::read_csv(folder.with("times.csv", nn::detail::replaced(lines, "|", "\n")),
                             {.header = true, .separator = ','});
-        const auto records = nn::detail::rows_by_group(rows, "");
-        const nn::detail::clock_choice found{rows, std::vector<bool>(rows.columns().size()), records};
-        time = nn::detail::timeline::of(rows, found.clock(), records);
+        const auto records = nn::detail::tables::rows_by_group(rows, "");
+        const nn::detail::tables::clock_choice found{rows, std::vector<bool>(rows.columns().size()), records};
+        time = nn::detail::tables::timeline::of(rows, found.clock(), records);
         record = time.arranged(rows, records).front();
     }
 

@@ -19,7 +19,7 @@
 #include <vector>
 
 namespace neurite {
-namespace detail {
+namespace detail::fitting {
 
 NEURITE_COLD inline void require_fitting(const error_model& errors, const graph_definition& function) {
     const auto fits = [](const graph_definition& part, std::size_t inputs) {
@@ -54,9 +54,9 @@ NEURITE_API labelled_rows::labelled_rows(const any_model& fitted, const table& r
         }
     }
     const table with_gaps{std::move(columns)};
-    kept = rows_with_a_target(fitted.head(), with_gaps);
+    kept = tables::rows_with_a_target(fitted.head(), with_gaps);
     samples = fitted.samples(rows.take_rows(kept));
-    targets = raw_targets(fitted.head(), with_gaps.take_rows(kept));
+    targets = tables::raw_targets(fitted.head(), with_gaps.take_rows(kept));
 }
 
 NEURITE_API model_data after_more_rows(const any_model& fitted, graph_definition function, const rows_view<double>& x,
@@ -66,7 +66,7 @@ NEURITE_API model_data after_more_rows(const any_model& fitted, graph_definition
     for (std::size_t k = 0; k < x.size(); ++k) {
         input_column& column = function.columns[k % x.columns];
         if (!column.is_missing(x.data[k])) {
-            widen_range(column, x.data[k]);
+            tables::widen_range(column, x.data[k]);
         }
     }
     fit_record record{
@@ -75,7 +75,7 @@ NEURITE_API model_data after_more_rows(const any_model& fitted, graph_definition
     return {std::move(function), std::move(record)};
 }
 
-} // namespace detail
+} // namespace detail::fitting
 
 NEURITE_API any_model::any_model(graph function, fit_record record, std::optional<error_model> uncertainty)
     : m_graph{std::move(function)}, m_record{std::move(record)}, m_uncertainty{std::move(uncertainty)} {
@@ -84,21 +84,25 @@ NEURITE_API any_model::any_model(graph function, fit_record record, std::optiona
     detail::require(shape[0] == shape[1] && (shape[0] == 0 || shape[0] == classes().size()),
                     "the confusion matrix does not fit the classes");
     if (m_uncertainty) {
-        detail::require_fitting(*m_uncertainty, m_graph.definition());
+        detail::fitting::require_fitting(*m_uncertainty, m_graph.definition());
     }
 }
 
-NEURITE_API std::string any_model::summary() const { return detail::summarise(m_graph.definition(), m_record); }
+NEURITE_API std::string any_model::summary() const {
+    return detail::fitting::summarise(m_graph.definition(), m_record);
+}
 
 NEURITE_API double any_model::code(std::string_view name, const std::string& category) const {
-    return detail::code_of(columns(), name, category);
+    return detail::tables::code_of(columns(), name, category);
 }
 
 NEURITE_API csv_options any_model::reading(csv_options options) const {
-    return detail::options_to_read(columns(), m_record.reading, std::move(options));
+    return detail::tables::options_to_read(columns(), m_record.reading, std::move(options));
 }
 
-NEURITE_API matrix<double> any_model::samples(const table& rows) const { return detail::raw_rows(columns(), rows); }
+NEURITE_API matrix<double> any_model::samples(const table& rows) const {
+    return detail::tables::raw_rows(columns(), rows);
+}
 
 NEURITE_API std::vector<std::string> any_model::labels_of(const matrix<double>& p) const {
     detail::require(!classes().empty(), "this model predicts numbers: fit it with .classify = true for classes");
@@ -118,25 +122,26 @@ NEURITE_TAGGED_API prediction_intervals any_model::intervals_of(const detail::ro
     detail::require(
         m_uncertainty && !m_uncertainty->quantiles.empty(),
         "this model has no held-out errors to take intervals from: make it with fit, from three rows or more");
-    const double highest = detail::highest_level(m_uncertainty->quantiles.front().size(), m_uncertainty->rows);
+    const double highest = detail::fitting::highest_level(m_uncertainty->quantiles.front().size(), m_uncertainty->rows);
     detail::require(level <= highest,
                     "the held-out rows that this model keeps errors of are too few for an interval of ", level,
                     ": its highest level is ", std::floor(highest * 1e4) / 1e4);
-    const matrix<double> encoded = detail::encode_rows<double>(columns(), x);
-    return detail::intervals_around(*m_uncertainty, head(), detail::rows_of(encoded), m_graph.run_rows(x), level);
+    const matrix<double> encoded = detail::graphs::encode_rows<double>(columns(), x);
+    return detail::fitting::intervals_around(*m_uncertainty, head(), detail::rows_of(encoded), m_graph.run_rows(x),
+                                             level);
 }
 
 NEURITE_TAGGED_API std::vector<std::size_t> any_model::unusual_among(const detail::rows_view<double>& x) const {
-    const matrix<double> encoded = detail::encode_rows<double>(columns(), x);
+    const matrix<double> encoded = detail::graphs::encode_rows<double>(columns(), x);
     const std::vector<double> excess =
-        detail::excess_distances(m_uncertainty.value_or(error_model{}), detail::rows_of(encoded));
+        detail::fitting::excess_distances(m_uncertainty.value_or(error_model{}), detail::rows_of(encoded));
     std::vector<std::size_t> rows = detail::indices(x.count);
     std::erase_if(rows, [&](std::size_t row) { return excess[row] == 0; });
     return rows;
 }
 
 NEURITE_TAGGED_API table any_model::predictions(const table& rows, const prediction_options& options) const {
-    const detail::usable_rows usable = detail::read_usable_rows(columns(), rows, options.fill_gaps);
+    const detail::tables::usable_rows usable = detail::tables::read_usable_rows(columns(), rows, options.fill_gaps);
     const matrix<double> y = predict(usable.samples);
     const auto bands = options.interval ? std::optional{intervals(usable.samples, *options.interval)} : std::nullopt;
     table out;
@@ -150,10 +155,10 @@ NEURITE_TAGGED_API table any_model::predictions(const table& rows, const predict
     }
     for (std::size_t j = 0; j < outputs(); ++j) {
         const std::string name = classes().empty() ? targets()[j] : "p_" + classes()[j];
-        out.add_numbers(name, detail::spread_out(y, j, usable.rows, rows.rows()));
+        out.add_numbers(name, detail::fitting::spread_out(y, j, usable.rows, rows.rows()));
         if (bands) {
-            out.add_numbers(name + "_low", detail::spread_out(bands->low, j, usable.rows, rows.rows()));
-            out.add_numbers(name + "_high", detail::spread_out(bands->high, j, usable.rows, rows.rows()));
+            out.add_numbers(name + "_low", detail::fitting::spread_out(bands->low, j, usable.rows, rows.rows()));
+            out.add_numbers(name + "_high", detail::fitting::spread_out(bands->high, j, usable.rows, rows.rows()));
         }
     }
     if (options.on_empty_row) {

@@ -133,7 +133,7 @@ public:
     /// @throws error unless x has `inputs()` values.
     template <sample S>
     [[nodiscard]] bool in_range(const S& x) const {
-        detail::scratch<double> spare{inputs()};
+        detail::graphs::scratch<double> spare{inputs()};
         const double* raw = detail::read_sample(x, inputs(), spare.data(), "a sample");
         return std::all_of(columns().begin(), columns().end(),
                            [&](const input_column& each) { return each.in_range(*raw++); });
@@ -171,7 +171,7 @@ private:
     std::optional<error_model> m_uncertainty;
 };
 
-namespace detail {
+namespace detail::fitting {
 
 /// The rows of a table that have any of a model's targets, in raw units. A target's code for missing is a gap.
 struct labelled_rows {
@@ -187,7 +187,7 @@ struct labelled_rows {
 NEURITE_API model_data after_more_rows(const any_model& fitted, graph_definition function, const rows_view<double>& x,
                                        std::string_view trainer);
 
-} // namespace detail
+} // namespace detail::fitting
 } // namespace neurite
 
 #ifndef NEURITE_COMPILED

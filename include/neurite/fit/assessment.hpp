@@ -18,7 +18,7 @@
 #include <optional>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::fitting {
 
 /// Whether a residual of t standard errors, with these degrees of freedom, would be met less than one time in twenty
 /// among so many normal ones. Wallace's (1959) formula turns t into a normal deviate.
@@ -235,4 +235,4 @@ NEURITE_COLD inline void assess(fit_record& record, const held_out& held, const 
     record.outliers.erase(std::unique(record.outliers.begin(), record.outliers.end()), record.outliers.end());
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::fitting

@@ -15,7 +15,7 @@
 #include <span>
 #include <vector>
 
-namespace neurite::detail::inline NEURITE_TARGET {
+namespace neurite::detail::fitting::inline NEURITE_TARGET {
 
 /// A setting and a weight for each kind. The weights sum to 1, and a kind of no weight is dropped.
 struct blend {
@@ -126,4 +126,4 @@ private:
     std::vector<std::vector<double>> m_errors;
 };
 
-} // namespace neurite::detail::inline NEURITE_TARGET
+} // namespace neurite::detail::fitting::inline NEURITE_TARGET

@@ -26,7 +26,7 @@
 #include <utility>
 #include <vector>
 
-namespace neurite::detail::inline NEURITE_TARGET {
+namespace neurite::detail::fitting::inline NEURITE_TARGET {
 
 /// The sizes of a target's held-out errors, each over the noise that a power of its estimate gives.
 class error_sizes {
@@ -105,7 +105,7 @@ NEURITE_COLD inline noise_fit fit_noise(const examples<double>& all, seed start,
     const head plain{.names = std::vector<std::string>(all.outputs()),
                      .kinds = std::vector(all.outputs(), target_kind::number)};
     generator random{start};
-    const std::vector<std::size_t> order = sample_of(indices(all.count()), all.count(), random);
+    const std::vector<std::size_t> order = tables::sample_of(indices(all.count()), all.count(), random);
     const std::array halves{std::span{order}.first(order.size() / 2), std::span{order}.subspan(order.size() / 2)};
     std::vector<shallow_network<>> nets(
         2, shallow_network<>{widths{all.inputs(), recipe::noise::units, all.outputs()}, start});
@@ -123,7 +123,8 @@ NEURITE_COLD inline noise_fit fit_noise(const examples<double>& all, seed start,
             }
         }
         errors.push_back(squared_errors(plain, logs, all));
-        fits.push_back({merged({definition_of(nets[0]), definition_of(nets[1])}), std::move(logs)});
+        fits.push_back(
+            {graphs::merged({graphs::definition_of(nets[0]), graphs::definition_of(nets[1])}), std::move(logs)});
     }
     return fits[place_of_least(errors)];
 }
@@ -180,9 +181,9 @@ NEURITE_COLD inline error_model calibrated_errors(const training_set& rows, cons
         std::vector<std::size_t> order = indices(sizes.inputs());
         std::copy(rows.places.begin(), rows.places.end(), order.begin());
         noise.function.add(op::affine{powers, std::vector<double>(width)});
-        made.noise = with_inputs_reordered(std::move(noise.function), order);
+        made.noise = graphs::with_inputs_reordered(std::move(noise.function), order);
     }
     return made;
 }
 
-} // namespace neurite::detail::inline NEURITE_TARGET
+} // namespace neurite::detail::fitting::inline NEURITE_TARGET

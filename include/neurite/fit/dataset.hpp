@@ -28,20 +28,20 @@
 #include <utility>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::fitting {
 
 /// Rows that belong together, and so are held out together.
 struct row_groups {
     std::string column;
     /// For each row, its group. They are numbered from 0 as they first appear.
     std::vector<std::size_t> of_row;
-    grouping kind = grouping::certain;
+    tables::grouping kind = tables::grouping::certain;
 
     [[nodiscard]] std::size_t count() const { return *std::ranges::max_element(of_row) + 1; }
 };
 
 struct dataset {
-    encoding inputs;
+    graphs::encoding inputs;
     /// Its names, and its classes or kinds. The scales are learned later.
     head targets;
     /// NaN is a gap, whatever code stood for it.
@@ -57,7 +57,7 @@ struct dataset {
     std::vector<std::string> notes;
 
     void require_within_limits() const {
-        const std::size_t width = width_of(inputs);
+        const std::size_t width = graphs::width_of(inputs);
         require(width <= fit_options::max_inputs, "these columns encode to ", width, " inputs, but the limit is ",
                 fit_options::max_inputs, ": ignore some");
         require(rows.size() * (width + targets.width()) <= fit_options::max_cells, rows.size(), " rows of ",
@@ -74,11 +74,11 @@ enum class dataset_use : unsigned char {
 };
 
 /// A row with no value is a group of its own.
-NEURITE_COLD inline row_groups groups_in(const column& labels, grouping kind, std::optional<bool> match_case) {
-    const category_list found{labels, match_case};
+NEURITE_COLD inline row_groups groups_in(const column& labels, tables::grouping kind, std::optional<bool> match_case) {
+    const tables::category_list found{labels, match_case};
     std::vector<std::string> names(found.all.size());
-    std::ranges::transform(found.all, names.begin(), &category::label);
-    const label_index place_of{names, found.exact_case};
+    std::ranges::transform(found.all, names.begin(), &tables::category::label);
+    const tables::label_index place_of{names, found.exact_case};
     std::vector<std::optional<std::size_t>> numbers(names.size() + 1);
     row_groups groups{labels.name, {}, kind};
     for (std::size_t row = 0, count = 0; row < labels.size(); ++row) {
@@ -115,9 +115,9 @@ public:
     NEURITE_COLD dataset make() && {
         const table fewer = m_made.rows.size() == m_all.rows() ? table{} : m_all.take_rows(m_made.rows);
         const table& data = m_made.rows.size() == m_all.rows() ? m_all : fewer;
-        const other_columns others = evidence_in(data, m_targets);
+        const tables::other_columns others = evidence_in(data, m_targets);
         describe_targets(others);
-        std::vector<input_candidate> candidates = judged_columns(data, others);
+        std::vector<tables::input_candidate> candidates = judged_columns(data, others);
         const auto outlier_rows =
             screen_values(candidates, data, others, m_use == dataset_use::coefficients, m_made.notes);
         choose_inputs(candidates, others);
@@ -127,16 +127,17 @@ public:
         const table without_outliers = outlier_rows.empty() ? table{} : data.take_rows(kept);
         const table& final_rows = outlier_rows.empty() ? data : without_outliers;
         std::ranges::transform(kept, kept.begin(), [&, rows = m_made.rows](std::size_t row) { return rows[row]; });
-        m_made.x = raw_rows(m_made.inputs, final_rows);
+        m_made.x = tables::raw_rows(m_made.inputs, final_rows);
         blank_outliers(candidates);
-        m_made.t = raw_targets(m_made.targets, outlier_rows.empty() ? m_targets : m_targets.without_rows(outlier_rows));
+        m_made.t = tables::raw_targets(m_made.targets,
+                                       outlier_rows.empty() ? m_targets : m_targets.without_rows(outlier_rows));
         m_made.rows = std::move(kept);
         if (!m_options.weights.empty()) {
             m_made.weights = final_rows[m_options.weights].numbers;
         }
         if (!m_options.groups.empty()) {
-            m_made.groups = groups_in(final_rows[m_options.groups], grouping::certain, m_options.match_case);
-        } else if (const input_candidate* const found =
+            m_made.groups = groups_in(final_rows[m_options.groups], tables::grouping::certain, m_options.match_case);
+        } else if (const tables::input_candidate* const found =
                        m_options.find_groups ? likeliest_groups(candidates) : nullptr) {
             m_made.groups = groups_in(final_rows[found->cells->name], found->verdict.groups, m_options.match_case);
         }
@@ -150,7 +151,7 @@ private:
 
     /// The targets, and then the other columns that the user has not ruled out. They are sorted by name, so that their
     /// order has no say.
-    [[nodiscard]] NEURITE_COLD other_columns evidence_in(const table& data, const table& targets) const {
+    [[nodiscard]] NEURITE_COLD tables::other_columns evidence_in(const table& data, const table& targets) const {
         std::vector<const column*> columns;
         for (std::size_t k = 0; k < m_stated.size(); ++k) {
             const column& each = data.columns()[k];
@@ -158,14 +159,14 @@ private:
                 columns.push_back(m_stated[k].target ? &targets[each.name] : &each);
             }
         }
-        sort_by(columns, [&](const column* each) {
+        tables::sort_by(columns, [&](const column* each) {
             return std::pair{!m_stated[m_all.index(each->name)].target, std::string_view{each->name}};
         });
-        return other_columns{std::move(columns)};
+        return tables::other_columns{std::move(columns)};
     }
 
     NEURITE_COLD void read_targets(const std::vector<std::string>& names) {
-        const other_columns others = evidence_in(m_all, m_all);
+        const tables::other_columns others = evidence_in(m_all, m_all);
         for (const std::string& name : names) {
             const std::size_t k = m_all.index(name);
             const column& target = m_all.columns()[k];
@@ -193,7 +194,7 @@ private:
     }
 
     NEURITE_COLD void choose_rows(const std::vector<std::string>& names) {
-        auto& rows = m_made.rows = rows_with_a_target(m_made.targets, m_targets);
+        auto& rows = m_made.rows = tables::rows_with_a_target(m_made.targets, m_targets);
         require(!rows.empty(), "no row has a value for ", listed(names));
         if (!m_options.weights.empty()) {
             const column& weights = m_all[m_options.weights];
@@ -207,21 +208,22 @@ private:
         m_targets = m_targets.take_rows(rows);
     }
 
-    NEURITE_COLD void describe_targets(const other_columns& others) {
+    NEURITE_COLD void describe_targets(const tables::other_columns& others) {
         for (const column& target : m_targets.columns()) {
             if (is_classes(target)) {
                 m_made.targets.classes =
-                    classes_of(target, case_matters(target, m_options.match_case, others), m_made.notes);
+                    classes_of(target, tables::case_matters(target, m_options.match_case, others), m_made.notes);
                 continue;
             }
             require(!std::ranges::all_of(target.numbers, is_nan), "no row has a value for ", cited(target.name));
             const bool unbounded = m_stated[m_all.index(target.name)].as_numbers || m_use == dataset_use::coefficients;
-            m_made.targets.kinds.push_back(unbounded ? target_kind::number : bounds_of(target, m_made.notes));
+            m_made.targets.kinds.push_back(unbounded ? target_kind::number : tables::bounds_of(target, m_made.notes));
         }
     }
 
-    NEURITE_COLD std::vector<input_candidate> judged_columns(const table& data, const other_columns& others) {
-        std::vector<input_candidate> candidates;
+    NEURITE_COLD std::vector<tables::input_candidate> judged_columns(const table& data,
+                                                                     const tables::other_columns& others) {
+        std::vector<tables::input_candidate> candidates;
         std::vector<column_options> stated;
         for (std::size_t k = 0; k < m_stated.size(); ++k) {
             if (!m_stated[k].target) {
@@ -237,28 +239,29 @@ private:
         return candidates;
     }
 
-    NEURITE_COLD void choose_inputs(const std::vector<input_candidate>& candidates, const other_columns& others) {
+    NEURITE_COLD void choose_inputs(const std::vector<tables::input_candidate>& candidates,
+                                    const tables::other_columns& others) {
         std::string left_out;
-        for (const input_candidate& each : candidates) {
-            const bool presence = each.verdict.role == column_role::presence;
-            if (each.verdict.role == column_role::unused || (presence && m_use == dataset_use::coefficients)) {
+        for (const tables::input_candidate& each : candidates) {
+            const bool presence = each.verdict.role == tables::column_role::presence;
+            if (each.verdict.role == tables::column_role::unused || (presence && m_use == dataset_use::coefficients)) {
                 m_made.notes.push_back(text(cited(each.cells->name), " is left out: ", each.verdict.reason));
                 left_out = each.has.distinct > 1 || left_out.empty() ? m_made.notes.back() : left_out;
             } else {
-                m_made.inputs.push_back(input_from(each, m_use == dataset_use::fit,
-                                                   case_matters(*each.cells, m_options.match_case, others),
-                                                   m_made.notes));
+                m_made.inputs.push_back(
+                    tables::input_from(each, m_use == dataset_use::fit,
+                                       tables::case_matters(*each.cells, m_options.match_case, others), m_made.notes));
             }
         }
         require(!m_made.inputs.empty(), "no column is left as an input",
                 left_out.empty() ? "" : text(" (", left_out, "): correct one, or keep it by name"));
     }
 
-    void blank_outliers(const std::vector<input_candidate>& candidates) {
-        for (const input_candidate& each : candidates) {
+    void blank_outliers(const std::vector<tables::input_candidate>& candidates) {
+        for (const tables::input_candidate& each : candidates) {
             if (each.outliers_are_gaps && !each.distant.outliers.empty()) {
                 const auto input = std::ranges::find(m_made.inputs, each.cells->name, &input_column::name);
-                for (const std::size_t row : rows_holding(*each.cells, each.distant.outliers)) {
+                for (const std::size_t row : tables::rows_holding(*each.cells, each.distant.outliers)) {
                     m_made.x(row, input - m_made.inputs.begin()) = not_a_number();
                 }
             }
@@ -291,7 +294,7 @@ NEURITE_COLD inline dataset dataset_from(matrix<double> x, const matrix<double>&
     const auto add = [&](const rows_view<double>& from, const char* letter, std::vector<std::string>& names) {
         for (std::size_t k = 0; k < from.columns; ++k) {
             names.push_back(text(letter, k + 1));
-            named.add_numbers(names.back(), column_of(from, k, from.count));
+            named.add_numbers(names.back(), tables::column_of(from, k, from.count));
         }
     };
     add(rows_of(x), "x", keep_all.keep);
@@ -302,4 +305,4 @@ NEURITE_COLD inline dataset dataset_from(matrix<double> x, const matrix<double>&
     return made;
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::fitting

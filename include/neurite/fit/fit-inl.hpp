@@ -16,12 +16,12 @@
 #include <string>
 #include <utility>
 
-namespace neurite::detail {
+namespace neurite::detail::fitting {
 
 NEURITE_COLD inline void require_suitable(const dataset& data, const fit_request& asked) {
     constexpr std::size_t most_listed = 50;
     const auto& [options, kinds, runner] = asked;
-    const std::size_t width = width_of(data.inputs);
+    const std::size_t width = graphs::width_of(data.inputs);
     std::string parts;
     for (std::size_t k = 0; k < std::min<std::size_t>(data.inputs.size(), most_listed); ++k) {
         parts += text(k == 0 ? "" : ", ", data.inputs[k].width(), " for ", cited(data.inputs[k].name));
@@ -57,7 +57,7 @@ NEURITE_COLD inline model_data fit_dataset(const dataset& data, const table& sou
         }
         return std::move(*first).finish();
     } catch (const std::bad_alloc&) {
-        const std::size_t width = width_of(data.inputs) + data.targets.width();
+        const std::size_t width = graphs::width_of(data.inputs) + data.targets.width();
         fail("memory ran out: ", data.rows.size(), " rows of ", width, " encoded inputs and outputs need at least ",
              digits(bytes_per_cell * static_cast<double>(data.rows.size() * width) / 1e6, 5),
              " MB, so use fewer rows, columns or threads");
@@ -74,4 +74,4 @@ NEURITE_TAGGED_API model_data fit_rows(matrix<double> inputs, const matrix<doubl
     return fit_dataset(dataset_from(std::move(inputs), targets, asked.options), table{}, asked);
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::fitting

@@ -16,7 +16,7 @@
 #include <vector>
 
 namespace neurite {
-namespace detail {
+namespace detail::fitting {
 
 NEURITE_TAGGED_API model_data fit_columns(const table& data, const name_list& targets, const fit_request& asked);
 NEURITE_TAGGED_API model_data fit_rows(matrix<double> inputs, const matrix<double>& targets, const fit_request& asked);
@@ -48,7 +48,8 @@ member_kinds kinds_of_type(const Trainer& trainer) {
     kinds.run = graph_of<Net>;
     kinds.inputs = Net::static_inputs;
     kinds.outputs = Net::static_outputs;
-    kinds.may_reorder_inputs = (dense_layer<first_layer> || rbf_layer<first_layer>) && architecture::skips.empty();
+    kinds.may_reorder_inputs =
+        (dense_layer<first_layer> || graphs::rbf_layer<first_layer>) && architecture::skips.empty();
     kinds.is_linear = linear_network<Net>;
     kinds.only_squares = takes_any_head<Trainer, Net> ? "" : Trainer::name;
     return kinds;
@@ -82,7 +83,7 @@ fit_request request_for(const fit_options& options, const Executor& executor) {
 }
 
 } // namespace NEURITE_TARGET
-} // namespace detail
+} // namespace detail::fitting
 
 /// What may follow the options of `fit`: a trainer, an executor, or a trainer and then an executor.
 template <class Policy>
@@ -98,7 +99,8 @@ inline namespace NEURITE_TARGET {
 template <any_network Net = shallow_network<>, fit_policy... Policies>
 model<Net> fit(const table& data, const name_list& targets, const fit_options& options = {},
                const Policies&... policies) {
-    return model<Net>{detail::fit_columns(data, targets, detail::request_for<Net>(options, policies...))};
+    return model<Net>{
+        detail::fitting::fit_columns(data, targets, detail::fitting::request_for<Net>(options, policies...))};
 }
 
 /// The same with no options.
@@ -111,9 +113,9 @@ model<Net> fit(const table& data, const name_list& targets, const First& first, 
 template <any_network Net = shallow_network<>, rows_argument X, rows_argument Y, fit_policy... Policies>
     requires(!std::same_as<X, table>)
 model<Net> fit(const X& inputs, const Y& targets, const fit_options& options = {}, const Policies&... policies) {
-    return model<Net>{detail::fit_rows(detail::to_matrix<double>(inputs, "the inputs"),
-                                       detail::to_matrix<double>(targets, "the targets"),
-                                       detail::request_for<Net>(options, policies...))};
+    return model<Net>{detail::fitting::fit_rows(detail::to_matrix<double>(inputs, "the inputs"),
+                                                detail::to_matrix<double>(targets, "the targets"),
+                                                detail::fitting::request_for<Net>(options, policies...))};
 }
 
 /// The same with no options.

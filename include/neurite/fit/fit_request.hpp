@@ -13,7 +13,7 @@
 #include <string_view>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::fitting {
 
 /// Makes the kinds that are to be searched. The first must also train with no folds.
 using kinds_maker = std::function<std::vector<std::unique_ptr<member_kind>>(const member_context&)>;
@@ -44,4 +44,4 @@ struct fit_request {
     task_runner runner;
 };
 
-} // namespace neurite::detail
+} // namespace neurite::detail::fitting

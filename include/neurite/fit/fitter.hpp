@@ -24,7 +24,7 @@
 #include <utility>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::fitting {
 
 /// The targets with their scales. A trainer of squared error alone takes a probability as a fraction.
 NEURITE_COLD inline head calibrated_head(const dataset& data, bool only_squares) {
@@ -41,12 +41,12 @@ NEURITE_COLD inline head calibrated_head(const dataset& data, bool only_squares)
             targets.kinds[k] = low == 0 && high == 1 ? target_kind::fraction : target_kind::number;
         }
         targets.scales.push_back(targets.kinds[k] == target_kind::probability ? column_scale{low, high - low}
-                                                                              : standard_scale(present));
+                                                                              : tables::standard_scale(present));
     }
     return targets;
 }
 
-NEURITE_COLD inline void note_transforms(std::vector<std::string>& notes, const encoding& inputs) {
+NEURITE_COLD inline void note_transforms(std::vector<std::string>& notes, const graphs::encoding& inputs) {
     std::vector<std::string> skewed;
     std::vector<std::string> clamped;
     for (const input_column& each : inputs) {
@@ -79,7 +79,7 @@ inline bool beats_linear_model(const std::vector<double>& errors, const std::vec
 /// Rounds every parameter to a float, so that a file of floats holds the model whole.
 inline void round_to_scalar(graph_definition& function) {
     if (function.scalar == scalar_type::float32) {
-        for_each_parameter(function, [](double& value) { value = static_cast<float>(value); });
+        graphs::for_each_parameter(function, [](double& value) { value = static_cast<float>(value); });
     }
 }
 
@@ -150,7 +150,7 @@ public:
 
 private:
     [[nodiscard]] training_set encoded(bool transform_skewed) const {
-        return {calibrated(m_data.inputs, rows_of(m_data.x), transform_skewed),
+        return {tables::calibrated(m_data.inputs, rows_of(m_data.x), transform_skewed),
                 calibrated_head(m_data, !m_asked.kinds.only_squares.empty()),
                 rows_of(m_data.x),
                 rows_of(m_data.t),
@@ -186,7 +186,7 @@ private:
         std::optional<trial> on_transformed;
         const auto is_transformed = [](const input_column& each) { return each.bend > 0; };
         if (!m_asked.kinds.is_linear &&
-            std::ranges::any_of(calibrated(m_data.inputs, rows_of(m_data.x), true), is_transformed)) {
+            std::ranges::any_of(tables::calibrated(m_data.inputs, rows_of(m_data.x), true), is_transformed)) {
             on_transformed.emplace(m_asked, linear_kind, m_transformed.emplace(encoded(true)), rows_of(m_data.x),
                                    m_plan);
             on_transformed->choose(limit);
@@ -247,8 +247,8 @@ private:
             m_clock = model.plan().clock;
             m_later.emplace(model);
             const later_errors of_linear{linear};
-            model.clamp_held_rows(m_later->trend_wins() ? row_list{} : m_later->trends);
-            linear.clamp_held_rows(of_linear.trend_wins() ? row_list{} : of_linear.trends);
+            model.clamp_held_rows(m_later->trend_wins() ? tables::row_list{} : m_later->trends);
+            linear.clamp_held_rows(of_linear.trend_wins() ? tables::row_list{} : of_linear.trends);
         }
         held_out held = held_out_by(model.plan(), rows_of(m_data.t), m_plain.all.weights);
         held.model = model.predictions(false);
@@ -260,7 +260,7 @@ private:
     [[nodiscard]] NEURITE_COLD graph_definition in_raw_units(graph_definition function,
                                                              const training_set& rows) const {
         if (m_asked.kinds.may_reorder_inputs) {
-            function = with_inputs_reordered(std::move(function), rows.places);
+            function = graphs::with_inputs_reordered(std::move(function), rows.places);
         }
         round_to_scalar(function);
         function.columns = rows.columns;
@@ -297,4 +297,4 @@ private:
 };
 
 } // namespace NEURITE_TARGET
-} // namespace neurite::detail
+} // namespace neurite::detail::fitting

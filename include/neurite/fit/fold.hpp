@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::fitting {
 
 /// Rows to train on, and rows to judge on, counted from 0 among those of the dataset.
 struct fold {
@@ -23,4 +23,4 @@ struct fold_plan {
     std::string clock{};
 };
 
-} // namespace neurite::detail
+} // namespace neurite::detail::fitting

@@ -15,7 +15,7 @@
 #include <span>
 #include <vector>
 
-namespace neurite::detail::inline NEURITE_TARGET {
+namespace neurite::detail::fitting::inline NEURITE_TARGET {
 
 /// Shuffling every column of a wide table would cost the square of its width, so those with the least mean squared
 /// slopes are emptied.
@@ -34,8 +34,8 @@ NEURITE_COLD inline void keep_steepest(std::vector<std::vector<std::size_t>>& gr
             steepness[k] += by_input[input];
         }
     }
-    const row_list order =
-        sorted_places(groups.size(), [&](std::size_t a, std::size_t b) { return steepness[a] > steepness[b]; });
+    const tables::row_list order =
+        tables::sorted_places(groups.size(), [&](std::size_t a, std::size_t b) { return steepness[a] > steepness[b]; });
     for (const std::size_t k : std::span{order}.subspan(recipe::importance::most_columns)) {
         groups[k].clear();
     }
@@ -61,7 +61,7 @@ NEURITE_COLD inline std::vector<input_share> importance_in(const trial& done, co
     asked.runner(held.size(), [&](std::size_t fold) {
         generator random{asked.options.seed};
         const examples<double> some =
-            held[fold].take<double>(sample_of(indices(held[fold].count()), most_rows, random));
+            held[fold].take<double>(tables::sample_of(indices(held[fold].count()), most_rows, random));
         const fold_model fitted = done.of_fold(fold);
         by_fold[fold] = rises_in_error(some.x, groups, importance::rounds, random.bits(), [&](const matrix<double>& x) {
             return squared_errors(rows.targets, fitted(x), some);
@@ -74,4 +74,4 @@ NEURITE_COLD inline std::vector<input_share> importance_in(const trial& done, co
     return shares_from(rows.columns, rises);
 }
 
-} // namespace neurite::detail::inline NEURITE_TARGET
+} // namespace neurite::detail::fitting::inline NEURITE_TARGET

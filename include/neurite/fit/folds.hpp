@@ -24,7 +24,7 @@
 #include <unordered_map>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::fitting {
 
 /// Each fold holds out a fifth of the rows, but large data need fewer of them for as good an estimate.
 inline constexpr std::size_t fold_parts = 5;
@@ -75,7 +75,7 @@ NEURITE_COLD inline fold_plan dealt_folds(const dataset& data, const std::vector
     }
     auto order = indices(count);
     generator{start}.shuffle(order);
-    sort_by(order, [&](std::size_t group) { return classes[group]; });
+    tables::sort_by(order, [&](std::size_t group) { return classes[group]; });
     const std::size_t parts = std::min<std::size_t>(fold_parts, count);
     const std::size_t used = std::min<std::size_t>(fold_count(groups.size()), parts);
     std::vector<std::size_t> part_of(count);
@@ -134,8 +134,8 @@ NEURITE_COLD inline fold_plan later_folds(const time_order& order) {
 
 /// Later rows by an input of dates, if there is one, whether or not the rows are a series.
 inline fold_plan folds_by_date(const dataset& data, const table& source) {
-    for (const clock_columns& clock : possible_clocks(source, data.targets.names)) {
-        if (clock[0]->type == column_type::date && !holds_times_of_day(*clock[0]) &&
+    for (const tables::clock_columns& clock : tables::possible_clocks(source, data.targets.names)) {
+        if (clock[0]->type == column_type::date && !tables::holds_times_of_day(*clock[0]) &&
             std::ranges::count(data.inputs, clock[0]->name, &input_column::name) > 0) {
             return later_folds(order_by(clock, data.rows));
         }
@@ -164,12 +164,12 @@ NEURITE_COLD inline fold_plans plan_folds(const dataset& data, const table& sour
     if (fold_plan later = stated_series ? stated_later_folds(data, source) : fold_plan{}; !later.folds.empty()) {
         return {later, stated_groups ? std::optional{group_folds(data, *data.groups, options.seed)} : std::nullopt};
     }
-    const bool known = data.groups && data.groups->kind == grouping::certain;
+    const bool known = data.groups && data.groups->kind == tables::grouping::certain;
     const auto individuals =
         options.find_groups && !stated_series && !known ? individuals_over_time(data, source) : std::nullopt;
     const std::optional<row_groups>& groups = individuals ? individuals : data.groups;
     fold_plan shuffled = shuffled_folds(data, options.seed);
-    if (groups && groups->kind == grouping::certain) {
+    if (groups && groups->kind == tables::grouping::certain) {
         shuffled.method += text(": for more rows of a known ", cited(groups->column));
         return {group_folds(data, *groups, options.seed),
                 stated_groups || stated_series ? std::nullopt : std::optional{shuffled}};
@@ -187,4 +187,4 @@ NEURITE_COLD inline fold_plans plan_folds(const dataset& data, const table& sour
     return {shuffled, cautious};
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::fitting

@@ -14,7 +14,7 @@
 #include <cstddef>
 #include <span>
 
-namespace neurite::detail {
+namespace neurite::detail::fitting {
 
 /// Stands for a missing target in training, where every number must be finite.
 inline constexpr double absent_target = 1e30;
@@ -81,4 +81,4 @@ struct head_loss {
     }
 };
 
-} // namespace neurite::detail
+} // namespace neurite::detail::fitting

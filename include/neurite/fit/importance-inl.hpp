@@ -16,7 +16,7 @@ namespace neurite {
 NEURITE_API std::vector<input_share> importance(const any_model& fitted, const table& held_out, seed start) {
     constexpr std::size_t rounds = 5;
     const head& targets = fitted.head();
-    const detail::labelled_rows rows{fitted, held_out};
+    const detail::fitting::labelled_rows rows{fitted, held_out};
     const matrix<double>& t = rows.targets;
     detail::require(t.shape()[0] > 1, "importance needs at least two rows that have a target");
     const auto squared_errors = [&](const matrix<double>& x) {
@@ -32,8 +32,8 @@ NEURITE_API std::vector<input_share> importance(const any_model& fitted, const t
     for (std::size_t k = 0; k < fitted.inputs(); ++k) {
         each_alone.push_back({k});
     }
-    return detail::shares_from(fitted.columns(),
-                               detail::rises_in_error(rows.samples, each_alone, rounds, start, squared_errors));
+    return detail::fitting::shares_from(
+        fitted.columns(), detail::fitting::rises_in_error(rows.samples, each_alone, rounds, start, squared_errors));
 }
 
 NEURITE_API response_curve response_curve_of(const any_model& fitted, std::size_t column, std::size_t points) {

@@ -19,7 +19,7 @@
 #include <tuple>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::fitting {
 
 /// What the user has said of a column.
 struct column_options {
@@ -71,66 +71,71 @@ NEURITE_COLD inline std::vector<column_options> options_by_column(const table& d
     return all;
 }
 
-NEURITE_COLD inline void apply_options(const column_options& said, input_candidate& to) {
-    const column_name name{to.cells->name};
+NEURITE_COLD inline void apply_options(const column_options& said, tables::input_candidate& to) {
+    const tables::column_name name{to.cells->name};
     if (said.as_numbers && to.has.present > 0 && !said.ignored) {
         to.verdict = {};
         to.as_numbers = true;
     } else if (said.kept) {
         to.keep();
     } else if (said.groups || said.weights) {
-        to.verdict = {column_role::unused, said.groups ? "it names the groups" : "it holds the weights"};
+        to.verdict = {tables::column_role::unused, said.groups ? "it names the groups" : "it holds the weights"};
     } else if (said.ignored) { // Rows of one patient belong together, whether or not the model is told the patient.
-        to.verdict = {column_role::unused, "it is ignored, as asked",
-                      name.identifies() || name.names_individuals() ? to.verdict.groups : grouping::none};
+        to.verdict = {tables::column_role::unused, "it is ignored, as asked",
+                      name.identifies() || name.names_individuals() ? to.verdict.groups : tables::grouping::none};
     }
 }
 
 /// Evidence from values outranks evidence from a name, unless the name is that of individuals.
-inline void reconsider_identifier(input_candidate& each, const table& targets, const other_columns& others) {
+inline void reconsider_identifier(tables::input_candidate& each, const table& targets,
+                                  const tables::other_columns& others) {
     const column& cells = *each.cells;
-    const column_name name{cells.name};
-    const auto measured_by = [&](const column& target) { return measures_something(cells, target, others); };
-    if (cells.type == column_type::number && each.verdict.role != column_role::quantity && name.identifies() &&
-        !name.names_individuals() && !counts_rows(cells, each.has) &&
+    const tables::column_name name{cells.name};
+    const auto measured_by = [&](const column& target) { return tables::measures_something(cells, target, others); };
+    if (cells.type == column_type::number && each.verdict.role != tables::column_role::quantity && name.identifies() &&
+        !name.names_individuals() && !tables::counts_rows(cells, each.has) &&
         std::ranges::any_of(targets.columns(), measured_by)) {
-        each.verdict = {column_role::quantity, "it is named like an identifier, but the target rises or falls with it"};
+        each.verdict = {tables::column_role::quantity,
+                        "it is named like an identifier, but the target rises or falls with it"};
     }
 }
 
 /// A column that is all there is to go on is used, unless no value of its text comes twice.
-NEURITE_COLD inline void spare_the_only_input(std::vector<input_candidate>& all,
+NEURITE_COLD inline void spare_the_only_input(std::vector<tables::input_candidate>& all,
                                               const std::vector<column_options>& stated) {
-    std::vector<input_candidate*> offered;
-    std::vector<input_candidate*> varied;
+    std::vector<tables::input_candidate*> offered;
+    std::vector<tables::input_candidate*> varied;
     for (std::size_t k = 0; k < all.size(); ++k) {
         if (!stated[k].ignored && !stated[k].groups && !stated[k].weights) {
             offered.push_back(&all[k]);
-            if (all[k].has.distinct > 1 || all[k].verdict.role != column_role::unused) {
+            if (all[k].has.distinct > 1 || all[k].verdict.role != tables::column_role::unused) {
                 varied.push_back(&all[k]);
             }
         }
     }
     if (varied.size() == 1 || offered.size() == 1) {
-        input_candidate& only = varied.empty() ? *offered.front() : *varied.front();
-        if (only.cells->type != column_type::text || !only.has.unique() || only.has.distinct < fewest_groups) {
+        tables::input_candidate& only = varied.empty() ? *offered.front() : *varied.front();
+        if (only.cells->type != column_type::text || !only.has.unique() || only.has.distinct < tables::fewest_groups) {
             only.keep();
         }
     }
 }
 
 /// Leaves out a copy of a target, even in other words or codes, and warns of an input that comes close to one.
-NEURITE_COLD inline void look_for_leaks(std::vector<input_candidate>& all, const std::vector<column_options>& stated,
-                                        const column& target, bool classes, std::vector<std::string>& notes) {
-    const auto used = [](const input_candidate& each) { return each.verdict.role != column_role::unused; };
+NEURITE_COLD inline void look_for_leaks(std::vector<tables::input_candidate>& all,
+                                        const std::vector<column_options>& stated, const column& target, bool classes,
+                                        std::vector<std::string>& notes) {
+    const auto used = [](const tables::input_candidate& each) {
+        return each.verdict.role != tables::column_role::unused;
+    };
     auto by_target = indices(classes ? 0 : target.size());
     std::erase_if(by_target, [&](std::size_t row) { return target.missing(row); });
-    sort_by(by_target, [&](std::size_t row) { return target.numbers[row]; });
+    tables::sort_by(by_target, [&](std::size_t row) { return target.numbers[row]; });
     if (std::ranges::count_if(all, used) < 2) { // A calibration has one input, and that tracks its target.
         return;
     }
     // Numbers such as 0 and 1, or 1 to 5, label the rows. A price that goes with each size is a fact to be learned.
-    const auto values = distinct_values(target.numbers);
+    const auto values = tables::distinct_values(target.numbers);
     const bool two_valued = values.size() == 2;
     const bool labels =
         classes || two_valued || values.back().value - values.front().value + 1 == static_cast<double>(values.size());
@@ -139,10 +144,12 @@ NEURITE_COLD inline void look_for_leaks(std::vector<input_candidate>& all, const
         if (!used(all[k]) || stated[k].kept || stated[k].as_numbers) {
             continue;
         }
-        const bool paired = (classes || input.type == column_type::text || two_valued) && pairs_with(input, target);
-        if (is_copy(input, target) || (paired && labels)) {
-            all[k].verdict = {column_role::unused, text("it is a copy of the target ", cited(target.name))};
-        } else if (paired || (!classes && input.type == column_type::number && tracks(input, target, by_target))) {
+        const bool paired =
+            (classes || input.type == column_type::text || two_valued) && tables::pairs_with(input, target);
+        if (tables::is_copy(input, target) || (paired && labels)) {
+            all[k].verdict = {tables::column_role::unused, text("it is a copy of the target ", cited(target.name))};
+        } else if (paired ||
+                   (!classes && input.type == column_type::number && tables::tracks(input, target, by_target))) {
             notes.push_back(text(cited(input.name), " gives ", cited(target.name),
                                  " away almost exactly: ignore it if it is a copy, or is not known when predicting"));
         }
@@ -151,44 +158,45 @@ NEURITE_COLD inline void look_for_leaks(std::vector<input_candidate>& all, const
 
 /// Finds each quantity's codes and outliers, and returns the rows to leave out for the latter. If those are more than
 /// can be spared, the cells become gaps instead.
-NEURITE_COLD inline row_list screen_values(std::vector<input_candidate>& all, const table& data,
-                                           const other_columns& others, bool keep_outliers,
-                                           std::vector<std::string>& notes) {
-    row_list rows;
-    for (input_candidate& each : all) {
-        if (each.verdict.role == column_role::quantity && !each.as_numbers) {
-            each.distant = unexplained_values(*each.cells, false, others);
+NEURITE_COLD inline tables::row_list screen_values(std::vector<tables::input_candidate>& all, const table& data,
+                                                   const tables::other_columns& others, bool keep_outliers,
+                                                   std::vector<std::string>& notes) {
+    tables::row_list rows;
+    for (tables::input_candidate& each : all) {
+        if (each.verdict.role == tables::column_role::quantity && !each.as_numbers) {
+            each.distant = tables::unexplained_values(*each.cells, false, others);
             if (keep_outliers) {
                 each.distant.outliers.clear();
             }
-            const row_list own = rows_holding(*each.cells, each.distant.outliers);
+            const tables::row_list own = tables::rows_holding(*each.cells, each.distant.outliers);
             rows.insert(rows.end(), own.begin(), own.end());
         }
     }
     std::sort(rows.begin(), rows.end());
     rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
     const bool spared = rows.size() <= std::max<std::size_t>(data.rows() / 20, 1);
-    for (input_candidate& each : all) {
-        note_far_values(data, *each.cells, each.distant, spared ? "its row is left out" : "it is taken as missing",
-                        notes);
+    for (tables::input_candidate& each : all) {
+        tables::note_far_values(data, *each.cells, each.distant,
+                                spared ? "its row is left out" : "it is taken as missing", notes);
         each.outliers_are_gaps = !spared;
     }
-    return spared ? rows : row_list{};
+    return spared ? rows : tables::row_list{};
 }
 
 /// The column that groups the rows most surely, and then most coarsely, if any does.
-NEURITE_COLD inline const input_candidate* likeliest_groups(const std::vector<input_candidate>& all) {
-    const auto doubt = [](const input_candidate& each) {
-        return std::tuple{each.verdict.groups != grouping::certain, !column_name{each.cells->name}.names_individuals(),
-                          each.has.distinct, each.cells->name};
+NEURITE_COLD inline const tables::input_candidate* likeliest_groups(const std::vector<tables::input_candidate>& all) {
+    const auto doubt = [](const tables::input_candidate& each) {
+        return std::tuple{each.verdict.groups != tables::grouping::certain,
+                          !tables::column_name{each.cells->name}.names_individuals(), each.has.distinct,
+                          each.cells->name};
     };
-    const input_candidate* best = nullptr;
-    for (const input_candidate& each : all) {
-        if (each.verdict.groups != grouping::none && (best == nullptr || doubt(each) < doubt(*best))) {
+    const tables::input_candidate* best = nullptr;
+    for (const tables::input_candidate& each : all) {
+        if (each.verdict.groups != tables::grouping::none && (best == nullptr || doubt(each) < doubt(*best))) {
             best = &each;
         }
     }
     return best;
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::fitting

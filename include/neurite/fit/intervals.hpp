@@ -18,7 +18,7 @@
 #include <span>
 #include <vector>
 
-namespace neurite::detail::inline NEURITE_TARGET {
+namespace neurite::detail::fitting::inline NEURITE_TARGET {
 
 /// The value at a share of the way through a sorted list.
 inline double quantile_of(std::span<const double> sorted, double share) {
@@ -47,7 +47,7 @@ inline double highest_level(std::size_t quantiles, std::size_t count) {
 
 /// For each encoded row, its distance from the nearest cluster of training rows.
 inline std::vector<double> nearest_distances(const graph_definition& distances, const rows_view<double>& x) {
-    const matrix<double> squares = float_graph(distances).run_rows(x);
+    const matrix<double> squares = graphs::float_graph(distances).run_rows(x);
     std::vector<double> nearest(x.count);
     for (std::size_t row = 0; row < x.count; ++row) {
         nearest[row] = std::sqrt(*std::min_element(rows_of(squares)[row], rows_of(squares)[row + 1]));
@@ -89,7 +89,8 @@ inline prediction_intervals intervals_around(const error_model& errors, const he
     const std::vector<double> excess = excess_distances(errors, x);
     std::vector<double> log_noise(y.size());
     if (errors.noise) {
-        const matrix<double> logs = float_graph(*errors.noise).run_rows(rows_of(noise_inputs(targets, x, rows_of(y))));
+        const matrix<double> logs =
+            graphs::float_graph(*errors.noise).run_rows(rows_of(noise_inputs(targets, x, rows_of(y))));
         std::copy_n(logs.data(), logs.size(), log_noise.data());
     }
     const double spreads = -std::log(1 - level) / std::numbers::sqrt2; // The quantile of a Laplace distribution.
@@ -108,4 +109,4 @@ inline prediction_intervals intervals_around(const error_model& errors, const he
     return made;
 }
 
-} // namespace neurite::detail::inline NEURITE_TARGET
+} // namespace neurite::detail::fitting::inline NEURITE_TARGET

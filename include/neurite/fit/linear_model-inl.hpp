@@ -23,10 +23,10 @@ namespace neurite {
 NEURITE_API linear_model::linear_model(const table& data, const std::string& target, const linear_options& options) {
     detail::require(data[target].type != column_type::text, "a linear model's target must be numbers, but ",
                     detail::cited(target), " is text");
-    const detail::dataset set = detail::dataset_from(data, target, {.ignore = options.ignore, .keep = options.keep},
-                                                     detail::dataset_use::coefficients);
+    const detail::fitting::dataset set = detail::fitting::dataset_from(
+        data, target, {.ignore = options.ignore, .keep = options.keep}, detail::fitting::dataset_use::coefficients);
     m_notes = set.notes;
-    m_columns = detail::calibrated(set.inputs, detail::rows_of(set.x), false);
+    m_columns = detail::tables::calibrated(set.inputs, detail::rows_of(set.x), false);
     list_terms();
     detail::require(m_terms.size() <= linear_options::max_terms, "these columns make ", m_terms.size(),
                     " terms, but the limit is ", linear_options::max_terms);
@@ -58,7 +58,7 @@ NEURITE_API const coefficient& linear_model::operator[](std::string_view name) c
         if (each.name == name) {
             return each;
         }
-        if (found == nullptr && detail::folded(each.name) == detail::folded(name)) {
+        if (found == nullptr && detail::tables::folded(each.name) == detail::tables::folded(name)) {
             found = &each;
         }
     }
@@ -75,7 +75,7 @@ NEURITE_API std::vector<std::string> linear_model::inputs() const {
 }
 
 NEURITE_API matrix<double> linear_model::predict(const table& rows) const {
-    const matrix<double> raw = detail::raw_rows(m_columns, rows);
+    const matrix<double> raw = detail::tables::raw_rows(m_columns, rows);
     auto y = detail::make_matrix<double>(rows.rows(), 1);
     for (std::size_t row = 0; row < rows.rows(); ++row) {
         double sum = m_coefficients[0].estimate;
@@ -238,7 +238,7 @@ NEURITE_API std::vector<std::size_t> linear_model::outlying_rows(const detail::c
         }
         const double own = residuals[row] * residuals[row] / free_share;
         const double rest = std::max<double>(freedom - own, least_rest);
-        if (detail::is_outlying(std::sqrt(own * (freedom - 1) / rest), freedom - 1, design.count)) {
+        if (detail::fitting::is_outlying(std::sqrt(own * (freedom - 1) / rest), freedom - 1, design.count)) {
             found.push_back(row);
         }
     }

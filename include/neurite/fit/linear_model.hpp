@@ -14,11 +14,11 @@
 #include <vector>
 
 namespace neurite {
-namespace detail {
+namespace detail::fitting {
 
 class column_subset;
 
-} // namespace detail
+} // namespace detail::fitting
 
 /// What a linear model found for one term.
 struct coefficient {
@@ -95,7 +95,7 @@ private:
                                                               const std::vector<double>& residuals);
     NEURITE_API void keep_only(const detail::column_subset& subset);
 
-    detail::encoding m_columns;
+    detail::graphs::encoding m_columns;
     std::vector<term> m_terms;
     std::vector<coefficient> m_coefficients;
     std::vector<std::string> m_notes;

@@ -16,7 +16,7 @@
 #include <string>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::fitting {
 
 /// When some work must be done by, if ever.
 class deadline {
@@ -109,4 +109,4 @@ inline std::size_t place_of_least(std::span<const double> values) {
     return static_cast<std::size_t>(std::min_element(values.begin(), values.end()) - values.begin());
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::fitting

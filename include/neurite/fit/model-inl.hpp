@@ -7,15 +7,16 @@
 
 #include <optional>
 
-namespace neurite::detail {
+namespace neurite::detail::fitting {
 
 NEURITE_TAGGED_API std::optional<shallow_network<>> shallow_network_in(const graph_definition& function) {
     function.check();
-    const auto found = chain_of(function);
-    if (!found || found->scalar != scalar_type::float32 || !admits(chain_of<shallow_network<>>(), *found)) {
+    const auto found = graphs::chain_of(function);
+    if (!found || found->scalar != scalar_type::float32 ||
+        !graphs::admits(graphs::chain_of<shallow_network<>>(), *found)) {
         return std::nullopt;
     }
-    return network_from<shallow_network<>>(function);
+    return graphs::network_from<shallow_network<>>(function);
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::fitting

@@ -29,7 +29,7 @@ namespace neurite {
 template <scalar T = float>
 using shallow_network = network<T, input<dynamic>, dense<dynamic, act::tanh>, dense<dynamic>>;
 
-namespace detail {
+namespace detail::fitting {
 
 /// A function as a network of one layer of tanh units in float, if that is what it is.
 NEURITE_TAGGED_API std::optional<shallow_network<>> shallow_network_in(const graph_definition& function);
@@ -39,10 +39,10 @@ model_data model_around(const Net& net, const scaling& inputs, const scaling& ou
     require(inputs.columns().size() == net.inputs() && outputs.columns().size() == net.outputs(), "the network has ",
             net.inputs(), " inputs and ", net.outputs(), " outputs, but the scalings have ", inputs.columns().size(),
             " and ", outputs.columns().size(), " columns");
-    return {in_units(definition_of(net), inputs, outputs)};
+    return {graphs::in_units(graphs::definition_of(net), inputs, outputs)};
 }
 
-} // namespace detail
+} // namespace detail::fitting
 
 /// A network with the encoding and scaling of its columns. With static widths, one sample allocates nothing.
 ///
@@ -65,7 +65,7 @@ public:
     /// x1, x2 and y1, y2.
     /// @throws error unless the scalings have a column for each of its inputs and outputs.
     NEURITE_TAGGED model(const Net& net, const scaling& inputs, const scaling& outputs)
-        : model{detail::model_around(net, inputs, outputs)} {}
+        : model{detail::fitting::model_around(net, inputs, outputs)} {}
 
     /// From a model of the same layers, whose widths are static or dynamic and whose scalar may be another.
     /// @throws error that gives the right type if the layers differ.
@@ -74,14 +74,14 @@ public:
     /// From a graph, such as an imported one. What it does not encode or decode passes unchanged.
     /// @throws error that gives the right type if the layers differ.
     NEURITE_TAGGED explicit model(const graph& function)
-        : model{converted({detail::in_units(function.definition())})} {}
+        : model{converted({detail::graphs::in_units(function.definition())})} {}
 
     /// The network, which takes encoded inputs and gives scaled outputs or logits.
     /// @throws error if it is a mix of networks, and so not one of this type: fit it with `.units`.
     [[nodiscard]] const Net& net() const {
         if (!m_net) {
-            static_cast<void>(
-                detail::matching_chain(detail::network_form(as_graph().definition()), detail::chain_of<Net>(), false));
+            static_cast<void>(detail::graphs::matching_chain(detail::graphs::network_form(as_graph().definition()),
+                                                             detail::graphs::chain_of<Net>(), false));
         }
         return m_net.value();
     }
@@ -130,9 +130,9 @@ private:
 
     static std::optional<Net> network_in(const graph_definition& function) {
         if constexpr (holds_any) {
-            return detail::shallow_network_in(function);
+            return detail::fitting::shallow_network_in(function);
         } else {
-            return detail::network_from<Net>(function);
+            return detail::graphs::network_from<Net>(function);
         }
     }
 
@@ -140,15 +140,18 @@ private:
         if constexpr (holds_any) {
             return graph{std::move(function)};
         } else {
-            function.operations = detail::definition_of(net.value()).operations; // Only the type has its C text.
-            return {detail::checked(std::move(function)), std::make_shared<detail::network_engine<Net>>(net.value())};
+            function.operations =
+                detail::graphs::definition_of(net.value()).operations; // Only the type has its C text.
+            return {detail::graphs::checked(std::move(function)),
+                    std::make_shared<detail::graphs::network_engine<Net>>(net.value())};
         }
     }
 
     /// The same model in this type's scalar.
     static model_data converted(model_data parts) {
         if constexpr (!holds_any) {
-            const graph_definition bare = detail::definition_of(detail::network_from<Net>(parts.function, true));
+            const graph_definition bare =
+                detail::graphs::definition_of(detail::graphs::network_from<Net>(parts.function, true));
             parts.function.scalar = bare.scalar;
             parts.function.operations = bare.operations;
         }

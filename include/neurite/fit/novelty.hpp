@@ -22,7 +22,7 @@
 #include <optional>
 #include <vector>
 
-namespace neurite::detail::inline NEURITE_TARGET {
+namespace neurite::detail::fitting::inline NEURITE_TARGET {
 
 /// Radial units that give the squared distance, at the means of at most `count` clusters of rows that are in random
 /// order. A cluster of fewer than `least_rows` gets no unit. One person may have a cluster's rows, so the means are
@@ -70,14 +70,14 @@ NEURITE_COLD inline op::dense whitening(const rows_view<double>& x, const std::v
 }
 
 /// From the encoded inputs to the squared distances of the clusters of some rows.
-NEURITE_COLD inline graph_definition distances_from(const examples<double>& all, const row_list& rows,
-                                                    const row_list& numbers, seed start) {
+NEURITE_COLD inline graph_definition distances_from(const examples<double>& all, const tables::row_list& rows,
+                                                    const tables::row_list& numbers, seed start) {
     using novelty = recipe::novelty;
     generator random{start};
-    const matrix<double> x = all.take<double>(sample_of(rows, novelty::most_rows, random)).x;
+    const matrix<double> x = all.take<double>(tables::sample_of(rows, novelty::most_rows, random)).x;
     graph_definition distances{.inputs = all.inputs()};
     distances.add(whitening(rows_of(x), numbers));
-    const auto white = to_matrix<float>(float_graph(distances).run_rows(rows_of(x)), "the rows");
+    const auto white = to_matrix<float>(graphs::float_graph(distances).run_rows(rows_of(x)), "the rows");
     const std::size_t clusters =
         std::min<std::size_t>(x.shape()[0] / novelty::rows_per_cluster, novelty::most_clusters);
     distances.add(units_at_clusters(rows_of(white), clusters, novelty::least_rows_in_cluster));
@@ -88,7 +88,7 @@ NEURITE_COLD inline graph_definition distances_from(const examples<double>& all,
 NEURITE_COLD inline std::optional<novelty_model> novelty_of(const training_set& rows, const fold_plan& plan,
                                                             seed start) {
     using novelty = recipe::novelty;
-    row_list numbers = rows.inputs_of([](const input_column& each) { return !each.categorical(); });
+    tables::row_list numbers = rows.inputs_of([](const input_column& each) { return !each.categorical(); });
     numbers.resize(std::min<std::size_t>(numbers.size(), novelty::most_numbers));
     if (numbers.empty()) {
         return std::nullopt;
@@ -96,15 +96,15 @@ NEURITE_COLD inline std::optional<novelty_model> novelty_of(const training_set& 
     std::vector<double> nearest;
     for (const auto& [training, held] : plan.folds) {
         generator random{start};
-        const matrix<double> x = rows.all.take<double>(sample_of(held, novelty::most_rows, random)).x;
+        const matrix<double> x = rows.all.take<double>(tables::sample_of(held, novelty::most_rows, random)).x;
         const auto own = nearest_distances(distances_from(rows.all, training, numbers, start), rows_of(x));
         nearest.insert(nearest.end(), own.begin(), own.end());
     }
     std::sort(nearest.begin(), nearest.end());
     const double usual = novelty::margin * quantile_of(nearest, novelty::usual_share);
     return novelty_model{
-        with_inputs_reordered(distances_from(rows.all, indices(rows.all.count()), numbers, start), rows.places),
+        graphs::with_inputs_reordered(distances_from(rows.all, indices(rows.all.count()), numbers, start), rows.places),
         std::max<double>(usual, novelty::least_usual)};
 }
 
-} // namespace neurite::detail::inline NEURITE_TARGET
+} // namespace neurite::detail::fitting::inline NEURITE_TARGET

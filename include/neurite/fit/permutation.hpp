@@ -13,7 +13,7 @@
 #include <numeric>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::fitting {
 
 /// The rise in `error(x)` when each group of x's columns is shuffled, as a mean over some rounds. Every group meets the
 /// same shuffles, so that their order does not matter.
@@ -48,7 +48,7 @@ inline std::vector<double> rises_in_error(const matrix<double>& x, const std::ve
 }
 
 /// A fall counts as no rise.
-inline std::vector<input_share> shares_from(const encoding& columns, std::vector<double> rises) {
+inline std::vector<input_share> shares_from(const graphs::encoding& columns, std::vector<double> rises) {
     for (double& rise : rises) {
         rise = std::max<double>(rise, 0);
     }
@@ -60,4 +60,4 @@ inline std::vector<input_share> shares_from(const encoding& columns, std::vector
     return shares;
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::fitting

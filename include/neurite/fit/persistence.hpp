@@ -17,7 +17,7 @@
 #include <span>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::fitting {
 
 /// Values less their mean, with 0 for each that is missing.
 inline std::vector<double> centred(std::vector<double> values) {
@@ -50,7 +50,7 @@ public:
     additive_term(const std::vector<double>& x, bool categorical) : m_bin(x.size()), m_offset(x.size()) {
         constexpr std::size_t most_lines = 8;
         constexpr std::size_t rows_for_a_line = 25;
-        const auto values = distinct_values(x);
+        const auto values = tables::distinct_values(x);
         m_levels = categorical || 4 * values.size() <= std::min<std::size_t>(x.size(), 200);
         const std::size_t bins =
             m_levels ? values.size() : std::clamp<std::size_t>(x.size() / rows_for_a_line, 1, most_lines);
@@ -58,7 +58,8 @@ public:
         m_squares.resize(bins + 1);
         std::vector<double> sums(bins + 1);
         for (std::size_t row = 0; row < x.size(); ++row) {
-            const auto rank = std::ranges::lower_bound(values, x[row], {}, &value_count::value) - values.begin();
+            const auto rank =
+                std::ranges::lower_bound(values, x[row], {}, &tables::value_count::value) - values.begin();
             m_bin[row] = is_nan(x[row]) ? bins : static_cast<std::size_t>(rank) * bins / values.size();
             m_offset[row] = m_levels || is_nan(x[row]) ? 0 : x[row];
             ++m_counts[m_bin[row]];
@@ -94,10 +95,10 @@ private:
 /// Whether the rows sweep a grid: every input is a setting that comes round again, or stays, or moves one way.
 inline bool is_sweep(const rows_view<double>& x) {
     for (std::size_t k = 0; k < x.columns; ++k) {
-        const auto values = column_of(x, k, x.count);
-        const auto settings = distinct_values(values);
-        const auto [rarest, commonest] = std::ranges::minmax(settings, {}, &value_count::count);
-        if (!is_monotonic(values) && (rarest.count < 2 || commonest.count > 2 * rarest.count)) {
+        const auto values = tables::column_of(x, k, x.count);
+        const auto settings = tables::distinct_values(values);
+        const auto [rarest, commonest] = std::ranges::minmax(settings, {}, &tables::value_count::count);
+        if (!tables::is_monotonic(values) && (rarest.count < 2 || commonest.count > 2 * rarest.count)) {
             return false;
         }
     }
@@ -111,12 +112,12 @@ inline bool is_sorted_by(std::span<const double> target) {
         changes += target[row] != target[row - 1] ? 1U : 0U;
     }
     constexpr std::size_t fewest_turns = 5;
-    return changes < fewest_turns || is_monotonic(target);
+    return changes < fewest_turns || tables::is_monotonic(target);
 }
 
 /// Whether what an additive model leaves of some target, by backfitting (Hastie and Tibshirani 1986), is much the same
 /// from each row to the next.
-inline bool has_unexplained_persistence(const encoding& inputs, const rows_view<double>& x,
+inline bool has_unexplained_persistence(const graphs::encoding& inputs, const rows_view<double>& x,
                                         const rows_view<double>& t) {
     constexpr std::size_t most_cells = 500'000;
     constexpr std::size_t most_targets = 4;
@@ -125,17 +126,17 @@ inline bool has_unexplained_persistence(const encoding& inputs, const rows_view<
     constexpr double negligible = 0.002; // Of the variance. Less may be no more than the corners of the model's lines.
     const std::size_t rows = std::min<std::size_t>(x.count, std::max<std::size_t>(most_cells / x.columns, 100));
     // By name, so that the order of the columns has no say.
-    const row_list order =
-        sorted_places(inputs.size(), [&](std::size_t a, std::size_t b) { return inputs[a].name < inputs[b].name; });
+    const tables::row_list order = tables::sorted_places(
+        inputs.size(), [&](std::size_t a, std::size_t b) { return inputs[a].name < inputs[b].name; });
     std::vector<additive_term> terms;
     for (const std::size_t k : order) {
-        terms.emplace_back(column_of(x, k, rows), inputs[k].categorical());
+        terms.emplace_back(tables::column_of(x, k, rows), inputs[k].categorical());
     }
     for (std::size_t k = 0; k < std::min<std::size_t>(t.columns, most_targets); ++k) {
-        if (is_sorted_by(column_of(t, k, t.count))) {
+        if (is_sorted_by(tables::column_of(t, k, t.count))) {
             continue;
         }
-        std::vector<double> residuals = centred(column_of(t, k, rows));
+        std::vector<double> residuals = centred(tables::column_of(t, k, rows));
         const double total = sum_of_squares(residuals);
         for (int sweep = 0; sweep < sweeps; ++sweep) {
             for (const additive_term& term : terms) {
@@ -149,4 +150,4 @@ inline bool has_unexplained_persistence(const encoding& inputs, const rows_view<
     return false;
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::fitting

@@ -13,7 +13,7 @@
 #include <utility>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::fitting {
 
 NEURITE_TAGGED_API graph_definition without_idlest_unit(graph_definition net, const rows_view<double>& hidden) {
     constexpr double ridge_per_row = 1e-7; // It keeps the weights that are folded in small.
@@ -28,7 +28,7 @@ NEURITE_TAGGED_API graph_definition without_idlest_unit(graph_definition net, co
     for (std::size_t j = 0; j < n; ++j) {
         units.toggle(j);
     }
-    const op::layer_parameters& top = *net.operations[top_layer_of(net)].layer();
+    const op::layer_parameters& top = *net.operations[graphs::top_layer_of(net)].layer();
     std::vector<double> costs;
     for (std::size_t j = 0; j < n; ++j) {
         costs.push_back(kernel::norm(std::span{top.weights}.subspan(j * top.units, top.units)) /
@@ -40,7 +40,7 @@ NEURITE_TAGGED_API graph_definition without_idlest_unit(graph_definition net, co
                                         to[idle] = 0;
                                     }};
     const matrix<double> imitation = solve_linear(by_the_others, problem);
-    return without_unit(std::move(net), idle, {imitation.data(), imitation.size()});
+    return graphs::without_unit(std::move(net), idle, {imitation.data(), imitation.size()});
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::fitting

@@ -26,7 +26,7 @@ concept resizable_network =
     any_network<N> && N::depth == 2 && N::architecture::declared[1] == dynamic && N::architecture::skips.empty() &&
     dense_layer<typename N::architecture::template layer_at<1>> && N::architecture::template layer_at<1>::biased;
 
-namespace detail {
+namespace detail::fitting {
 
 /// Each row's loss, as training reports their mean.
 template <loss_function Loss, scalar T>
@@ -74,14 +74,14 @@ inline namespace NEURITE_TARGET {
 template <resizable_network Net, scalar T>
 Net without_idlest_unit(const Net& net, const matrix<T>& x) {
     using hidden_type = network<T, input<dynamic>, typename Net::architecture::template layer_at<0>>;
-    const graph_definition whole = definition_of(net);
-    const auto hidden = network_from<hidden_type>(up_to(whole, top_layer_of(whole)));
-    return network_from<Net>(
-        detail::without_idlest_unit(whole, rows_of(to_matrix<double>(hidden.predict(x), "the outputs"))));
+    const graph_definition whole = graphs::definition_of(net);
+    const auto hidden = graphs::network_from<hidden_type>(graphs::up_to(whole, graphs::top_layer_of(whole)));
+    return graphs::network_from<Net>(
+        detail::fitting::without_idlest_unit(whole, rows_of(to_matrix<double>(hidden.predict(x), "the outputs"))));
 }
 
 } // namespace NEURITE_TARGET
-} // namespace detail
+} // namespace detail::fitting
 
 /// What `prune` gives.
 template <resizable_network Net>
@@ -120,15 +120,15 @@ auto prune(Net net, const X& inputs, const Y& targets, const Trainer& trainer, c
     std::vector<pruning_step> path;
     for (std::size_t units = net.widths()[1]; units > 0; --units) {
         if (!nets.empty()) {
-            net = detail::without_idlest_unit(net, x);
+            net = detail::fitting::without_idlest_unit(net, x);
         }
         train(net, x, t, trainer, limits, loss);
         std::vector<double> losses;
-        detail::append_losses(losses, loss, net.predict(limits.validation.inputs), held_targets);
-        path.push_back(detail::step_from(units, losses, limits.validation.weights));
+        detail::fitting::append_losses(losses, loss, net.predict(limits.validation.inputs), held_targets);
+        path.push_back(detail::fitting::step_from(units, losses, limits.validation.weights));
         nets.push_back(net);
     }
-    return pruned<Net>{nets[detail::smallest_good(path)], path};
+    return pruned<Net>{nets[detail::fitting::smallest_good(path)], path};
 }
 
 } // namespace NEURITE_TARGET

@@ -7,7 +7,7 @@
 #include <array>
 #include <cstddef>
 
-namespace neurite::detail::recipe {
+namespace neurite::detail::fitting::recipe {
 
 /// The most stages of any kind of member, and so of the search.
 inline constexpr std::size_t most_stages = 12;
@@ -257,4 +257,4 @@ struct time_shares {
     static constexpr double finish = 0.7;
 };
 
-} // namespace neurite::detail::recipe
+} // namespace neurite::detail::fitting::recipe

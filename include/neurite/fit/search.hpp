@@ -18,7 +18,7 @@
 #include <utility>
 #include <vector>
 
-namespace neurite::detail::inline NEURITE_TARGET {
+namespace neurite::detail::fitting::inline NEURITE_TARGET {
 
 /// Each fold's held-out rows.
 using held_examples = std::vector<examples<double>>;
@@ -186,4 +186,4 @@ private:
     const task_runner* m_runner;
 };
 
-} // namespace neurite::detail::inline NEURITE_TARGET
+} // namespace neurite::detail::fitting::inline NEURITE_TARGET

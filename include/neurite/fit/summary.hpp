@@ -14,7 +14,7 @@
 #include <string>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::fitting {
 
 /// What comes from a file is cut to this many bytes.
 inline constexpr std::size_t longest_note = 2000;
@@ -70,7 +70,7 @@ inline std::string recall_line(const std::vector<std::string>& classes, const ma
 
 NEURITE_COLD inline std::string importance_line(std::vector<input_share> ranked) {
     constexpr std::size_t most_listed = 10;
-    sort_by(ranked, [](const input_share& each) { return -each.share; });
+    tables::sort_by(ranked, [](const input_share& each) { return -each.share; });
     if (ranked.empty() || ranked.front().share == 0) {
         return "";
     }
@@ -98,8 +98,8 @@ NEURITE_COLD inline std::string cost_line(const graph_definition& function) {
 }
 
 inline std::string type_line(const graph_definition& function) {
-    const auto layers = chain_of(function);
-    return layers ? text("Its static type: nn::model<", type_name(*layers), ">\n")
+    const auto layers = graphs::chain_of(function);
+    return layers ? text("Its static type: nn::model<", graphs::type_name(*layers), ">\n")
                   : "It is a mix, with no static type. For one small network, fit with .units = N (--units N).\n";
 }
 
@@ -135,4 +135,4 @@ NEURITE_COLD inline std::string summarise(const graph_definition& function, cons
     return text(out, importance_line(record.importance), cost_line(function), type_line(function));
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::fitting

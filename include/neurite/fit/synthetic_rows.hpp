@@ -16,7 +16,7 @@
 #include <span>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::fitting {
 
 /// Of some rows drawn at random, the nearest to one.
 inline std::size_t near_row(const rows_view<double>& x, std::size_t row, std::span<const std::size_t> among,
@@ -63,4 +63,4 @@ inline matrix<double> with_synthetic_rows(const training_set& set, const rows_vi
     return set.encode(rows_of(made));
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::fitting

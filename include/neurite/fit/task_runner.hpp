@@ -9,7 +9,7 @@
 #include <limits>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::fitting {
 
 /// Calls `task(k)` for each k below a count, in any order and perhaps side by side.
 using task_runner = std::function<void(std::size_t count, const std::function<void(std::size_t)>& task)>;
@@ -43,4 +43,4 @@ task_runner runner_on(const Executor& executor) {
     };
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::fitting

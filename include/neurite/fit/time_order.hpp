@@ -23,7 +23,7 @@
 #include <utility>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::fitting {
 
 struct time_order {
     /// Each row's place in time, which rows of one moment share.
@@ -34,12 +34,12 @@ struct time_order {
 
     /// The rows from the earliest to the latest.
     [[nodiscard]] std::vector<std::size_t> rows() const {
-        return sorted_places(ranks.size(), [&](std::size_t a, std::size_t b) { return ranks[a] < ranks[b]; });
+        return tables::sorted_places(ranks.size(), [&](std::size_t a, std::size_t b) { return ranks[a] < ranks[b]; });
     }
 };
 
 /// A row with no time takes that of the one before.
-NEURITE_COLD inline time_order order_by(const clock_columns& clock, const std::vector<std::size_t>& rows) {
+NEURITE_COLD inline time_order order_by(const tables::clock_columns& clock, const std::vector<std::size_t>& rows) {
     time_order order{std::vector<std::size_t>(rows.size()), {}};
     for (const column* part : clock) {
         std::vector<std::pair<std::size_t, double>> keys(rows.size());
@@ -96,9 +96,9 @@ inline bool targets_follow(const time_order& order, const rows_view<double>& t) 
 
 /// Whether a clock counts from the start of each individual's record, as an age or the time since a dose does: it is no
 /// part of a calendar, and begins near 0.
-inline bool tells_elapsed_time(const clock_columns& clock) {
-    const auto times = distinct_values(clock.front()->numbers);
-    const bool calendar = clock.size() > 1 || column_name{clock.front()->name}.calendar_part() == 0U;
+inline bool tells_elapsed_time(const tables::clock_columns& clock) {
+    const auto times = tables::distinct_values(clock.front()->numbers);
+    const bool calendar = clock.size() > 1 || tables::column_name{clock.front()->name}.calendar_part() == 0U;
     return clock.front()->type == column_type::number && !calendar && times.size() > 1 &&
            2 * times.front().value <= times.back().value;
 }
@@ -107,25 +107,26 @@ inline bool tells_elapsed_time(const clock_columns& clock) {
 /// Many numbered ones are certainly groups, since a model could only learn their numbers by heart.
 NEURITE_COLD inline std::optional<row_groups> individuals_over_time(const dataset& data, const table& source) {
     std::optional<row_groups> coarsest;
-    for (const clock_columns& clock : possible_clocks(source, data.targets.names)) {
+    for (const tables::clock_columns& clock : tables::possible_clocks(source, data.targets.names)) {
         const time_order order = tells_elapsed_time(clock) ? order_by(clock, data.rows) : time_order{};
         if (order.ranks.empty() || !time_steps{order.ranks}.runs() || time_steps{order.ranks}.sorted()) {
             continue;
         }
         const table rows = source.take_rows(data.rows);
         for (const column& each : rows.columns()) {
-            const column_profile has{each};
+            const tables::column_profile has{each};
             if (!has.numbered && each.type != column_type::text) {
                 continue;
             }
-            const bool certain = each.type == column_type::number && has.distinct >= crowd;
-            row_groups groups = groups_in(each, certain ? grouping::certain : grouping::possible, {});
+            const bool certain = each.type == column_type::number && has.distinct >= tables::crowd;
+            row_groups groups = groups_in(each, certain ? tables::grouping::certain : tables::grouping::possible, {});
             std::set<std::pair<std::size_t, std::size_t>> measured;
             for (std::size_t row = 0; row < order.ranks.size(); ++row) {
                 measured.emplace(groups.of_row[row], order.ranks[row]);
             }
-            if (measured.size() == order.ranks.size() && has.distinct >= fewest_groups && !has.has_gaps() &&
-                !has.rows_each_below(rows_for_a_category) && std::ranges::count(data.targets.names, each.name) == 0 &&
+            if (measured.size() == order.ranks.size() && has.distinct >= tables::fewest_groups && !has.has_gaps() &&
+                !has.rows_each_below(tables::rows_for_a_category) &&
+                std::ranges::count(data.targets.names, each.name) == 0 &&
                 (!coarsest || groups.count() < coarsest->count())) {
                 coarsest = std::move(groups);
             }
@@ -146,17 +147,17 @@ NEURITE_COLD inline std::optional<time_order> find_time_order(const dataset& dat
     const rows_view<double> x = rows_of(data.x);
     const rows_view<double> t = rows_of(data.t);
     bool has_clock = false;
-    for (const clock_columns& clock : possible_clocks(source, data.targets.names)) {
+    for (const tables::clock_columns& clock : tables::possible_clocks(source, data.targets.names)) {
         time_order order = order_by(clock, data.rows);
         const time_steps steps{order.ranks};
-        const bool dated = clock[0]->type == column_type::date && !holds_times_of_day(*clock[0]);
-        const auto part = column_name{clock[0]->name}.calendar_part();
+        const bool dated = clock[0]->type == column_type::date && !tables::holds_times_of_day(*clock[0]);
+        const auto part = tables::column_name{clock[0]->name}.calendar_part();
         // A clock that starts afresh may be a cycle, as the hour is, unless it counts from the year.
         const bool absolute = dated || (clock[0]->type == column_type::number && part.value_or(0) == 0);
         const bool runs = steps.sorted() || (absolute && steps.runs());
         const bool yearly = part == 0U && (clock.size() > 1 || !steps.sorted());
         const bool calendar =
-            part == 0U && clock.size() > 1 && column_name{clock[0]->name}.words() == 1; // Not "Year Built".
+            part == 0U && clock.size() > 1 && tables::column_name{clock[0]->name}.words() == 1; // Not "Year Built".
         if (steps.moments < fewest_dates) {
             continue;
         }
@@ -175,4 +176,4 @@ NEURITE_COLD inline std::optional<time_order> find_time_order(const dataset& dat
     return std::nullopt;
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::fitting

@@ -17,7 +17,7 @@
 #include <vector>
 
 namespace neurite {
-namespace detail::inline NEURITE_TARGET {
+namespace detail::fitting::inline NEURITE_TARGET {
 
 /// The members' last layers as one dense layer over all their last hidden units, which is what a mix goes on in.
 template <any_network Layer>
@@ -41,7 +41,7 @@ public:
         std::size_t width = 0;
         for (const std::size_t end : m_ends) {
             const std::size_t hidden = m_function.operations[end - 1].from.front();
-            parts.push_back(hidden == 0 ? x : graph{up_to(m_function, hidden)}.run_rows(rows_of(x)));
+            parts.push_back(hidden == 0 ? x : graph{graphs::up_to(m_function, hidden)}.run_rows(rows_of(x)));
             width += parts.back().shape()[1];
         }
         auto all = make_matrix<double>(x.shape()[0], width);
@@ -64,7 +64,7 @@ public:
         }
         graph_definition layer{.inputs = all.weights.size() / all.units};
         layer.add(all);
-        return network_from<Layer>(layer);
+        return graphs::network_from<Layer>(layer);
     }
 
     /// The function with that layer's new parameters. The first member takes all of its biases.
@@ -73,7 +73,7 @@ public:
         const auto parameters = trained.template layer_parameters<0>();
         const float* weight = parameters.weights.data();
         for (std::size_t k = 0; k < m_ends.size(); ++k) {
-            op::layer_parameters& top = parameters_of(function.operations[m_ends[k] - 1]);
+            op::layer_parameters& top = graphs::parameters_of(function.operations[m_ends[k] - 1]);
             for (double& each : top.weights) {
                 each = static_cast<float>(*weight++ / m_factors[k]);
             }
@@ -101,7 +101,7 @@ report train_in_raw_units(Net& net, const any_model& fitted, const matrix<double
                           const std::function<matrix<double>(const matrix<double>&)>& inputs_for) {
     const head& targets = fitted.head();
     const auto encoded_inputs = [&](const matrix<double>& raw) {
-        return inputs_for(encode_rows<double>(fitted.columns(), rows_of(raw)));
+        return inputs_for(graphs::encode_rows<double>(fitted.columns(), rows_of(raw)));
     };
     const auto encoded_targets = [&](const matrix<double>& raw) {
         rows_of(raw).require_columns(targets.width(), "the targets");
@@ -124,7 +124,7 @@ report train_in_raw_units(Net& net, const any_model& fitted, const matrix<double
     }
 }
 
-} // namespace detail::inline NEURITE_TARGET
+} // namespace detail::fitting::inline NEURITE_TARGET
 
 inline namespace NEURITE_TARGET {
 
@@ -142,17 +142,18 @@ report train(model<Net>& fitted, const X& inputs, const Y& targets, const Traine
     graph_definition function;
     if (fitted.has_net()) {
         Net net = fitted.net();
-        done = detail::train_in_raw_units(net, fitted, x, t, trainer, limits, executor, std::identity{});
-        function = detail::definition_of(net);
+        done = detail::fitting::train_in_raw_units(net, fitted, x, t, trainer, limits, executor, std::identity{});
+        function = detail::graphs::definition_of(net);
     } else if constexpr (std::same_as<Net, shallow_network<>>) {
-        const detail::output_layers<network<typename Net::value_type, input<dynamic>, dense<dynamic>>> tops{
+        const detail::fitting::output_layers<network<typename Net::value_type, input<dynamic>, dense<dynamic>>> tops{
             fitted.as_graph().definition()};
         auto layer = tops.joined();
-        done = detail::train_in_raw_units(layer, fitted, x, t, trainer, limits, executor,
-                                          [&](const matrix<double>& encoded) { return tops.inputs_for(encoded); });
+        done = detail::fitting::train_in_raw_units(
+            layer, fitted, x, t, trainer, limits, executor,
+            [&](const matrix<double>& encoded) { return tops.inputs_for(encoded); });
         function = tops.with(layer);
     }
-    model_data parts = detail::after_more_rows(fitted, std::move(function), detail::rows_of(x), Trainer::name);
+    model_data parts = detail::fitting::after_more_rows(fitted, std::move(function), detail::rows_of(x), Trainer::name);
     parts.record.history = done.history;
     fitted = model<Net>{std::move(parts)};
     return done;
@@ -163,7 +164,7 @@ report train(model<Net>& fitted, const X& inputs, const Y& targets, const Traine
 template <any_network Net, trainer Trainer, executor Executor = serial>
 report train(model<Net>& fitted, const table& rows, const Trainer& trainer, options limits = {},
              const Executor& executor = {}) {
-    const detail::labelled_rows usable{fitted, rows};
+    const detail::fitting::labelled_rows usable{fitted, rows};
     if (!limits.weights.empty()) {
         static_cast<void>(limits.weights.checked_sum(rows.rows()));
         std::vector<double> weights(usable.kept.size());

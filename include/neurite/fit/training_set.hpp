@@ -16,7 +16,7 @@
 #include <utility>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::fitting {
 
 /// Encoded rows in a network's scalar. There are no weights if all rows count alike.
 template <machine_float T>
@@ -64,17 +64,17 @@ struct examples {
 /// All the rows of a fit, encoded. The inputs may be sorted by what they hold, so that the order of a table's columns
 /// has no say in the model.
 struct training_set {
-    encoding columns;
+    graphs::encoding columns;
     head targets;
     examples<double> all;
     /// Where each input of the columns lies in `all.x`.
     std::vector<std::size_t> places;
 
     /// The weights are brought to a mean of 1.
-    training_set(encoding inputs, head outputs, const rows_view<double>& raw_x, const rows_view<double>& raw_t,
+    training_set(graphs::encoding inputs, head outputs, const rows_view<double>& raw_x, const rows_view<double>& raw_t,
                  std::vector<double> weights, bool sorted)
         : columns{std::move(inputs)}, targets{std::move(outputs)},
-          all{encode_rows<double>(columns, raw_x), encode_targets(targets, raw_t), std::move(weights)},
+          all{graphs::encode_rows<double>(columns, raw_x), encode_targets(targets, raw_t), std::move(weights)},
           places{indices(all.inputs())} {
         double mean = 0;
         for (const double weight : all.weights) {
@@ -90,15 +90,15 @@ struct training_set {
 
     /// Other raw rows, encoded as these are.
     [[nodiscard]] matrix<double> encode(const rows_view<double>& raw) const {
-        matrix<double> x = encode_rows<double>(columns, raw);
+        matrix<double> x = graphs::encode_rows<double>(columns, raw);
         move_to_places(x);
         return x;
     }
 
     /// Where the first input of each column that passes a test lies in `all.x`, and those of its cycles if wanted.
-    [[nodiscard]] row_list inputs_of(const std::function<bool(const input_column&)>& wanted,
-                                     bool cycles = false) const {
-        row_list found;
+    [[nodiscard]] tables::row_list inputs_of(const std::function<bool(const input_column&)>& wanted,
+                                             bool cycles = false) const {
+        tables::row_list found;
         for (std::size_t k = 0, at = 0; k < columns.size(); at += columns[k++].width()) {
             const std::size_t count = wanted(columns[k]) ? 1 + (cycles ? 2 * columns[k].cycles.size() : 0) : 0;
             found.insert(found.end(), &places[at], &places[at] + count);
@@ -108,7 +108,8 @@ struct training_set {
     }
 
     /// Encoded rows, with some of their inputs clamped to the range that those have in some of these rows.
-    [[nodiscard]] matrix<double> clamped(matrix<double> x, const row_list& inputs, const row_list& among) const {
+    [[nodiscard]] matrix<double> clamped(matrix<double> x, const tables::row_list& inputs,
+                                         const tables::row_list& among) const {
         for (const std::size_t input : inputs) {
             const auto value = [&](std::size_t row) { return rows_of(all.x)[row][input]; };
             const auto [first, last] = std::ranges::minmax(among, {}, value);
@@ -122,7 +123,7 @@ struct training_set {
 private:
     void sort_inputs() {
         const rows_view<double> x = rows_of(all.x);
-        const row_list order = sorted_places(places.size(), [&](std::size_t a, std::size_t b) {
+        const tables::row_list order = tables::sorted_places(places.size(), [&](std::size_t a, std::size_t b) {
             std::size_t row = 0;
             while (row + 1 < x.count && x[row][a] == x[row][b]) {
                 ++row;
@@ -167,4 +168,4 @@ inline double squared_errors(const head& targets, matrix<double> y, const exampl
     return sum_of(row_errors(targets, std::move(y), truth));
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::fitting

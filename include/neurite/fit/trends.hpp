@@ -17,7 +17,7 @@
 #include <span>
 #include <string_view>
 
-namespace neurite::detail::inline NEURITE_TARGET {
+namespace neurite::detail::fitting::inline NEURITE_TARGET {
 
 /// Whether an input grows with the time: it holds dates, or is the column that orders the rows. Hours come round again.
 inline bool has_trend_in_time(const input_column& input, std::string_view clock) {
@@ -34,7 +34,7 @@ struct later_errors {
     double no_trend = 0;
     double no_time = 0;
     /// The encoded inputs of the trends.
-    row_list trends;
+    tables::row_list trends;
 
     /// @pre The trial's folds hold out later rows.
     NEURITE_COLD explicit later_errors(const trial& done) {
@@ -43,19 +43,20 @@ struct later_errors {
         trends = rows.inputs_of(tells_time);
         const std::span folds{done.plan().folds};
         for (std::size_t k = 0; k < folds.size() && !trends.empty(); ++k) {
-            row_list later;
+            tables::row_list later;
             for (const fold& each : folds.subspan(k)) {
                 later.insert(later.end(), each.held.begin(), each.held.end());
             }
             generator random;
-            const examples<double> future = rows.all.take<double>(sample_of(later, recipe::trend::most_rows, random));
+            const examples<double> future =
+                rows.all.take<double>(tables::sample_of(later, recipe::trend::most_rows, random));
             const fold_model fitted = done.of_fold(k);
             const auto error_of = [&](const matrix<double>& y) { return squared_errors(rows.targets, y, future); };
-            const auto averaged_over = [&](const row_list& inputs) {
+            const auto averaged_over = [&](const tables::row_list& inputs) {
                 matrix<double> x = future.x;
                 matrix<double> mean = times(0, future.t);
                 for (std::size_t draw = 0; draw < recipe::trend::draws; ++draw) {
-                    const row_list& training = folds[k].training;
+                    const tables::row_list& training = folds[k].training;
                     const std::size_t row = training[training.size() * ((2 * draw) + 1) / (2 * recipe::trend::draws)];
                     for (std::size_t first = 0; first < x.size(); first += future.inputs()) {
                         for (const std::size_t input : inputs) {
@@ -84,4 +85,4 @@ struct later_errors {
     [[nodiscard]] bool cycles_win() const { return clearly_less(no_trend, no_time); }
 };
 
-} // namespace neurite::detail::inline NEURITE_TARGET
+} // namespace neurite::detail::fitting::inline NEURITE_TARGET

@@ -27,7 +27,7 @@
 #include <utility>
 #include <vector>
 
-namespace neurite::detail::inline NEURITE_TARGET {
+namespace neurite::detail::fitting::inline NEURITE_TARGET {
 
 /// The members that a trial ends in, as a function of the training set's inputs.
 struct finished_model {
@@ -129,7 +129,7 @@ public:
     }
 
     /// Clamps some encoded inputs of the held-out rows to the range that each fold trained on.
-    void clamp_held_rows(const row_list& inputs) {
+    void clamp_held_rows(const tables::row_list& inputs) {
         for (std::size_t fold = 0; fold < m_held.size(); ++fold) {
             m_held[fold].x = rows().clamped(m_held[fold].x, inputs, plan().folds[fold].training);
         }
@@ -237,7 +237,7 @@ private:
                                       mix.weights[k] < 1 ? text("; weight ", digits(mix.weights[k], 2)) : ""));
             made.history = made.history.empty() ? members.history : made.history;
         }
-        made.function = weighted_sum(std::move(networks), std::move(factors));
+        made.function = graphs::weighted_sum(std::move(networks), std::move(factors));
         return made;
     }
 
@@ -255,4 +255,4 @@ private:
     std::size_t m_student_stage = 0;
 };
 
-} // namespace neurite::detail::inline NEURITE_TARGET
+} // namespace neurite::detail::fitting::inline NEURITE_TARGET

@@ -12,7 +12,7 @@
 #include <span>
 #include <string_view>
 
-namespace neurite::detail {
+namespace neurite::detail::graphs {
 
 template <class A>
 concept takes_alpha = requires { A::alpha; };
@@ -182,4 +182,4 @@ op::activation activation_operation() {
 /// Whether an operation leaves its input as it is.
 inline bool is_identity(const op::activation& f) { return is_builtin<act::linear>(f) && f.gain == 1; }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::graphs

@@ -16,7 +16,7 @@
 #include <variant>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::graphs {
 
 struct value_bounds {
     std::optional<double> least{};
@@ -100,4 +100,4 @@ inline std::vector<value_bounds> bounds_of_result(const graph_definition& functi
     return std::move(known.back());
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::graphs

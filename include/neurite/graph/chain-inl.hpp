@@ -12,7 +12,7 @@
 #include <utility>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::graphs {
 
 /// Whether each two skips lie apart or one within the other, as the types can write them.
 NEURITE_COLD inline bool skips_nest(const chain& net) {
@@ -185,4 +185,4 @@ NEURITE_API graph_definition definition_of(const chain& net, std::size_t inputs,
     return function;
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::graphs

@@ -17,7 +17,7 @@
 #include <utility>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::graphs {
 
 /// What a network's type says. Level 0 is the input, and layer k makes level k + 1.
 struct chain {
@@ -75,7 +75,7 @@ inline constexpr const char* not_one_network =
 /// The layers of a graph that must be those of a type.
 NEURITE_API chain matching_chain(const graph_definition& function, const chain& wanted, bool any_scalar);
 
-} // namespace neurite::detail
+} // namespace neurite::detail::graphs
 
 #ifndef NEURITE_COMPILED
 #include <neurite/graph/chain-inl.hpp>

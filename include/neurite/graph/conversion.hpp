@@ -22,7 +22,7 @@
 #include <vector>
 
 namespace neurite {
-namespace detail {
+namespace detail::graphs {
 
 template <class L>
 concept rbf_layer = std::same_as<L, rbf<L::units>>;
@@ -138,16 +138,16 @@ Net network_from(const graph_definition& given, bool any_scalar = false) {
     return net;
 }
 
-} // namespace detail
+} // namespace detail::graphs
 
 /// The type with this network's widths, to paste into a program that has `namespace nn = neurite`.
 template <any_network Net>
 std::string static_type(const Net& net) {
-    detail::chain layers = detail::chain_of<Net>();
+    detail::graphs::chain layers = detail::graphs::chain_of<Net>();
     for (std::size_t level = 0; level <= Net::depth; ++level) {
         layers.widths[level] = net.widths()[level];
     }
-    return detail::type_name(layers);
+    return detail::graphs::type_name(layers);
 }
 
 } // namespace neurite

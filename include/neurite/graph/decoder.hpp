@@ -14,7 +14,7 @@
 #include <utility>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::graphs {
 
 /// Applies an operation to the last value, for the targets of some kinds alone.
 NEURITE_COLD inline void add_for_kinds(graph_definition& function, const head& targets,
@@ -63,4 +63,4 @@ NEURITE_COLD inline graph_definition with_decoder(graph_definition function) {
     return function;
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::graphs

@@ -17,7 +17,7 @@
 #include <vector>
 
 namespace neurite {
-namespace detail {
+namespace detail::graphs {
 
 NEURITE_COLD inline bool has_rising_knots(const op::piecewise_linear& layer, std::size_t inputs) {
     std::size_t count = 0;
@@ -82,7 +82,7 @@ NEURITE_COLD inline bool reads_right_number(const operation& step) {
     return count > 0 && std::visit(is_right, step.what);
 }
 
-} // namespace detail
+} // namespace detail::graphs
 
 NEURITE_API std::size_t graph_definition::add(operation::kind what, std::vector<std::size_t> from) {
     operations.push_back({std::move(from), std::move(what)});
@@ -95,7 +95,7 @@ NEURITE_API std::vector<std::size_t> graph_definition::widths() const {
     std::vector<std::size_t> all{inputs};
     for (const operation& step : operations) {
         const std::size_t k = all.size() - 1;
-        detail::require(detail::reads_right_number(step), "operation ", k, " reads the wrong number of values");
+        detail::require(detail::graphs::reads_right_number(step), "operation ", k, " reads the wrong number of values");
         std::size_t total = 0;
         for (const std::size_t source : step.from) {
             detail::require(source <= k, "operation ", k, " reads a value that is made later");
@@ -103,7 +103,8 @@ NEURITE_API std::vector<std::size_t> graph_definition::widths() const {
                             " combines values of two widths");
             total += all[source];
         }
-        all.push_back(total > 0 ? std::visit(detail::result_width{all[step.from.front()], total}, step.what) : 0);
+        all.push_back(total > 0 ? std::visit(detail::graphs::result_width{all[step.from.front()], total}, step.what)
+                                : 0);
         detail::require(all.back() > 0, "the parameters of operation ", k, " do not fit its widths");
     }
     return all;
@@ -117,8 +118,8 @@ NEURITE_API void graph_definition::check() const {
         each.check();
         detail::require(names.insert(each.name).second, "two columns are named ", detail::cited(each.name));
     }
-    detail::require(columns.empty() || detail::width_of(columns) == inputs, "the columns need ",
-                    detail::width_of(columns), " inputs, but the network has ", inputs);
+    detail::require(columns.empty() || detail::graphs::width_of(columns) == inputs, "the columns need ",
+                    detail::graphs::width_of(columns), " inputs, but the network has ", inputs);
     if (head) {
         head->check();
         detail::require(head->width() == outputs, "the targets need ", head->width(), " outputs, but the network has ",

@@ -21,7 +21,7 @@ enum class scalar_type : unsigned char { float32, float64 };
 /// The names of the values, in order, for files and messages.
 constexpr std::array<std::string_view, 2> names_of(scalar_type /*any*/) { return {"float", "double"}; }
 
-namespace detail {
+namespace detail::graphs {
 
 template <machine_float T>
 inline constexpr scalar_type scalar_type_of = std::same_as<T, float> ? scalar_type::float32 : scalar_type::float64;
@@ -31,7 +31,7 @@ inline bool has_shape(const std::vector<double>& numbers, std::size_t rows, std:
     return columns > 0 && numbers.size() % columns == 0 && numbers.size() / columns == rows;
 }
 
-} // namespace detail
+} // namespace detail::graphs
 
 /// A trained function as plain data: encode the columns, run the operations, decode the last one's result. Value 0 is
 /// the encoded input, and operation k makes value k + 1. Encoding and decoding are in double, whatever the scalar.

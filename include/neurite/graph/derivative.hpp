@@ -14,7 +14,7 @@
 #include <span>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::graphs {
 
 /// Adds to the gradients by what an operation read, given its result y and the gradient dy by that.
 struct pullback {
@@ -157,4 +157,4 @@ inline void differentiate(const graph_definition& function, const std::vector<st
     }
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::graphs

@@ -17,7 +17,7 @@
 #include <variant>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::graphs {
 
 /// For each element of each value, a size whose rounding does no harm there: the later operations do not magnify it
 /// beyond the rounding of their own biases, or of an output of 1. It is at most 1.
@@ -158,4 +158,4 @@ private:
     const std::vector<double>& m_harmless;
 };
 
-} // namespace neurite::detail
+} // namespace neurite::detail::graphs

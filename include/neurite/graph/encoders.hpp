@@ -13,7 +13,7 @@
 #include <optional>
 #include <span>
 
-namespace neurite::detail::encoder {
+namespace neurite::detail::graphs::encoder {
 
 // Each has `width()`, the inputs that it makes; `encode(x, missing, to)`, which writes them; and
 // `slope(x, by_input)`, the derivative of a function by x, from its derivatives by those inputs.
@@ -97,4 +97,4 @@ struct gap {
     static double slope(double /*x*/, const double* /*by_input*/) { return 0; }
 };
 
-} // namespace neurite::detail::encoder
+} // namespace neurite::detail::graphs::encoder

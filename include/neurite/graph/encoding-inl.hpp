@@ -10,7 +10,7 @@
 #include <vector>
 
 namespace neurite {
-namespace detail {
+namespace detail::graphs {
 
 NEURITE_API void refuse_row(const encoding& columns, const double* raw, std::size_t row) {
     std::size_t k = 0;
@@ -22,7 +22,7 @@ NEURITE_API void refuse_row(const encoding& columns, const double* raw, std::siz
                                        : text(raw[k], " is not a value that it can take"));
 }
 
-} // namespace detail
+} // namespace detail::graphs
 
 NEURITE_API std::string input_column::input_name(std::size_t k) const {
     if (indicator && k + 1 == width()) {

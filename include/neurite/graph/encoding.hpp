@@ -73,14 +73,14 @@ struct input_column {
     bool whole = false;
 
     /// A scaled number is clamped to this size, beyond which a float's sums would overflow.
-    static constexpr double largest_input = detail::encoder::number::largest;
+    static constexpr double largest_input = detail::graphs::encoder::number::largest;
 
     /// @private
     /// Calls `visit` with each of the operations that make the column's inputs, in order. This alone says what a kind
     /// of column is.
     template <class Visit>
     void for_each_encoder(Visit visit) const {
-        namespace encoder = detail::encoder;
+        namespace encoder = detail::graphs::encoder;
         if (categorical()) {
             visit(encoder::one_hot{codes(), shares});
         } else {
@@ -185,7 +185,7 @@ private:
     }
 };
 
-namespace detail {
+namespace detail::graphs {
 
 using encoding = std::vector<input_column>;
 
@@ -237,7 +237,7 @@ matrix<T> encode_rows(const encoding& columns, const rows_view<double>& raw) {
     return encoded;
 }
 
-} // namespace detail
+} // namespace detail::graphs
 } // namespace neurite
 
 #ifndef NEURITE_COMPILED

@@ -9,7 +9,7 @@
 #include <cstddef>
 #include <span>
 
-namespace neurite::detail {
+namespace neurite::detail::graphs {
 
 /// What runs a graph's operations, from its encoded inputs to its last value. Any number of threads may call it.
 class engine {
@@ -56,4 +56,4 @@ private:
     Net m_net;
 };
 
-} // namespace neurite::detail
+} // namespace neurite::detail::graphs

@@ -19,7 +19,7 @@
 #include <utility>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::graphs {
 
 /// One value of a graph, row after row.
 template <machine_float T>
@@ -219,4 +219,4 @@ std::vector<value_rows<T>> all_values(const graph_definition& function, value_ro
     return values;
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::graphs

@@ -12,7 +12,7 @@
 #include <utility>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::graphs {
 
 /// In floats, a number's encoder only subtracts this, and leaves its scale to the graph. A date less an origin near it
 /// is exact, whereas the difference of two large products is not.
@@ -40,4 +40,4 @@ inline graph_definition with_scaling_folded(const graph_definition& function) {
     return simplified(std::move(folded));
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::graphs

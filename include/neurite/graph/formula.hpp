@@ -15,7 +15,7 @@
 #include <utility>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::graphs {
 
 /// A function of earlier steps, a variable, which has no arguments, or a number, which has no name.
 struct formula_step {
@@ -161,4 +161,4 @@ private:
 
 inline formula_steps parse_formula(std::string_view words) { return formula_parser{words}.steps; }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::graphs

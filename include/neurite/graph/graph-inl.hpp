@@ -14,7 +14,7 @@
 #include <vector>
 
 namespace neurite {
-namespace detail {
+namespace detail::graphs {
 
 NEURITE_TAGGED_API shared_engine interpret_in_float(shared_definition function) {
     return std::make_shared<interpreter<float>>(std::move(function));
@@ -29,13 +29,13 @@ NEURITE_API shared_definition checked(graph_definition function) {
     return std::make_shared<const graph_definition>(std::move(function));
 }
 
-} // namespace detail
+} // namespace detail::graphs
 
 NEURITE_TAGGED_API void graph::run_sample(const double* x, double* y) const {
     if (m_function->columns.empty()) {
         m_engine->run_sample(x, y);
     } else {
-        detail::scratch<double> encoded{m_function->inputs};
+        detail::graphs::scratch<double> encoded{m_function->inputs};
         double* const at = encoded.data();
         if (!m_coder->encode(x, m_function->inputs, at)) {
             std::fill_n(y, outputs(), detail::not_a_number());
@@ -52,7 +52,7 @@ NEURITE_TAGGED_API matrix<double> graph::run_rows(const detail::rows_view<double
     if (m_function->columns.empty()) {
         m_engine->run_rows(x, y.data());
     } else {
-        m_engine->run_rows(detail::rows_of(detail::encode_rows<double>(m_function->columns, x)), y.data());
+        m_engine->run_rows(detail::rows_of(detail::graphs::encode_rows<double>(m_function->columns, x)), y.data());
     }
     if (m_function->head) {
         for (std::size_t row = 0; row < x.count; ++row) {
@@ -67,7 +67,7 @@ NEURITE_TAGGED_API matrix<double> graph::differentiate(const double* x) const {
     auto slopes = detail::make_matrix<double>(outputs(), inputs());
     std::vector<double> encoded{x, x + inputs()};
     encoded.resize(width);
-    if (!detail::encode_row(columns, x, encoded.data())) {
+    if (!detail::graphs::encode_row(columns, x, encoded.data())) {
         std::fill_n(slopes.data(), slopes.size(), detail::not_a_number());
         return slopes;
     }
@@ -102,9 +102,9 @@ NEURITE_API void graph::require_bare() const {
 
 NEURITE_API std::string static_type(const graph& function) {
     const graph_definition& definition = function.definition();
-    const auto layers = detail::chain_of(detail::network_form(definition));
-    detail::require(layers.has_value(), detail::not_one_network);
-    const std::string network = detail::type_name(*layers);
+    const auto layers = detail::graphs::chain_of(detail::graphs::network_form(definition));
+    detail::require(layers.has_value(), detail::graphs::not_one_network);
+    const std::string network = detail::graphs::type_name(*layers);
     return definition.columns.empty() && !definition.head ? network : "nn::model<" + network + ">";
 }
 

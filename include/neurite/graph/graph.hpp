@@ -20,7 +20,7 @@
 #include <utility>
 
 namespace neurite {
-namespace detail {
+namespace detail::graphs {
 
 using shared_definition = std::shared_ptr<const graph_definition>;
 using shared_engine = std::shared_ptr<const engine>;
@@ -37,7 +37,7 @@ concept is_array_of =
 /// A definition that has been checked, to be shared.
 NEURITE_API shared_definition checked(graph_definition function);
 
-} // namespace detail
+} // namespace detail::graphs
 
 /// A trained function whose layers are chosen at run time, of any depth and with any built-in activations. It runs on
 /// the kernels of `network`, and takes and gives doubles. It never changes, so copies are cheap, and any number of
@@ -46,27 +46,29 @@ class graph {
 public:
     /// Runs a definition in the scalar that it names.
     /// @throws error if its parts do not fit each other, or a layer or an activation is not built in.
-    NEURITE_TAGGED explicit graph(graph_definition function) : graph{detail::checked(std::move(function)), nullptr} {
-        m_engine = m_function->scalar == scalar_type::float32 ? detail::interpret_in_float(m_function)
-                                                              : detail::interpret_in_double(m_function);
+    NEURITE_TAGGED explicit graph(graph_definition function)
+        : graph{detail::graphs::checked(std::move(function)), nullptr} {
+        m_engine = m_function->scalar == scalar_type::float32 ? detail::graphs::interpret_in_float(m_function)
+                                                              : detail::graphs::interpret_in_double(m_function);
     }
 
     /// A copy of a network of float or double, whose layers and activations may be your own.
     template <any_network Net>
-    NEURITE_TAGGED explicit graph(const Net& net) : graph{detail::checked(detail::definition_of(net)), nullptr} {
-        if constexpr (!detail::is_builtin_network<Net>) {
-            m_engine = std::make_shared<detail::network_engine<Net>>(net);
+    NEURITE_TAGGED explicit graph(const Net& net)
+        : graph{detail::graphs::checked(detail::graphs::definition_of(net)), nullptr} {
+        if constexpr (!detail::graphs::is_builtin_network<Net>) {
+            m_engine = std::make_shared<detail::graphs::network_engine<Net>>(net);
         } else if constexpr (std::same_as<typename Net::value_type, float>) {
-            m_engine = detail::interpret_in_float(m_function);
+            m_engine = detail::graphs::interpret_in_float(m_function);
         } else {
-            m_engine = detail::interpret_in_double(m_function);
+            m_engine = detail::graphs::interpret_in_double(m_function);
         }
     }
 
     /// @private
-    graph(detail::shared_definition function, detail::shared_engine engine)
+    graph(detail::graphs::shared_definition function, detail::graphs::shared_engine engine)
         : m_function{std::move(function)}, m_engine{std::move(engine)},
-          m_coder{std::make_shared<const detail::sample_coder>(*m_function)},
+          m_coder{std::make_shared<const detail::graphs::sample_coder>(*m_function)},
           m_inputs{m_function->columns.empty() ? m_function->inputs : m_function->columns.size()},
           m_outputs{m_function->widths().back()} {}
 
@@ -91,7 +93,7 @@ public:
     NEURITE_INLINE void operator()(const S& x, std::span<double> y) const {
         detail::require(y.size() == outputs(), "the result needs room for ", outputs(), " values, but it has ",
                         y.size());
-        detail::scratch<double> spare{detail::is_array_of<S, double> ? 0 : inputs()};
+        detail::graphs::scratch<double> spare{detail::graphs::is_array_of<S, double> ? 0 : inputs()};
         run_sample(detail::read_sample(x, inputs(), spare.data(), "a sample"), y.data());
     }
 
@@ -124,7 +126,7 @@ public:
     /// @throws error unless x has `inputs()` values, or if it has step or sign units.
     template <sample S>
     [[nodiscard]] NEURITE_TAGGED matrix<double> jacobian(const S& x) const {
-        detail::scratch<double> spare{inputs()};
+        detail::graphs::scratch<double> spare{inputs()};
         return differentiate(detail::read_sample(x, inputs(), spare.data(), "a sample"));
     }
     /// The same for a braced list.
@@ -138,13 +140,13 @@ public:
     template <any_network Net>
     [[nodiscard]] Net to_network() const {
         require_bare();
-        return detail::network_from<Net>(*m_function, true);
+        return detail::graphs::network_from<Net>(*m_function, true);
     }
 
     /// @private
-    [[nodiscard]] const detail::sample_coder& coder() const { return *m_coder; }
+    [[nodiscard]] const detail::graphs::sample_coder& coder() const { return *m_coder; }
     /// @private
-    [[nodiscard]] const detail::engine& engine() const { return *m_engine; }
+    [[nodiscard]] const detail::graphs::engine& engine() const { return *m_engine; }
     /// @private
     [[nodiscard]] NEURITE_TAGGED_API matrix<double> run_rows(const detail::rows_view<double>& x) const;
 
@@ -153,14 +155,14 @@ private:
     [[nodiscard]] NEURITE_TAGGED_API matrix<double> differentiate(const double* x) const;
     NEURITE_API void require_bare() const;
 
-    detail::shared_definition m_function;
-    detail::shared_engine m_engine;
-    std::shared_ptr<const detail::sample_coder> m_coder;
+    detail::graphs::shared_definition m_function;
+    detail::graphs::shared_engine m_engine;
+    std::shared_ptr<const detail::graphs::sample_coder> m_coder;
     std::size_t m_inputs;
     std::size_t m_outputs;
 };
 
-namespace detail {
+namespace detail::graphs {
 
 /// The graph of a definition in float.
 inline graph float_graph(graph_definition function) {
@@ -168,7 +170,7 @@ inline graph float_graph(graph_definition function) {
     return {shared, interpret_in_float(shared)};
 }
 
-} // namespace detail
+} // namespace detail::graphs
 
 /// The type that a graph converts to, to paste into a program that has `namespace nn = neurite`: a network, or a model
 /// if it has columns or a head.

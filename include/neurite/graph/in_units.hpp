@@ -8,7 +8,7 @@
 #include <limits>
 #include <numeric>
 
-namespace neurite::detail {
+namespace neurite::detail::graphs {
 
 /// Gives a function that lacks them columns x1, x2 and targets y1, y2 with these scalings. An empty scaling changes
 /// nothing, and a column whose range is not known is always in range.
@@ -36,4 +36,4 @@ inline graph_definition in_units(graph_definition function, const scaling& input
     return function;
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::graphs

@@ -26,7 +26,7 @@
 #include <utility>
 #include <vector>
 
-namespace neurite::detail::inline NEURITE_TARGET {
+namespace neurite::detail::graphs::inline NEURITE_TARGET {
 
 /// Runs any graph of built-in operations, one after another.
 template <machine_float T>
@@ -86,7 +86,7 @@ public:
         for (std::size_t k = 0; k < values.size(); ++k) {
             values[k].assign(memory.data() + m_places[k], memory.data() + m_places[k] + m_widths[k]);
         }
-        detail::differentiate(*m_function, values, slopes);
+        detail::graphs::differentiate(*m_function, values, slopes);
     }
 
 private:
@@ -222,4 +222,4 @@ private:
     std::size_t m_widest = 0;
 };
 
-} // namespace neurite::detail::inline NEURITE_TARGET
+} // namespace neurite::detail::graphs::inline NEURITE_TARGET

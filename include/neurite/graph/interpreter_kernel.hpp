@@ -19,7 +19,7 @@
 #include <span>
 #include <type_traits>
 
-namespace neurite::detail::inline NEURITE_TARGET {
+namespace neurite::detail::graphs::inline NEURITE_TARGET {
 
 /// Each step reads and writes whole packs. What lies in the lanes past a value's width is never read as part of one.
 template <pack V>
@@ -197,4 +197,4 @@ private:
     }
 };
 
-} // namespace neurite::detail::inline NEURITE_TARGET
+} // namespace neurite::detail::graphs::inline NEURITE_TARGET

@@ -18,7 +18,7 @@
 #include <span>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::graphs {
 
 /// Those from `next_term` to `times` combine what they read with what the step before them wrote.
 enum class step_kind : unsigned char {
@@ -167,4 +167,4 @@ struct step_writer {
     }
 };
 
-} // namespace neurite::detail
+} // namespace neurite::detail::graphs

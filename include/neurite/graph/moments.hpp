@@ -6,7 +6,7 @@
 #include <cmath>
 #include <span>
 
-namespace neurite::detail::inline NEURITE_TARGET {
+namespace neurite::detail::graphs::inline NEURITE_TARGET {
 
 /// What a layer normalisation subtracts, and then divides by.
 struct moments {
@@ -30,4 +30,4 @@ moments moments_of(std::span<const T> x, double epsilon) {
     return {mean, std::sqrt((squares / count) + epsilon)};
 }
 
-} // namespace neurite::detail::inline NEURITE_TARGET
+} // namespace neurite::detail::graphs::inline NEURITE_TARGET

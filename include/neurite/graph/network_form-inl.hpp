@@ -16,7 +16,7 @@
 #include <utility>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::graphs {
 
 /// Writes gathers, limits and comparisons as dense layers and activations, where that costs few weights and no digits.
 class layer_spelling {
@@ -194,4 +194,4 @@ NEURITE_API graph_definition network_form(const graph_definition& function) {
     return chain_of(layers) ? layers : function;
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::graphs

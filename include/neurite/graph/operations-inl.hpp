@@ -10,7 +10,7 @@
 #include <vector>
 
 namespace neurite {
-namespace detail {
+namespace detail::graphs {
 
 NEURITE_API op::piecewise_linear at_knots(const op::ramps& layer) {
     std::vector<double> knots;
@@ -44,7 +44,7 @@ NEURITE_API std::vector<gathered_element> elements_of(const op::gather& picks, c
     return all;
 }
 
-} // namespace detail
+} // namespace detail::graphs
 
 NEURITE_API const op::layer_parameters* operation::layer() const {
     return std::visit(

@@ -179,7 +179,7 @@ struct operation {
     [[nodiscard]] NEURITE_API const op::layer_parameters* layer() const;
 };
 
-namespace detail {
+namespace detail::graphs {
 
 /// A visitor with a case for each kind.
 template <class... Cases>
@@ -219,7 +219,7 @@ struct gathered_element {
 NEURITE_API std::vector<gathered_element> elements_of(const op::gather& picks, const std::vector<std::size_t>& from,
                                                       const std::vector<std::size_t>& widths);
 
-} // namespace detail
+} // namespace detail::graphs
 } // namespace neurite
 
 #ifndef NEURITE_COMPILED

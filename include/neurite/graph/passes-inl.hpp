@@ -12,7 +12,7 @@
 #include <variant>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::graphs {
 
 NEURITE_API op::layer_parameters& parameters_of(operation& step) {
     return std::visit(
@@ -180,4 +180,4 @@ NEURITE_API graph_definition with_inputs_reordered(graph_definition function, st
     return function;
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::graphs

@@ -15,7 +15,7 @@
 #include <variant>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::graphs {
 
 /// The parameters of an operation that is a network's layer, to be changed.
 NEURITE_API op::layer_parameters& parameters_of(operation& step);
@@ -62,7 +62,7 @@ NEURITE_API graph_definition without_unit(graph_definition net, std::size_t unit
 /// piecewise-linear layers may read the inputs, directly or through an affine map.
 NEURITE_API graph_definition with_inputs_reordered(graph_definition function, std::span<const std::size_t> order);
 
-} // namespace neurite::detail
+} // namespace neurite::detail::graphs
 
 #ifndef NEURITE_COMPILED
 #include <neurite/graph/passes-inl.hpp>

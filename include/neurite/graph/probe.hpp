@@ -17,7 +17,7 @@
 #include <numeric>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::graphs {
 
 /// Whether a graph can run it with no help from a user's types.
 inline bool is_all_builtin(const graph_definition& function) {
@@ -90,4 +90,4 @@ inline std::vector<value_rows<double>> values_on(const graph_definition& functio
         function, value_rows<double>{function.inputs, {encoded.data(), encoded.data() + encoded.size()}});
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::graphs

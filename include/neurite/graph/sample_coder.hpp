@@ -21,7 +21,7 @@
 #include <limits>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::graphs {
 
 class sample_coder {
 public:
@@ -192,4 +192,4 @@ private:
     line m_target;
 };
 
-} // namespace neurite::detail
+} // namespace neurite::detail::graphs

@@ -6,7 +6,7 @@
 #include <array>
 #include <cstddef>
 
-namespace neurite::detail {
+namespace neurite::detail::graphs {
 
 /// Room for numbers that will be written before they are read: on the stack, unless they are many.
 template <machine_float T>
@@ -28,4 +28,4 @@ private:
     buffer<T> m_on_heap;
 };
 
-} // namespace neurite::detail
+} // namespace neurite::detail::graphs

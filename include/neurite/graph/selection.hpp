@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::graphs {
 
 /// yⱼ = scaleⱼ · x[sourceⱼ] + offsetⱼ: an affine operation, a gather from one value, or a dense layer whose units each
 /// read one input at most.
@@ -101,4 +101,4 @@ inline op::dense composed(const selection& first, const op::dense& second, std::
     return both;
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::graphs

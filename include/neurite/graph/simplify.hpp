@@ -16,7 +16,7 @@
 #include <variant>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::graphs {
 
 /// Drops the operations that the result does not depend on, and those that copy a value.
 inline graph_definition without_idle_operations(graph_definition graph) {
@@ -238,4 +238,4 @@ inline graph_definition simplified(graph_definition graph) {
     return graph;
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::graphs

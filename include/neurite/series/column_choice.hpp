@@ -41,7 +41,7 @@ public:
         }
         m_chosen.groups = m_asked.groups.empty() ? "" : take(m_asked.groups).name;
         for (const std::string& name : m_asked.inputs) {
-            input_candidate named{take(name)};
+            tables::input_candidate named{take(name)};
             named.keep();
             require(named.has.present > 0, "column ", cited(name), " has no values");
             add_input(named);
@@ -49,8 +49,8 @@ public:
         for (const std::string& name : m_asked.ignore) {
             m_taken[m_rows.index(name)] = true;
         }
-        const std::vector<timed_rows> records = rows_by_group(m_rows, m_chosen.groups);
-        const clock_choice clocks{m_rows, m_taken, records};
+        const std::vector<tables::timed_rows> records = tables::rows_by_group(m_rows, m_chosen.groups);
+        const tables::clock_choice clocks{m_rows, m_taken, records};
         m_chosen.time.clock = clocks.clock();
         for (std::size_t k = 0; k < m_taken.size() && m_asked.inputs.empty(); ++k) {
             if (!m_taken[k] && std::ranges::count(clocks.clock().names(), m_rows.columns()[k].name) == 0) {
@@ -90,11 +90,11 @@ private:
     /// A spike or a spell at rest is part of a signal, however far it is from the rest. So of the values that nothing
     /// explains, only those that no measurement gives are gaps.
     std::vector<double> codes_in(const column& cells, bool target) {
-        far_values distant = unexplained_values(cells, target, m_others);
-        const auto is_measurement = [&](double x) { return !looks_like_code(x) && !distant.is_absurd(x); };
+        tables::far_values distant = tables::unexplained_values(cells, target, m_others);
+        const auto is_measurement = [&](double x) { return !tables::looks_like_code(x) && !distant.is_absurd(x); };
         std::erase_if(distant.codes, [&](double x) { return is_measurement(x) && (x >= 0 || distant.low < 0); });
         std::erase_if(distant.outliers, is_measurement);
-        note_far_values(m_rows, cells, distant, "it is taken as missing", m_notes);
+        tables::note_far_values(m_rows, cells, distant, "it is taken as missing", m_notes);
         distant.codes.insert(distant.codes.end(), distant.outliers.begin(), distant.outliers.end());
         return distant.codes;
     }
@@ -105,25 +105,26 @@ private:
         target_signal& target = m_chosen.targets.emplace_back(target_signal{cells.name});
         target.missing_codes = codes_in(cells, true);
         column measured = cells;
-        for (const std::size_t row : rows_holding(cells, target.missing_codes)) {
+        for (const std::size_t row : tables::rows_holding(cells, target.missing_codes)) {
             measured.numbers[row] = not_measured;
         }
         std::vector<std::string> unsaid;
-        const std::vector<value_count> values = distinct_values(measured.numbers);
+        const std::vector<tables::value_count> values = tables::distinct_values(measured.numbers);
         target.non_negative =
-            !values.empty() && values.front().value >= 0 && bounds_of(measured, unsaid) != target_kind::number;
+            !values.empty() && values.front().value >= 0 && tables::bounds_of(measured, unsaid) != target_kind::number;
     }
 
     void consider(const column& cells, bool timely) {
-        const input_candidate candidate{cells};
+        const tables::input_candidate candidate{cells};
         std::string objection;
         if (timely) {
             objection = "it tells the time or counts the rows";
         } else if (m_asked.autonomous) {
             objection = "the model is to have no inputs";
-        } else if (candidate.verdict.role == column_role::unused || cells.type == column_type::date) {
+        } else if (candidate.verdict.role == tables::column_role::unused || cells.type == column_type::date) {
             objection = cells.type == column_type::date ? "it has only one date" : candidate.verdict.reason;
-        } else if (candidate.verdict.role == column_role::categories && candidate.has.distinct > most_categories) {
+        } else if (candidate.verdict.role == tables::column_role::categories &&
+                   candidate.has.distinct > most_categories) {
             objection = text("it has ", candidate.has.distinct, " categories");
         }
         if (objection.empty()) {
@@ -133,13 +134,13 @@ private:
         }
     }
 
-    void add_input(const input_candidate& candidate) {
+    void add_input(const tables::input_candidate& candidate) {
         const std::size_t place = m_chosen.inputs.size();
         input_column& input = m_chosen.inputs.emplace_back(
-            input_from(candidate, false, case_matters(*candidate.cells, {}, m_others), m_notes));
+            tables::input_from(candidate, false, tables::case_matters(*candidate.cells, {}, m_others), m_notes));
         input.optional = true;
         input.shares.assign(input.codes(), 0);
-        const bool presence = candidate.verdict.role == column_role::presence;
+        const bool presence = candidate.verdict.role == tables::column_role::presence;
         if (!input.categorical()) {
             input.missing_codes = codes_in(*candidate.cells, false);
         }
@@ -154,7 +155,7 @@ private:
     const table& m_rows;
     const series_options& m_asked;
     std::vector<std::string>& m_notes;
-    other_columns m_others;
+    tables::other_columns m_others;
     std::vector<bool> m_taken;
     series_columns m_chosen;
 };

@@ -37,10 +37,10 @@ struct stepped_record {
 struct series_columns {
     std::vector<target_signal> targets{};
     /// How the inputs' cells are read.
-    encoding inputs{};
+    graphs::encoding inputs{};
     std::vector<input_signal> signals{};
     std::string groups{};
-    timeline time{};
+    tables::timeline time{};
     /// How the file that was learned from was written.
     csv_format format{};
 
@@ -67,11 +67,12 @@ struct series_columns {
     [[nodiscard]] matrix<double> raw_targets(const table& rows) const {
         matrix<double> raw = unmeasured(rows.rows(), targets.size());
         for (std::size_t k = 0; k < targets.size(); ++k) {
-            if (!has_column(rows, targets[k].name)) {
+            if (!tables::has_column(rows, targets[k].name)) {
                 continue;
             }
-            const encoding one{{.name = targets[k].name, .optional = true, .missing_codes = targets[k].missing_codes}};
-            const matrix<double> values = raw_rows(one, rows);
+            const graphs::encoding one{
+                {.name = targets[k].name, .optional = true, .missing_codes = targets[k].missing_codes}};
+            const matrix<double> values = tables::raw_rows(one, rows);
             for (std::size_t row = 0; row < rows.rows(); ++row) {
                 raw(row, k) = values(row, 0);
             }
@@ -82,7 +83,7 @@ struct series_columns {
     /// Each row's inputs, as a simulator takes them, with NaN for a gap.
     /// @throws error, with the line, at a cell that its column does not take.
     [[nodiscard]] matrix<double> raw_inputs(const table& rows) const {
-        matrix<double> raw = raw_rows(inputs, rows);
+        matrix<double> raw = tables::raw_rows(inputs, rows);
         for (const input_signal& each : signals) {
             for (std::size_t row = 0; row < rows.rows() && each.presence; ++row) {
                 raw(row, each.column) = is_nan(raw(row, each.column)) ? 0 : 1;
@@ -93,7 +94,7 @@ struct series_columns {
 
     /// `lead` steps with no row go before the record's first.
     /// @throws error if most steps would have no row.
-    [[nodiscard]] stepped_record on_steps(const table& rows, const timed_rows& record, const matrix<double>& u,
+    [[nodiscard]] stepped_record on_steps(const table& rows, const tables::timed_rows& record, const matrix<double>& u,
                                           const matrix<double>& y, std::size_t lead = 0) const {
         stepped_record made{.signals = {}, .places = places_of(rows, record, lead)};
         const std::size_t count = made.places.empty() ? 0 : made.places.back() + 1;
@@ -113,7 +114,7 @@ struct series_columns {
 
 private:
     /// A model with inputs cannot cross a long gap, so that takes no more steps than show it to be long.
-    [[nodiscard]] std::vector<std::size_t> places_of(const table& rows, const timed_rows& record,
+    [[nodiscard]] std::vector<std::size_t> places_of(const table& rows, const tables::timed_rows& record,
                                                      std::size_t lead) const {
         constexpr std::size_t most_steps_a_row = 5;
         constexpr std::size_t spare_steps = 1000;

@@ -102,24 +102,24 @@ private:
     /// Finds each record's rows in order of time, from the first that has a target to the last.
     void arrange(const table& rows) {
         for (std::size_t k = 0; k < columns().targets.size(); ++k) {
-            const std::vector<double> values = column_of(rows_of(m_targets), k, rows.rows());
+            const std::vector<double> values = tables::column_of(rows_of(m_targets), k, rows.rows());
             const auto count =
                 static_cast<std::size_t>(std::ranges::count_if(values, [](double y) { return !is_nan(y); }));
             require(count >= least_rows, "a series needs at least ", least_rows, " values, but ",
                     cited(columns().targets[k].name), " has ", count);
         }
         const std::vector<double> times = columns().time.clock.times(rows);
-        m_timed = rows_by_group(rows, columns().groups);
-        for (timed_rows& each : m_timed) {
+        m_timed = tables::rows_by_group(rows, columns().groups);
+        for (tables::timed_rows& each : m_timed) {
             std::erase_if(each.rows, [&](std::size_t row) { return is_nan(times[row]) && !has_target(row); });
         }
-        std::erase_if(m_timed, [&](const timed_rows& each) {
+        std::erase_if(m_timed, [&](const tables::timed_rows& each) {
             return std::ranges::none_of(each.rows, [&](std::size_t row) { return has_target(row); });
         });
-        columns().time = timeline::of(rows, columns().time.clock, m_timed);
+        columns().time = tables::timeline::of(rows, columns().time.clock, m_timed);
         m_timed = columns().time.arranged(rows, std::move(m_timed));
         bool sorted = true;
-        for (timed_rows& each : m_timed) {
+        for (tables::timed_rows& each : m_timed) {
             sorted = sorted && std::ranges::is_sorted(each.rows);
             const auto measured = [&](std::size_t row) { return has_target(row); };
             each.keep(static_cast<std::size_t>(std::ranges::find_if(each.rows, measured) - each.rows.begin()),
@@ -133,13 +133,13 @@ private:
 
     void scale_inputs(const table& rows) {
         for (input_signal& each : columns().signals) {
-            std::vector<double> values = column_of(rows_of(m_inputs), each.column, rows.rows());
+            std::vector<double> values = tables::column_of(rows_of(m_inputs), each.column, rows.rows());
             std::ranges::transform(values, values.begin(),
                                    [&](double x) { return each.scaled(x); }); // A category's 0 or 1.
             std::tie(each.mean, each.spread) = mean_and_spread(values);
             if (!each.presence && !columns().inputs[each.column].categorical()) {
                 std::vector<double> learned;
-                for (const timed_rows& record : m_timed) {
+                for (const tables::timed_rows& record : m_timed) {
                     for (const std::size_t row : record.rows) {
                         learned.push_back(each.scaled(values[row]));
                     }
@@ -154,7 +154,7 @@ private:
         const std::size_t calendar = columns().time.calendar.season();
         for (std::size_t k = 0; k < columns().targets.size(); ++k) {
             target_signal& target = columns().targets[k];
-            const std::vector<double> values = column_of(rows_of(m_targets), k, m_targets.shape()[0]);
+            const std::vector<double> values = tables::column_of(rows_of(m_targets), k, m_targets.shape()[0]);
             const std::vector<recording> raw = m_records.of_output(k).all;
             target.standardise(values, series_transform::none);
             const std::vector<recording> plain = scaled_records(raw, target);
@@ -173,8 +173,8 @@ private:
     /// A long gap in the inputs parts a record in two.
     void cut_at_gaps(const table& rows) {
         std::size_t steps = 0;
-        const table_clock& clock = columns().time.clock;
-        for (const timed_rows& each : m_timed) {
+        const tables::table_clock& clock = columns().time.clock;
+        for (const tables::timed_rows& each : m_timed) {
             const auto [signals, places] = columns().on_steps(rows, each, m_inputs, m_targets);
             const std::vector<stretch> parts = unbroken_stretches(signals);
             for (const stretch& part : parts) {
@@ -242,7 +242,7 @@ private:
             rows_between(last, {last.rows() - std::min<std::size_t>(last.rows(), most_shown), last.rows()}).outputs);
         std::vector<std::vector<double>> all;
         for (const target_signal& target : columns().targets) {
-            std::vector<double> values = column_of(rows_of(y), all.size(), y.shape()[0]);
+            std::vector<double> values = tables::column_of(rows_of(y), all.size(), y.shape()[0]);
             std::ranges::transform(values, values.begin(), [&](double scaled) { return target.raw(scaled); });
             all.push_back(std::move(values));
         }
@@ -254,7 +254,7 @@ private:
     series_record m_record;
     matrix<double> m_inputs; // Raw, for each row of the table.
     matrix<double> m_targets;
-    std::vector<timed_rows> m_timed;
+    std::vector<tables::timed_rows> m_timed;
     split_records m_records;
     std::vector<std::size_t> m_last_parts; // Of each group, among those.
 };

@@ -71,7 +71,8 @@ inline table with_predictions(table made, const series_definition& model, const 
     const prediction_intervals band = intervals_about(model, path, level);
     for (std::size_t k = 0; k < model.columns.targets.size(); ++k) {
         const auto add = [&](const char* suffix, const matrix<double>& values) {
-            made.add_numbers(model.columns.targets[k].name + suffix, column_of(rows_of(values), k, values.shape()[0]));
+            made.add_numbers(model.columns.targets[k].name + suffix,
+                             tables::column_of(rows_of(values), k, values.shape()[0]));
         };
         add("", predicted);
         add("_low", band.low);
@@ -114,7 +115,7 @@ NEURITE_API std::vector<std::string> series_model::inputs() const {
 }
 
 NEURITE_API double series_model::code(std::string_view input, const std::string& category) const {
-    return detail::code_of(m_definition.columns.inputs, input, category);
+    return detail::tables::code_of(m_definition.columns.inputs, input, category);
 }
 
 NEURITE_API bool series_model::is_linear() const {
@@ -209,7 +210,7 @@ NEURITE_API table series_model::predictions(const table& rows, double level, std
     names.insert(names.begin(), columns.groups);
     table times;
     for (const std::string& name : names) {
-        if (!name.empty() && detail::has_column(rows, name)) {
+        if (!name.empty() && detail::tables::has_column(rows, name)) {
             times.add(rows[name]);
         }
     }

@@ -108,7 +108,7 @@ private:
         constexpr std::size_t longest = 1600;
         constexpr std::size_t warm_up = 40;
         const matrix<double> y = interpolated(longest_of(m_known).outputs);
-        const std::vector<double> first = column_of(rows_of(y), 0, y.shape()[0]);
+        const std::vector<double> first = tables::column_of(rows_of(y), 0, y.shape()[0]);
         std::size_t length = shortest_window;
         while (length < longest && autocorrelation(first, length / 4) > 0.5) {
             length *= 2;

@@ -27,7 +27,7 @@ namespace neurite::detail::series {
 /// The season of the first output of the longest record.
 inline std::size_t season_of(std::span<const recording> records, std::size_t calendar) {
     const matrix<double> y = interpolated(longest_of(records).outputs);
-    return find_season(column_of(rows_of(y), 0, y.shape()[0]), calendar);
+    return find_season(tables::column_of(rows_of(y), 0, y.shape()[0]), calendar);
 }
 
 /// The models of all the targets.
@@ -88,7 +88,7 @@ private:
         const std::size_t season = season_of(one.all, m_calendar);
         const auto u = rows_of(longest_of(one.all).inputs);
         for (std::size_t k = 0; k < u.columns && season != m_calendar; ++k) {
-            const std::vector<double> input = column_of(u, k, u.count);
+            const std::vector<double> input = tables::column_of(u, k, u.count);
             if (autocorrelation(input, season) > std::max<double>(repeats, autocorrelation(input, season / 2))) {
                 return 0;
             }

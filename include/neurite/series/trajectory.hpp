@@ -108,11 +108,11 @@ public:
     /// At most `history` rows of each record are its history.
     simulation(const series_definition& model, const table& rows, std::size_t history)
         : m_model{model}, m_columns{model.columns}, m_rows{rows},
-          m_grouped{!m_columns.groups.empty() && has_column(rows, m_columns.groups)},
-          m_records{m_columns.time.arranged(rows, rows_by_group(rows, m_grouped ? m_columns.groups : ""))},
+          m_grouped{!m_columns.groups.empty() && tables::has_column(rows, m_columns.groups)},
+          m_records{m_columns.time.arranged(rows, tables::rows_by_group(rows, m_grouped ? m_columns.groups : ""))},
           m_targets{m_columns.raw_targets(rows)} {
         const std::size_t width = m_columns.targets.size();
-        for (const timed_rows& record : m_records) {
+        for (const tables::timed_rows& record : m_records) {
             std::size_t known = 0;
             for (std::size_t k = 0; k < record.rows.size(); ++k) {
                 double* const y = &m_targets(record.rows[k], 0);
@@ -125,7 +125,7 @@ public:
         }
     }
 
-    [[nodiscard]] const std::vector<timed_rows>& records() const { return m_records; }
+    [[nodiscard]] const std::vector<tables::timed_rows>& records() const { return m_records; }
     /// How many rows of each record are history.
     [[nodiscard]] const std::vector<std::size_t>& histories() const { return m_histories; }
 
@@ -142,7 +142,7 @@ public:
     }
 
 private:
-    [[nodiscard]] const record_end& end_before(const timed_rows& record) const {
+    [[nodiscard]] const record_end& end_before(const tables::timed_rows& record) const {
         if (!m_grouped) {
             require(m_model.ends.size() == 1, "these rows have no history, so they need the column ",
                     cited(m_columns.groups), " to say which record they go on from");
@@ -150,7 +150,7 @@ private:
         }
         std::vector<std::string> labels(m_model.ends.size());
         std::ranges::transform(m_model.ends, labels.begin(), &record_end::label);
-        const std::size_t found = label_index{labels}(record.label);
+        const std::size_t found = tables::label_index{labels}(record.label);
         require(found < labels.size(), m_rows.place(record.rows.front()), ": the group ", cited(record.label),
                 " was not learned from, so it needs ", counted(m_model.least_history(), "row"), " of history");
         return m_model.ends[found];
@@ -158,7 +158,7 @@ private:
 
     /// The steps between the end of a record and the first of some rows that go on from it. A count that is not past
     /// the record's has been started afresh.
-    [[nodiscard]] std::size_t steps_skipped(const record_end& end, const timed_rows& record) const {
+    [[nodiscard]] std::size_t steps_skipped(const record_end& end, const tables::timed_rows& record) const {
         constexpr std::size_t longest_gap = 1'000'000;
         if (record.times.empty() || (!m_columns.time.clock.counts_days() && record.times.front() <= end.time)) {
             return 0;
@@ -178,7 +178,7 @@ private:
         return skipped;
     }
 
-    void run_record(const timed_rows& record, std::size_t history, const matrix<double>& inputs,
+    void run_record(const tables::timed_rows& record, std::size_t history, const matrix<double>& inputs,
                     trajectory& path) const {
         const record_end* const from = history == 0 ? &end_before(record) : nullptr;
         const auto [signals, places] =
@@ -221,7 +221,7 @@ private:
     const series_columns& m_columns;
     const table& m_rows;
     bool m_grouped;
-    std::vector<timed_rows> m_records;
+    std::vector<tables::timed_rows> m_records;
     matrix<double> m_targets;
     std::vector<std::size_t> m_histories;
 };

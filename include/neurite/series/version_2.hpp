@@ -41,33 +41,34 @@ struct series_clock {
     }
 
     /// Sets a timeline, and returns the last time on it.
-    double migrate(timeline& to) const {
+    double migrate(tables::timeline& to) const {
         require(step > 0 && parts >= 1, "the time step must be positive");
         to.calendar.step = step;
         if (name.empty()) {
             return last;
         }
         if (!part_name.empty()) { // It counted months or quarters.
-            const time_part part = parts == months_in_year ? time_part::month : time_part::quarter;
-            to.clock.parts = {{name, time_part::year}, {part_name, part}};
-            to.calendar = {.unit = detail::time_unit::month, .step = step * months_in_year / parts};
-            moment then;
-            then.set(time_part::year, std::floor(last / parts));
+            const tables::time_part part =
+                parts == tables::months_in_year ? tables::time_part::month : tables::time_part::quarter;
+            to.clock.parts = {{name, tables::time_part::year}, {part_name, part}};
+            to.calendar = {.unit = detail::tables::time_unit::month, .step = step * tables::months_in_year / parts};
+            tables::moment then;
+            then.set(tables::time_part::year, std::floor(last / parts));
             then.set(part, std::fmod(last, parts) + 1);
             return is_finite(then.time()) ? then.time() : 0;
         }
-        to.clock.parts = {{name, unit == time_unit::number ? time_part::count : time_part::date}};
+        to.clock.parts = {{name, unit == time_unit::number ? tables::time_part::count : tables::time_part::date}};
         if (unit == time_unit::working_day) {
             constexpr double first_monday = -3;
-            to.calendar = {.unit = detail::time_unit::day,
+            to.calendar = {.unit = detail::tables::time_unit::day,
                            .cycle = 7,
                            .open = {0, 1, 2, 3, 4},
                            .origin = first_monday + last - std::floor(last)};
         } else if (unit == time_unit::month) {
-            to.calendar.unit = detail::time_unit::month;
+            to.calendar.unit = detail::tables::time_unit::month;
             to.calendar.fall_on_days_of({last});
         } else if (unit == time_unit::day) {
-            to.calendar.unit = detail::time_unit::day;
+            to.calendar.unit = detail::tables::time_unit::day;
         }
         return last;
     }
@@ -147,7 +148,7 @@ struct series_definition {
 
     /// The raw targets of the latest rows.
     [[nodiscard]] std::vector<double> latest_targets() const {
-        std::vector<double> values = column_of(rows_of(latest), columns.inputs.size(), latest.shape()[0]);
+        std::vector<double> values = tables::column_of(rows_of(latest), columns.inputs.size(), latest.shape()[0]);
         std::ranges::transform(values, values.begin(), [&](double scaled) { return columns.target.raw(scaled); });
         return values;
     }
@@ -158,7 +159,7 @@ private:
     void replay(detail::series::series_definition& made) const {
         constexpr std::size_t last_steps = 30;
         const auto rows = rows_of(latest);
-        const auto [low, high] = std::ranges::minmax(column_of(rows, rows.columns - 1, rows.count));
+        const auto [low, high] = std::ranges::minmax(tables::column_of(rows, rows.columns - 1, rows.count));
         blend_stepper run{made.members};
         for (std::size_t row = 0; row < rows.count; ++row) {
             for (blend_stepper::part& each : run.parts()) {

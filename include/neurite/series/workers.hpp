@@ -17,7 +17,7 @@ namespace neurite::detail::series {
 
 /// An executor without its type. It refers to that.
 struct series_workers {
-    task_runner run;
+    fitting::task_runner run;
     std::size_t rank = 0;
     std::size_t processes = 1;
     /// Replaces numbers by their sums over the processes.
@@ -27,7 +27,7 @@ struct series_workers {
 
     template <executor Executor>
     explicit series_workers(const Executor& executor)
-        : run{runner_on(executor)}, sum{[&executor](std::span<double> numbers) { executor.sum(numbers); }},
+        : run{fitting::runner_on(executor)}, sum{[&executor](std::span<double> numbers) { executor.sum(numbers); }},
           together{[&executor](const std::function<void()>& f) { detail::together(executor, std::cref(f)); }} {
         if constexpr (requires { executor.rank(); }) {
             rank = executor.rank();

@@ -17,7 +17,7 @@
 #include <string_view>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::tables {
 
 /// What a calendar counts evenly.
 enum class time_unit : unsigned char { number, day, month };
@@ -263,4 +263,4 @@ private:
     }
 };
 
-} // namespace neurite::detail
+} // namespace neurite::detail::tables

@@ -14,7 +14,7 @@
 #include <utility>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::tables {
 
 inline column_scale standard_scale(const std::vector<double>& values) {
     return scaling::standard(values).columns().front();
@@ -94,7 +94,7 @@ inline void calibrate_numbers(input_column& input, std::vector<double> values, b
     }
 }
 
-inline encoding calibrated(encoding columns, const rows_view<double>& raw, bool transform_skewed) {
+inline graphs::encoding calibrated(graphs::encoding columns, const rows_view<double>& raw, bool transform_skewed) {
     for (std::size_t k = 0; k < columns.size(); ++k) {
         std::vector<double> values;
         for (std::size_t row = 0; row < raw.count; ++row) {
@@ -111,4 +111,4 @@ inline encoding calibrated(encoding columns, const rows_view<double>& raw, bool 
     return columns;
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::tables

@@ -18,7 +18,7 @@
 #include <utility>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::tables {
 
 /// A number without its idle zeros, so that 007 is 7 and 1.50 is 1.5. Other text is as it was.
 NEURITE_COLD inline std::string without_idle_zeros(std::string_view label) {
@@ -172,4 +172,4 @@ private:
     }
 };
 
-} // namespace neurite::detail
+} // namespace neurite::detail::tables

@@ -21,7 +21,7 @@
 #include <utility>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::tables {
 
 /// What a column tells of the time. The first eight are in the order of `column_name::calendar_part`.
 enum class time_part : unsigned char {
@@ -264,4 +264,4 @@ private:
     }
 };
 
-} // namespace neurite::detail
+} // namespace neurite::detail::tables

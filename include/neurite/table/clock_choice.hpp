@@ -22,7 +22,7 @@
 #include <utility>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::tables {
 
 /// How some times move down the rows of each record.
 struct time_movement {
@@ -301,4 +301,4 @@ private:
     table_clock m_clock;
 };
 
-} // namespace neurite::detail
+} // namespace neurite::detail::tables

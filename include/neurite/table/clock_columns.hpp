@@ -15,7 +15,7 @@
 #include <utility>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::tables {
 
 /// A column that may tell the time, or the parts of a date from the year down.
 using clock_columns = std::vector<const column*>;
@@ -59,4 +59,4 @@ NEURITE_COLD inline std::vector<clock_columns> possible_clocks(const table& sour
     return dates;
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::tables

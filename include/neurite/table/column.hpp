@@ -12,7 +12,7 @@
 #include <vector>
 
 namespace neurite {
-namespace detail {
+namespace detail::tables {
 
 /// What a file said about a column, beyond its values.
 struct column_source {
@@ -40,7 +40,7 @@ struct column_source {
     static constexpr double minutes_per_day = 1440;
 };
 
-} // namespace detail
+} // namespace detail::tables
 
 /// Numbers, dates as days since 1970-01-01, or text. A missing number is NaN, and missing text is empty.
 struct column {
@@ -48,7 +48,7 @@ struct column {
     column_type type = column_type::number;
     std::vector<double> numbers{};
     std::vector<std::string> texts{};
-    detail::column_source source{};
+    detail::tables::column_source source{};
 
     /// The number of rows.
     [[nodiscard]] std::size_t size() const { return type == column_type::text ? texts.size() : numbers.size(); }

@@ -23,7 +23,7 @@
 #include <utility>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::tables {
 
 /// The most categories of a column that get an input each. The rarer ones are pooled.
 inline constexpr std::size_t max_categories = 200;
@@ -142,4 +142,4 @@ NEURITE_COLD inline input_column input_from(const input_candidate& from, bool ex
     return input;
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::tables

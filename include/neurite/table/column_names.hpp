@@ -13,7 +13,7 @@
 #include <string_view>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::tables {
 
 class column_name {
 public:
@@ -134,4 +134,4 @@ private:
     std::vector<std::string> m_words;
 };
 
-} // namespace neurite::detail
+} // namespace neurite::detail::tables

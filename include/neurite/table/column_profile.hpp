@@ -10,7 +10,7 @@
 #include <span>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::tables {
 
 struct value_count {
     double value = 0;
@@ -122,4 +122,4 @@ private:
     }
 };
 
-} // namespace neurite::detail
+} // namespace neurite::detail::tables

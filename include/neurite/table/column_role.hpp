@@ -14,7 +14,7 @@
 #include <string>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::tables {
 
 enum class column_role : unsigned char {
     quantity,   ///< a number or a date
@@ -157,4 +157,4 @@ NEURITE_COLD inline column_verdict judge_column(const column& candidate, const c
     return candidate.type == column_type::text ? judge_text(candidate, has) : judge_numbers(candidate, has);
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::tables

@@ -12,7 +12,7 @@
 #include <string>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::tables {
 
 struct date_cycles {
     /// In days.
@@ -66,4 +66,4 @@ struct date_cycles {
     }
 };
 
-} // namespace neurite::detail
+} // namespace neurite::detail::tables

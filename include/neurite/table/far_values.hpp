@@ -15,7 +15,7 @@
 #include <string>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::tables {
 
 /// Whether a number is like 99, -9, -200, -999.9, 9998 or the limit of an integer type.
 inline bool looks_like_code(double x) {
@@ -102,4 +102,4 @@ inline far_values find_far_values(const std::vector<double>& column, bool target
     return best;
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::tables

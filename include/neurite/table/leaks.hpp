@@ -13,7 +13,7 @@
 #include <unordered_map>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::tables {
 
 /// With fewer rows, two columns may agree by chance.
 inline constexpr std::size_t rows_to_show_a_leak = 20;
@@ -68,4 +68,4 @@ NEURITE_COLD inline bool tracks(const column& input, const column& target, const
            (rises == 0 || falls == 0 || std::abs(both.value()) > nearly_one);
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::tables

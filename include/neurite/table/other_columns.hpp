@@ -20,7 +20,7 @@
 #include <utility>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::tables {
 
 /// Least squares by forward selection. A term enters if its t² passes 2 log(the number of terms), the risk inflation
 /// criterion of Foster and George (1994). The terms have values for the response's rows and then for any further
@@ -191,4 +191,4 @@ private:
     mutable std::vector<term> m_terms;
 };
 
-} // namespace neurite::detail
+} // namespace neurite::detail::tables

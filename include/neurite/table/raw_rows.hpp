@@ -21,7 +21,7 @@
 #include <utility>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::tables {
 
 /// The first rows of a column of a matrix.
 inline std::vector<double> column_of(const rows_view<double>& all, std::size_t k, std::size_t rows) {
@@ -100,7 +100,7 @@ private:
 };
 
 /// The raw values of a table's rows. Whatever would make a prediction a guess is an error.
-inline matrix<double> raw_rows(const encoding& columns, const table& data) {
+inline matrix<double> raw_rows(const graphs::encoding& columns, const table& data) {
     auto raw = make_matrix<double>(data.rows(), columns.size());
     for (std::size_t k = 0; k < columns.size(); ++k) {
         const input_reader read{columns[k], data};
@@ -123,7 +123,7 @@ struct usable_rows {
     std::vector<std::pair<std::size_t, std::string>> refused{};
 };
 
-inline usable_rows read_usable_rows(const encoding& columns, const table& data, bool fill_gaps) {
+inline usable_rows read_usable_rows(const graphs::encoding& columns, const table& data, bool fill_gaps) {
     std::vector<input_reader> readers;
     for (const input_column& each : columns) {
         readers.emplace_back(each, data);
@@ -149,7 +149,7 @@ inline usable_rows read_usable_rows(const encoding& columns, const table& data, 
 }
 
 /// The number that stands for a category of a column in a sample.
-inline double code_of(const encoding& columns, std::string_view name, const std::string& category) {
+inline double code_of(const graphs::encoding& columns, std::string_view name, const std::string& category) {
     table one;
     one.add_texts(std::string{name}, {category});
     const auto named = [&](const input_column& each) { return folded(each.name) == folded(name); };
@@ -194,4 +194,4 @@ inline matrix<double> raw_targets(const head& targets, const table& data) {
     return raw;
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::tables

@@ -24,10 +24,11 @@ struct table_reading {
     }
 };
 
-namespace detail {
+namespace detail::tables {
 
 /// Options that read a file's inputs as they were read for training, and its other columns as mere text.
-inline csv_options options_to_read(const encoding& columns, const table_reading& training, csv_options options) {
+inline csv_options options_to_read(const graphs::encoding& columns, const table_reading& training,
+                                   csv_options options) {
     for (const input_column& each : columns) {
         options.types.emplace(each.name, each.type);
     }
@@ -42,5 +43,5 @@ inline csv_options options_to_read(const encoding& columns, const table_reading&
     return options;
 }
 
-} // namespace detail
+} // namespace detail::tables
 } // namespace neurite

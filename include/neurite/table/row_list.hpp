@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::tables {
 
 using row_list = std::vector<std::size_t>;
 
@@ -42,4 +42,4 @@ void sort_by(std::vector<Item>& items, Key key) {
     items = std::move(sorted);
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::tables

@@ -23,7 +23,7 @@
 #include <string>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::tables {
 
 /// A difference of so many standard errors is taken to be no chance.
 inline constexpr double significant = 3;
@@ -168,4 +168,4 @@ NEURITE_COLD inline bool measures_something(const column& candidate, const colum
     return with_target.count > 3 && fisher_z * std::sqrt(with_target.count - 3) > significant;
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::tables

@@ -38,7 +38,7 @@ public:
     table& add(column made) {
         detail::require(made.size() == rows() || (m_columns.empty() && m_lines.empty()), "the table has ", rows(),
                         " rows, but column ", detail::cited(made.name), " has ", made.size());
-        const std::string key = detail::folded(made.name);
+        const std::string key = detail::tables::folded(made.name);
         for (auto [at, end] = m_index.equal_range(key); at != end; ++at) {
             detail::require(m_columns[at->second].name != made.name, "columns ", at->second + 1, " and ",
                             m_columns.size() + 1, " are both named ", detail::cited(made.name));
@@ -74,7 +74,7 @@ public:
 
     /// The place of a column. @throws error if there is none of that name.
     [[nodiscard]] std::size_t index(std::string_view name) const {
-        const auto [first, end] = m_index.equal_range(detail::folded(name));
+        const auto [first, end] = m_index.equal_range(detail::tables::folded(name));
         for (auto at = first; at != end; ++at) {
             if (m_columns[at->second].name == name || std::next(first) == end) {
                 return at->second;

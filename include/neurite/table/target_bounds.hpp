@@ -12,7 +12,7 @@
 #include <string>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::tables {
 
 /// Whether values that never pass 1 pile up there: two rows have 1 itself, or the last twentieth of the way has more
 /// rows than the one before, by two standard errors. Values that merely end near 1 do not.
@@ -51,4 +51,4 @@ NEURITE_COLD inline target_kind bounds_of(const column& target, std::vector<std:
     return fraction ? target_kind::fraction : target_kind::non_negative;
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::tables

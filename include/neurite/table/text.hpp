@@ -15,7 +15,7 @@
 #include <string_view>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::tables {
 
 inline const utf8proc_uint8_t* unsigned_bytes(std::string_view words) {
     return reinterpret_cast<const utf8proc_uint8_t*>(words.data());
@@ -68,4 +68,4 @@ inline std::size_t utf8_length(std::string_view bytes) {
     return good;
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::tables

@@ -18,7 +18,7 @@
 #include <string>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::tables {
 
 /// The rows of one experiment or series.
 struct timed_rows {
@@ -71,7 +71,7 @@ inline std::vector<timed_rows> rows_by_group(const table& data, const std::strin
 /// A clock, and the calendar that its times keep.
 struct timeline {
     table_clock clock{};
-    detail::calendar calendar{};
+    detail::tables::calendar calendar{};
 
     static void fields(auto& self, auto visit) {
         visit("clock", self.clock);
@@ -190,4 +190,4 @@ private:
     }
 };
 
-} // namespace neurite::detail
+} // namespace neurite::detail::tables

@@ -21,7 +21,7 @@
 #include <utility>
 #include <vector>
 
-namespace neurite::detail::inline NEURITE_TARGET {
+namespace neurite::detail::fitting::inline NEURITE_TARGET {
 
 /// The settings of the stage after some with these held-out errors, or none if the error has stopped falling. Clean
 /// data take long strides, for as long as there is no sign of noise to overfit.
@@ -113,9 +113,10 @@ public:
     [[nodiscard]] trained_members result() const override {
         const member& first = m_final.members.front();
         const std::size_t count = m_final.members.size();
-        const std::string what = linear_network<Net> ? "a linear model"
-                                                     : text(counted(count, "network"), " of ",
-                                                            widths_text(*chain_of(definition_of(first.net))));
+        const std::string what = linear_network<Net>
+                                     ? "a linear model"
+                                     : text(counted(count, "network"), " of ",
+                                            graphs::widths_text(*graphs::chain_of(graphs::definition_of(first.net))));
         std::string description =
             text(what, " by ", first.methods, " under a weight decay of ", digits(first.weight_decay, 2));
         if (count > 1) {
@@ -201,14 +202,14 @@ private:
         if constexpr (resizable_network<Net>) {
             std::vector<graph_definition> all;
             for (const member& each : members) {
-                all.push_back(definition_of(each.net));
+                all.push_back(graphs::definition_of(each.net));
             }
-            return merged(std::move(all));
+            return graphs::merged(std::move(all));
         } else {
             const auto fits_better = [](const member& a, const member& b) {
                 return a.history.back() < b.history.back();
             };
-            return definition_of(std::min_element(members.begin(), members.end(), fits_better)->net);
+            return graphs::definition_of(std::min_element(members.begin(), members.end(), fits_better)->net);
         }
     }
 
@@ -219,4 +220,4 @@ private:
     stage_state m_final;
 };
 
-} // namespace neurite::detail::inline NEURITE_TARGET
+} // namespace neurite::detail::fitting::inline NEURITE_TARGET

@@ -22,7 +22,7 @@
 #include <span>
 #include <vector>
 
-namespace neurite::detail::inline NEURITE_TARGET {
+namespace neurite::detail::fitting::inline NEURITE_TARGET {
 
 class deep_members final : public member_kind {
     using deep = recipe::deep;
@@ -153,7 +153,7 @@ private:
             }
             own.history.push_back(own.steps.step().value.value());
         }
-        graph_definition function = definition_of(own.net);
+        graph_definition function = graphs::definition_of(own.net);
         operation& first = function.operations.front();
         first.what = m_features.folded_into(*first.layer());
         function.inputs = m_context.rows->all.inputs();
@@ -168,4 +168,4 @@ private:
     std::size_t m_chosen = 0;
 };
 
-} // namespace neurite::detail::inline NEURITE_TARGET
+} // namespace neurite::detail::fitting::inline NEURITE_TARGET

@@ -24,7 +24,7 @@
 #include <utility>
 #include <vector>
 
-namespace neurite::detail::inline NEURITE_TARGET {
+namespace neurite::detail::fitting::inline NEURITE_TARGET {
 
 /// Radial units whose centres are drawn from the normal distribution that has the mean and the covariance of some rows.
 /// Their bandwidth is a multiple of the root mean square distance between two rows.
@@ -106,7 +106,7 @@ public:
     }
 
     [[nodiscard]] graph of_fold(std::size_t stage, std::size_t fold) const override {
-        return float_graph(m_weightings[stage / ridges][fold].with_ridge(stage % ridges));
+        return graphs::float_graph(m_weightings[stage / ridges][fold].with_ridge(stage % ridges));
     }
 
     [[nodiscard]] std::vector<double> output_factors() const override {
@@ -163,7 +163,8 @@ private:
         const std::size_t n = x.columns;
         generator random{m_context.seed_for(fold)};
         std::vector<double> metric(n * n);
-        for (const std::size_t row : sample_of(m_context.training_rows(fold), settings::rows_for_gradients, random)) {
+        for (const std::size_t row :
+             tables::sample_of(m_context.training_rows(fold), settings::rows_for_gradients, random)) {
             const matrix<double> slopes = fitted.jacobian(std::span{x[row], n});
             for (std::size_t output = 0; output < fitted.outputs(); ++output) {
                 blas::add_gram(metric.data(), n, rows_of(slopes)[output], 1, 1);
@@ -177,21 +178,21 @@ private:
 
     [[nodiscard]] machine solve(std::size_t fold, std::vector<double> metric) const {
         generator random{m_context.seed_for(fold)};
-        const auto chosen = sample_of(m_context.training_rows(fold), settings::most_rows, random);
+        const auto chosen = tables::sample_of(m_context.training_rows(fold), settings::most_rows, random);
         const examples<double> rows = m_context.rows->all.take<double>(chosen);
         machine made{std::move(metric), {.inputs = rows.inputs()}};
         if (!made.metric.empty()) {
             made.features.add(steepest_directions(made.metric, rows.inputs()));
         }
         const matrix<double> places =
-            made.metric.empty() ? rows.x : float_graph(made.features).run_rows(rows_of(rows.x));
+            made.metric.empty() ? rows.x : graphs::float_graph(made.features).run_rows(rows_of(rows.x));
         const auto affordable =
             static_cast<std::size_t>(std::sqrt(settings::most_products / static_cast<double>(rows.count())));
         const auto count = std::min<std::size_t>(
             {settings::most_centres, rows.count(), affordable, settings::most_coordinates / places.shape()[1]});
         made.features.add(units_drawn_like(rows_of(places), count, random));
         made.features.add(op::activation{laplacian::name});
-        const ridge_path path{rows_of(float_graph(made.features).run_rows(rows_of(rows.x))), rows_of(rows.t),
+        const ridge_path path{rows_of(graphs::float_graph(made.features).run_rows(rows_of(rows.x))), rows_of(rows.t),
                               rows.weights};
         for (const double ridge : settings::ridges) {
             const matrix<double> w = path.solve(ridge);
@@ -209,4 +210,4 @@ private:
     std::size_t m_best = 0;
 };
 
-} // namespace neurite::detail::inline NEURITE_TARGET
+} // namespace neurite::detail::fitting::inline NEURITE_TARGET

@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::fitting {
 
 NEURITE_TAGGED_API std::vector<std::unique_ptr<member_kind>> linear_kind(const member_context& context) {
     using linear_type = network<float, input<dynamic>, dense<dynamic>>;
@@ -40,4 +40,4 @@ NEURITE_TAGGED_API member_kinds default_kinds() {
     return kinds;
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::fitting

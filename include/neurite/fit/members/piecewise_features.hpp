@@ -13,7 +13,7 @@
 #include <cstddef>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::fitting {
 
 class piecewise_features {
 public:
@@ -134,4 +134,4 @@ private:
     std::size_t m_width = 0;
 };
 
-} // namespace neurite::detail
+} // namespace neurite::detail::fitting

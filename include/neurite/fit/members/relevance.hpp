@@ -13,7 +13,7 @@
 #include <span>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::fitting {
 
 /// The sum of the squares of each row of a matrix that has so many columns.
 template <machine_float T>
@@ -82,4 +82,4 @@ void restart_silent_units(std::span<T> hidden, std::span<const T> fresh, std::sp
     }
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::fitting

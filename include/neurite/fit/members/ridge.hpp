@@ -23,7 +23,7 @@
 #include <utility>
 #include <vector>
 
-namespace neurite::detail::inline NEURITE_TARGET {
+namespace neurite::detail::fitting::inline NEURITE_TARGET {
 
 /// Ridge regression along the principal axes of the scaled inputs, where any ridge takes a division for each axis.
 class ridge_spectrum {
@@ -133,7 +133,7 @@ public:
     }
 
     [[nodiscard]] graph of_fold(std::size_t stage, std::size_t fold) const override {
-        return float_graph(m_paths[fold][stage].function);
+        return graphs::float_graph(m_paths[fold][stage].function);
     }
 
     std::size_t begin_finish(std::optional<std::size_t> stage) override {
@@ -190,4 +190,4 @@ private:
     std::size_t m_chosen = 0;
 };
 
-} // namespace neurite::detail::inline NEURITE_TARGET
+} // namespace neurite::detail::fitting::inline NEURITE_TARGET

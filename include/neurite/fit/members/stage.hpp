@@ -27,7 +27,7 @@ struct automatic {
     static constexpr const char* name = "automatic";
 };
 
-namespace detail {
+namespace detail::fitting {
 
 struct stage_settings {
     /// On the sum of the rows' losses.
@@ -121,15 +121,15 @@ inline std::size_t shallow_units(const training_set& rows) {
 /// A network of this type as a graph, given its definition.
 template <any_network Net>
 graph graph_of(graph_definition function) {
-    if constexpr (!is_builtin_network<Net>) {
+    if constexpr (!graphs::is_builtin_network<Net>) {
         return graph{network_from<Net>(function)};
     } else if constexpr (std::same_as<typename Net::value_type, float>) {
-        return float_graph(std::move(function));
+        return graphs::float_graph(std::move(function));
     } else {
         return graph{std::move(function)};
     }
 }
 
 } // namespace NEURITE_TARGET
-} // namespace detail
+} // namespace detail::fitting
 } // namespace neurite

@@ -19,7 +19,7 @@
 #include <utility>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::fitting {
 
 /// What a student is to learn, and how small it is to be.
 struct distillation {
@@ -60,7 +60,7 @@ public:
     }
 
     [[nodiscard]] graph of_fold(std::size_t stage, std::size_t fold) const override {
-        return graph_of<Net>(definition_of(m_stages[stage][fold].net));
+        return graph_of<Net>(graphs::definition_of(m_stages[stage][fold].net));
     }
 
     /// Every fold's student goes on under the final model, and the one that then fits best is kept.
@@ -78,9 +78,9 @@ public:
         const member& best = *std::min_element(m_final.begin(), m_final.end(), [](const member& a, const member& b) {
             return a.done.history.back() < b.done.history.back();
         });
-        const graph_definition function = definition_of(best.net);
+        const graph_definition function = graphs::definition_of(best.net);
         return {{function},
-                text("a network of ", widths_text(*chain_of(function)), " by ", best.done.method,
+                text("a network of ", graphs::widths_text(*graphs::chain_of(function)), " by ", best.done.method,
                      ", on the rows and on ", m_labelled.back().count() - m_context.rows->all.count(),
                      " synthetic rows near them"),
                 best.done.history};
@@ -120,4 +120,4 @@ private:
     std::vector<member> m_final;
 };
 
-} // namespace neurite::detail
+} // namespace neurite::detail::fitting

@@ -20,7 +20,7 @@
 #include <variant>
 #include <vector>
 
-namespace neurite::detail::fixed_point {
+namespace neurite::detail::graphs::fixed_point {
 
 class assembler {
 public:
@@ -92,4 +92,4 @@ private:
     std::vector<std::vector<integers>> m_rows;
 };
 
-} // namespace neurite::detail::fixed_point
+} // namespace neurite::detail::graphs::fixed_point

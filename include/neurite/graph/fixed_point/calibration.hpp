@@ -16,7 +16,7 @@
 #include <utility>
 #include <vector>
 
-namespace neurite::detail::fixed_point {
+namespace neurite::detail::graphs::fixed_point {
 
 /// A model's operations as the quantiser takes them: simplified in double, with the head among them, and with each
 /// layer normalisation given an input whose mean is 0.
@@ -61,4 +61,4 @@ struct calibration {
     }
 };
 
-} // namespace neurite::detail::fixed_point
+} // namespace neurite::detail::graphs::fixed_point

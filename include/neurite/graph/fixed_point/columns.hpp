@@ -17,7 +17,7 @@
 #include <utility>
 #include <vector>
 
-namespace neurite::detail::fixed_point {
+namespace neurite::detail::graphs::fixed_point {
 
 /// Of a sine, a cosine or a probability.
 inline constexpr scale fraction{0, 1.0 / (1 << fraction_bits)};
@@ -150,4 +150,4 @@ inline std::vector<scale> add_inputs(program& code, const encoding& columns, con
     return scales;
 }
 
-} // namespace neurite::detail::fixed_point
+} // namespace neurite::detail::graphs::fixed_point

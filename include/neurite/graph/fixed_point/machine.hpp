@@ -12,7 +12,7 @@
 #include <variant>
 #include <vector>
 
-namespace neurite::detail::fixed_point {
+namespace neurite::detail::graphs::fixed_point {
 
 /// Runs one instruction.
 struct machine {
@@ -192,4 +192,4 @@ inline std::vector<double> run(const program& code, const encoding& columns, con
     return y;
 }
 
-} // namespace neurite::detail::fixed_point
+} // namespace neurite::detail::graphs::fixed_point

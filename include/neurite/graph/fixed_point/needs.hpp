@@ -18,7 +18,7 @@
 #include <variant>
 #include <vector>
 
-namespace neurite::detail::fixed_point {
+namespace neurite::detail::graphs::fixed_point {
 
 /// A scale for each element of a value.
 struct need {
@@ -155,4 +155,4 @@ private:
     std::vector<std::vector<std::size_t>> m_readers;
 };
 
-} // namespace neurite::detail::fixed_point
+} // namespace neurite::detail::graphs::fixed_point

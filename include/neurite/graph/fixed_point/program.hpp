@@ -12,7 +12,7 @@
 #include <variant>
 #include <vector>
 
-namespace neurite::detail::fixed_point {
+namespace neurite::detail::graphs::fixed_point {
 
 /// Wide enough that a test can see a sum leave 32 bits.
 using integer = std::int64_t;
@@ -211,4 +211,4 @@ struct program {
     std::vector<curve> curves{};
 };
 
-} // namespace neurite::detail::fixed_point
+} // namespace neurite::detail::graphs::fixed_point

@@ -24,7 +24,7 @@
 #include <variant>
 #include <vector>
 
-namespace neurite::detail::fixed_point {
+namespace neurite::detail::graphs::fixed_point {
 
 /// One unit's function of one input, whose values at the knots lie `stride` apart.
 inline double interpolated(const std::vector<double>& knots, const double* values, std::size_t stride, double x) {
@@ -307,4 +307,4 @@ private:
     std::vector<held> m_values;
 };
 
-} // namespace neurite::detail::fixed_point
+} // namespace neurite::detail::graphs::fixed_point

@@ -14,7 +14,7 @@
 #include <functional>
 #include <vector>
 
-namespace neurite::detail::fixed_point {
+namespace neurite::detail::graphs::fixed_point {
 
 /// The least power of two that is x or more. It is never so small that its reciprocal overflows.
 inline double power_of_two_above(double x) {
@@ -154,4 +154,4 @@ inline sums rounded(const std::vector<linear_form>& units, const std::vector<sca
     return all;
 }
 
-} // namespace neurite::detail::fixed_point
+} // namespace neurite::detail::graphs::fixed_point

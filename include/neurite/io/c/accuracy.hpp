@@ -22,7 +22,7 @@
 #include <string_view>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::c {
 
 // Errors are measured on other rows than those that chose the scales.
 inline constexpr seed calibration_seed = 1;
@@ -49,7 +49,7 @@ inline double range_of_target(const head& targets, std::size_t j, const column_r
 /// The differences between two sets of outputs, leaving out the worst `spared` share of each output's.
 inline export_report compared(const head& targets, const matrix<double>& expected, const double* found,
                               double spared = 0) {
-    const std::vector<column_range> ranges = ranges_of(rows_of(expected));
+    const std::vector<column_range> ranges = graphs::ranges_of(rows_of(expected));
     export_report report{.rows = expected.shape()[0]};
     for (std::size_t j = 0; j < ranges.size(); ++j) {
         std::vector<double> gaps;
@@ -82,7 +82,7 @@ inline double share_at_jumps(const graph_definition& model) {
     constexpr double share = 0.02;
     const bool jumps = std::any_of(model.operations.begin(), model.operations.end(), [](const operation& step) {
         const auto* const f = step.as<op::activation>();
-        return f != nullptr && builtin(*f) != nullptr && builtin(*f)->jumps();
+        return f != nullptr && graphs::builtin(*f) != nullptr && graphs::builtin(*f)->jumps();
     });
     return jumps ? share : 0;
 }
@@ -92,7 +92,7 @@ class export_trial {
 public:
     /// @pre The model has columns and a head, and the graph computes it.
     export_trial(const graph_definition& model, const graph& library)
-        : m_model{model}, m_rows{probe_rows(model, trial_seed)}, m_expected{library.run_rows(rows())} {}
+        : m_model{model}, m_rows{graphs::probe_rows(model, trial_seed)}, m_expected{library.run_rows(rows())} {}
 
     [[nodiscard]] rows_view<double> rows() const { return rows_of(m_rows); }
 
@@ -138,7 +138,7 @@ inline export_report errors_in_float(const graph_definition& model, double toler
 /// @throws error if that alone passes the tolerance.
 inline void require_inputs_fit_floats(const graph_definition& model, const graph& library, double tolerance) {
     const export_trial trial{model, library};
-    matrix<double> rounded = probe_rows(model, trial_seed);
+    matrix<double> rounded = graphs::probe_rows(model, trial_seed);
     for (std::size_t at = 0; at < rounded.size(); ++at) {
         const double x = static_cast<float>(rounded.data()[at]);
         rounded.data()[at] = model.columns[at % model.columns.size()].accepts(x) ? x : rounded.data()[at];
@@ -151,23 +151,25 @@ inline void require_inputs_fit_floats(const graph_definition& model, const graph
 /// A model in integers, with the coarsest curves that leave it well within a tolerance. It reports the error.
 /// @pre It has columns and a head.
 /// @throws error if even the finest do not bring it within.
-inline fixed_point::program in_integers(const graph_definition& model, double tolerance, export_report& report) {
-    constexpr std::array<fixed_point::choices, 6> attempts{{{16}, {8}, {4}, {1}, {8, true}, {1, true}}};
+inline graphs::fixed_point::program in_integers(const graph_definition& model, double tolerance,
+                                                export_report& report) {
+    constexpr std::array<graphs::fixed_point::choices, 6> attempts{{{16}, {8}, {4}, {1}, {8, true}, {1, true}}};
     constexpr double margin = 0.75; // Other rows may show a larger error than these.
-    require(is_all_builtin(model), "a layer or an activation of your own cannot be exported in integers: use float");
-    const fixed_point::calibration seen{model, calibration_seed};
+    require(graphs::is_all_builtin(model),
+            "a layer or an activation of your own cannot be exported in integers: use float");
+    const graphs::fixed_point::calibration seen{model, calibration_seed};
     const export_trial trial{model, graph{model}};
-    const bool long_tails = std::any_of(model.columns.begin(), model.columns.end(), fixed_point::has_long_tail);
-    fixed_point::program code;
+    const bool long_tails = std::any_of(model.columns.begin(), model.columns.end(), graphs::fixed_point::has_long_tail);
+    graphs::fixed_point::program code;
     std::vector<double> found;
-    for (const fixed_point::choices& how : attempts) {
+    for (const graphs::fixed_point::choices& how : attempts) {
         if (how.transform_long_tails && (!long_tails || trial.holds(found, tolerance))) {
             break;
         }
-        code = fixed_point::quantiser{seen, how}.code();
+        code = graphs::fixed_point::quantiser{seen, how}.code();
         found.clear();
         for (std::size_t row = 0; row < trial.rows().count; ++row) {
-            const std::vector<double> y = fixed_point::run(code, model.columns, trial.rows()[row]);
+            const std::vector<double> y = graphs::fixed_point::run(code, model.columns, trial.rows()[row]);
             found.insert(found.end(), y.begin(), y.end());
         }
         if (trial.holds(found, margin * tolerance)) {
@@ -179,4 +181,4 @@ inline fixed_point::program in_integers(const graph_definition& model, double to
     return code;
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::c

@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::c {
 
 /// Step k makes value k + 1, as in a graph.
 struct c_step {
@@ -83,4 +83,4 @@ std::vector<Number> by_units(const std::vector<Number>& weights, std::size_t uni
     return rows;
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::c

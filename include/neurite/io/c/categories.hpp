@@ -21,7 +21,7 @@
 #include <string_view>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::c {
 
 inline constexpr std::string_view c_code =
     R"(?categories /* Whether the text from a to its end is b, once its accents are decomposed and perhaps its case is folded. */
@@ -84,7 +84,7 @@ inline code_points decomposed(std::string_view words, bool fold) {
     constexpr std::size_t most_for_a_byte = 4;
     code_points all((most_for_a_byte * words.size()) + 1);
     const utf8proc_ssize_t count =
-        utf8proc_decompose(unsigned_bytes(words), std::ssize(words), all.data(), std::ssize(all),
+        utf8proc_decompose(tables::unsigned_bytes(words), std::ssize(words), all.data(), std::ssize(all),
                            static_cast<utf8proc_option_t>(decomposing(fold)));
     all.resize(static_cast<std::size_t>(std::clamp<utf8proc_ssize_t>(count, 0, std::ssize(all))));
     return all;
@@ -110,12 +110,12 @@ NEURITE_COLD inline std::string in_utf8(const code_points& characters) {
 /// The labels of some columns, in the forms that they are compared in.
 class c_labels {
 public:
-    explicit c_labels(const encoding& columns) {
+    explicit c_labels(const graphs::encoding& columns) {
         for (const input_column& column : columns) {
             std::map<std::string, std::size_t> uses;
             std::vector<std::string> loose;
             for (const std::string& label : column.categories) {
-                ++uses[loose.emplace_back(without_idle_zeros(form_of(label, !column.exact_case)))];
+                ++uses[loose.emplace_back(tables::without_idle_zeros(form_of(label, !column.exact_case)))];
             }
             for (std::size_t k = 0; k < column.shares.size(); ++k) {
                 const bool named = k < loose.size();
@@ -167,7 +167,7 @@ private:
 };
 
 /// Defines `@_code`, for which the key "absent" is the raw value that is missing.
-NEURITE_COLD inline void add_c_codes(c_source& file, const encoding& columns) {
+NEURITE_COLD inline void add_c_codes(c_source& file, const graphs::encoding& columns) {
     if (file.has("categories")) {
         add_c_flags(file, "pooled", columns, &input_column::pooled);
         add_c_flags(file, "exact_case", columns, &input_column::exact_case);
@@ -178,4 +178,4 @@ NEURITE_COLD inline void add_c_codes(c_source& file, const encoding& columns) {
                       {"stacked", labels.stacked}});
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::c

@@ -25,7 +25,7 @@
 #include <string_view>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::c {
 
 inline constexpr std::string_view c_acceptance = R"(static inline int @_accepts(long k, {raw} x) {
 !gaps !categories     (void)k;
@@ -101,13 +101,13 @@ inline constexpr std::string_view c_encode = R"(!slopes static inline int @_enco
 )";
 
 /// What is lost of a pivot as a float, unless that is too little to change a float's asinh.
-NEURITE_COLD inline double pivot_rest(const encoder::number& number) {
+NEURITE_COLD inline double pivot_rest(const graphs::encoder::number& number) {
     const bool matters = number.bend > 0 && std::abs(number.pivot) > number.bend;
     return matters ? number.pivot - static_cast<float>(number.pivot) : 0;
 }
 
 /// In float a period is split in two, as Cody and Waite do, so that a whole number of this first part is exact.
-NEURITE_COLD inline double high_part(const encoder::cycle& cycle) {
+NEURITE_COLD inline double high_part(const graphs::encoder::cycle& cycle) {
     constexpr int high_bits = 8;
     const double unit = std::ldexp(1.0, std::ilogb(cycle.period) + 1 - high_bits);
     return std::round(cycle.period / unit) * unit;
@@ -125,14 +125,15 @@ struct c_encoders {
         return with_math(file, file.kept_lines(pattern, flags), raw);
     }
 
-    void operator()(const encoder::number& number, std::size_t column, std::size_t place) const {
+    void operator()(const graphs::encoder::number& number, std::size_t column, std::size_t place) const {
         const bool single = file.has("single");
         const bool split = single && pivot_rest(number) != 0;
         const double typical = number.transformed(number.typical);
         std::vector<c_parameter> all{{"column", column}, {"place", place}};
         all.emplace_back("origin", raw, number.scale.origin);
         all.emplace_back("gain", raw, single ? 1 : number.gain());
-        all.emplace_back("typical", raw, single ? typical - origin_in_float(number) : number.scale.apply(typical));
+        all.emplace_back("typical", raw,
+                         single ? typical - graphs::origin_in_float(number) : number.scale.apply(typical));
         if (!single) {
             all.emplace_back("base", raw, number.scale.base);
             all.emplace_back("spread", raw, number.scale.spread == 0 ? 1 : number.scale.spread);
@@ -153,33 +154,33 @@ struct c_encoders {
                   all);
     }
 
-    void operator()(const encoder::cycle& cycle, std::size_t column, std::size_t place) const {
+    void operator()(const graphs::encoder::cycle& cycle, std::size_t column, std::size_t place) const {
         loops.add("cycle", lines(c_cycle_encoder),
                   {{"column", column},
                    {"place", place},
                    {"period", raw, cycle.period},
                    {"period_high", raw, high_part(cycle)},
                    {"period_low", raw, cycle.period - high_part(cycle)},
-                   {"rate", raw, encoder::cycle::turn / cycle.period}});
+                   {"rate", raw, graphs::encoder::cycle::turn / cycle.period}});
     }
 
-    void operator()(const encoder::one_hot& codes, std::size_t column, std::size_t place) const {
+    void operator()(const graphs::encoder::one_hot& codes, std::size_t column, std::size_t place) const {
         loops.add("one_hot", lines(c_one_hot_encoder),
                   {{"column", column}, {"place", place}, {"count", codes.count}, {"first", shares.size()}});
         shares.insert(shares.end(), codes.shares.begin(), codes.shares.end());
     }
 
-    void operator()(const encoder::gap& /*gap*/, std::size_t column, std::size_t place) const {
+    void operator()(const graphs::encoder::gap& /*gap*/, std::size_t column, std::size_t place) const {
         loops.add("gap", lines(c_gap_encoder), {{"column", column}, {"place", place}});
     }
 };
 
 /// Defines `@_encode`, or else `@_encode_slopes`.
-NEURITE_COLD inline void add_c_encoders(c_source& file, const encoding& columns, scalar_type raw, bool slopes) {
+NEURITE_COLD inline void add_c_encoders(c_source& file, const graphs::encoding& columns, scalar_type raw, bool slopes) {
     file.define({{"slopes", slopes}});
     c_loops loops;
     std::vector<double> shares;
-    for_each_encoder(columns, c_encoders{file, raw, loops, shares});
+    graphs::for_each_encoder(columns, c_encoders{file, raw, loops, shares});
     if (!shares.empty()) {
         file.table("share", raw, shares);
     }
@@ -187,7 +188,8 @@ NEURITE_COLD inline void add_c_encoders(c_source& file, const encoding& columns,
 }
 
 /// Defines `@_encode` and `@_in_range`, and for a Jacobian `@_encode_slopes` and the table `@_column_of` each input.
-NEURITE_COLD inline void add_c_columns(c_source& file, const encoding& columns, scalar_type raw, bool jacobian) {
+NEURITE_COLD inline void add_c_columns(c_source& file, const graphs::encoding& columns, scalar_type raw,
+                                       bool jacobian) {
     const double most =
         raw == scalar_type::float32 ? (std::numeric_limits<float>::max)() : (std::numeric_limits<double>::max)();
     std::vector<double> lows;
@@ -209,4 +211,4 @@ NEURITE_COLD inline void add_c_columns(c_source& file, const encoding& columns, 
     }
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::c

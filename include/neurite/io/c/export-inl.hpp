@@ -26,7 +26,7 @@
 #include <string>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::c {
 
 NEURITE_COLD inline bool knows_ranges(const graph_definition& function) {
     const auto has_range = [](const input_column& each) { return is_finite(each.high - each.low); };
@@ -36,7 +36,7 @@ NEURITE_COLD inline bool knows_ranges(const graph_definition& function) {
 /// A function with columns and a head, in which every column has a finite range.
 NEURITE_COLD inline graph_definition with_ranges(const graph_definition& function,
                                                  const std::vector<column_range>& ranges) {
-    graph_definition model = in_units(function);
+    graph_definition model = graphs::in_units(function);
     require(ranges.size() <= 1 || ranges.size() == model.columns.size(), "give one range for all ",
             model.columns.size(), " inputs or one for each, not ", ranges.size());
     for (std::size_t k = 0; k < model.columns.size(); ++k) {
@@ -56,14 +56,14 @@ NEURITE_COLD inline graph_definition with_ranges(const graph_definition& functio
 
 /// Says how many values there are, as constants and in the comment that it returns.
 NEURITE_COLD inline std::string add_c_sizes(c_source& file, const graph_definition& function) {
-    const auto layers = chain_of(function);
+    const auto layers = graphs::chain_of(function);
     file.define({{"x_size", function.columns.empty() ? function.inputs : function.columns.size()},
                  {"y_size", function.widths().back()}});
     file.add("enum { @_inputs = {x_size}, @_outputs = {y_size}, @_encoded = {encoded} };\n\n",
              {{"encoded", function.inputs}});
     return file.filled("{what}, exported by neurite.\n"
                        "   Call @_predict(x, y), with {x_size} of {raw} in x and room for {y_size} in y.",
-                       {{"what", layers ? "A network of " + widths_text(*layers) : "A graph of layers"}});
+                       {{"what", layers ? "A network of " + graphs::widths_text(*layers) : "A graph of layers"}});
 }
 
 inline bool is_bare(const graph_definition& function) { return function.columns.empty() && !function.head; }
@@ -96,7 +96,7 @@ NEURITE_API void export_in_full(const graph_definition& function, const std::fil
     if (is_bare(function)) {
         add_c_bare_network(file, function, options.jacobian);
     } else {
-        add_c_model(file, in_units(function), options.jacobian);
+        add_c_model(file, graphs::in_units(function), options.jacobian);
     }
     replace_file(path, file.finish(comment));
 }
@@ -108,13 +108,13 @@ NEURITE_COLD inline export_report export_in_float(const graph_definition& functi
     file.define({{"raw", std::string{"float"}}, {"single", true}});
     const std::string comment = add_c_sizes(file, function);
     if (is_bare(function)) {
-        add_c_bare_network(file, with_scaling_folded(function), options.jacobian);
+        add_c_bare_network(file, graphs::with_scaling_folded(function), options.jacobian);
     } else {
-        add_c_model(file, in_units(function), options.jacobian);
+        add_c_model(file, graphs::in_units(function), options.jacobian);
     }
     const graph_definition model = with_ranges(function, options.ranges);
     export_report report;
-    if (is_all_builtin(function)) {
+    if (graphs::is_all_builtin(function)) {
         report = errors_in_float(model, options.tolerance);
         report.ranges_assumed = !knows_ranges(function) && options.ranges.empty();
     } else if (library != nullptr) {
@@ -133,7 +133,7 @@ NEURITE_COLD inline export_report export_in_integers(const graph_definition& fun
     c_source file{c_prefix(path, options.name)};
     const graph_definition model = with_ranges(function, options.ranges);
     export_report report;
-    const fixed_point::program code = in_integers(model, options.tolerance, report);
+    const graphs::fixed_point::program code = in_integers(model, options.tolerance, report);
     file.uses_libm(false);
     file.define({{"raw", "int16_t"}});
     const std::string comment = add_c_sizes(file, model) + c_scale_lines(code, model);
@@ -153,4 +153,4 @@ NEURITE_API export_report export_definition(const graph_definition& function, co
                                                   : export_in_integers(function, path, options);
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::c

@@ -19,7 +19,7 @@ class any_model;
 template <class E>
 concept exportable = std::is_convertible_v<const E*, const any_model*> || std::same_as<E, graph> || any_network<E>;
 
-namespace detail {
+namespace detail::c {
 
 /// `library` is the graph of the function, if there is one at hand.
 NEURITE_API export_report export_definition(const graph_definition& function, const std::filesystem::path& path,
@@ -31,7 +31,7 @@ NEURITE_API void export_in_full(const graph_definition& function, const std::fil
 template <exportable E>
 decltype(auto) exported_definition(const E& exported) {
     if constexpr (any_network<E>) {
-        return definition_of(exported);
+        return graphs::definition_of(exported);
     } else if constexpr (std::same_as<E, graph>) {
         return exported.definition();
     } else {
@@ -39,7 +39,7 @@ decltype(auto) exported_definition(const E& exported) {
     }
 }
 
-} // namespace detail
+} // namespace detail::c
 
 /// Writes one file of C99 that is also C++. A model's has its encoding, weights and ranges. A bare network's functions
 /// take its own scalar, unless a precision says otherwise. The old file stays whole until the new one is. It returns
@@ -54,13 +54,13 @@ export_report export_header(const E& exported, const std::filesystem::path& path
     } else if constexpr (!any_network<E>) {
         library = &exported.as_graph();
     }
-    return detail::export_definition(detail::exported_definition(exported), path, options, library);
+    return detail::c::export_definition(detail::c::exported_definition(exported), path, options, library);
 }
 
 /// The same with the default options. A program that calls only this does not compile the other precisions.
 template <exportable E>
 export_report export_header(const E& exported, const std::filesystem::path& path) {
-    detail::export_in_full(detail::exported_definition(exported), path, {});
+    detail::c::export_in_full(detail::c::exported_definition(exported), path, {});
     return {};
 }
 

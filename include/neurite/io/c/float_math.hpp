@@ -17,7 +17,7 @@
 #include <utility>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::c {
 
 struct header_functions {
     using scalar = float;
@@ -86,8 +86,8 @@ struct header_functions {
     class expression {
     public:
         explicit expression(const op::activation& f)
-            : m_steps{parse_formula(builtin(f)->c_value)}, m_gain{static_cast<float>(f.gain)} {
-            for (formula_step& step : m_steps) {
+            : m_steps{graphs::parse_formula(graphs::builtin(f)->c_value)}, m_gain{static_cast<float>(f.gain)} {
+            for (graphs::formula_step& step : m_steps) {
                 m_x = step.name == "x" ? m_values.size() : m_x;
                 m_values.push_back(static_cast<float>(step.name == "alpha" ? f.alpha : step.number));
                 m_functions.push_back(step.arguments.empty() ? nullptr : named(step.name));
@@ -141,7 +141,7 @@ struct header_functions {
             return all.at(name);
         }
 
-        formula_steps m_steps;
+        graphs::formula_steps m_steps;
         float m_gain;
         std::size_t m_x = 0;
         std::vector<float> m_values;
@@ -152,4 +152,4 @@ struct header_functions {
     static expression of(const op::activation& f) { return expression{f}; }
 };
 
-} // namespace neurite::detail
+} // namespace neurite::detail::c

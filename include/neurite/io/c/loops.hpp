@@ -13,7 +13,7 @@
 #include <utility>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::c {
 
 /// What a key stands for in one statement: a literal of a type, or with no type an index.
 struct c_parameter {
@@ -92,4 +92,4 @@ private:
     std::vector<loop> m_loops;
 };
 
-} // namespace neurite::detail
+} // namespace neurite::detail::c

@@ -13,7 +13,7 @@
 #include <string>
 #include <string_view>
 
-namespace neurite::detail {
+namespace neurite::detail::c {
 
 /// A function in C, which may call those before it as NAME$(x).
 struct c_function {
@@ -141,4 +141,4 @@ NEURITE_COLD inline std::string with_math(c_source& file, std::string_view code,
     return file.has("single") ? with_own_math(file, code) : with_libm(code, scalar);
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::c

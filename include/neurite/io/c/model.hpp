@@ -16,7 +16,7 @@
 #include <string>
 #include <string_view>
 
-namespace neurite::detail {
+namespace neurite::detail::c {
 
 inline constexpr std::string_view c_predict =
     R"(/* Raw units in and out. If a value would make the outputs a guess, they are NaN and it returns 0. */
@@ -67,10 +67,10 @@ static inline int @_jacobian(const {raw}* x, {raw}* slopes) {
 /// All the functions of a graph that has columns and a head.
 NEURITE_COLD inline void add_c_model(c_source& file, const graph_definition& model, bool jacobian) {
     const scalar_type raw = file.has("single") ? scalar_type::float32 : scalar_type::float64;
-    graph_definition network = file.has("single") ? with_scaling_folded(model) : model;
+    graph_definition network = file.has("single") ? graphs::with_scaling_folded(model) : model;
     graph_definition decoder{.scalar = raw, .inputs = model.head->width()};
     if (!file.has("single")) {
-        add_decoder(network.scalar == raw ? network : decoder, *model.head);
+        graphs::add_decoder(network.scalar == raw ? network : decoder, *model.head);
     }
     const auto add_graphs = [&](bool tangents) {
         add_c_network(file, network, tangents);
@@ -94,4 +94,4 @@ NEURITE_COLD inline void add_c_model(c_source& file, const graph_definition& mod
     }
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::c

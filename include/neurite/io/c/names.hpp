@@ -14,7 +14,7 @@
 #include <string_view>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::c {
 
 inline constexpr std::string_view c_gaps =
     R"(/* These go by the bits, which -ffast-math cannot wish away. */
@@ -45,12 +45,12 @@ static inline int @_is_gap(long k, {real} x) {
 
 )";
 
-NEURITE_COLD inline bool any_column(const encoding& columns, bool (*test)(const input_column&)) {
+NEURITE_COLD inline bool any_column(const graphs::encoding& columns, bool (*test)(const input_column&)) {
     return std::any_of(columns.begin(), columns.end(), test);
 }
 
 /// Adds a table of one truth for each column.
-NEURITE_COLD inline void add_c_flags(c_source& file, std::string_view name, const encoding& columns,
+NEURITE_COLD inline void add_c_flags(c_source& file, std::string_view name, const graphs::encoding& columns,
                                      bool input_column::* flag) {
     std::vector<std::int64_t> all;
     for (const input_column& each : columns) {
@@ -60,7 +60,8 @@ NEURITE_COLD inline void add_c_flags(c_source& file, std::string_view name, cons
 }
 
 /// The columns' lists end to end. It adds the table first_NAME, by which column k has items first[k] to first[k + 1].
-NEURITE_COLD inline std::vector<double> joined_lists(c_source& file, std::string_view name, const encoding& columns,
+NEURITE_COLD inline std::vector<double> joined_lists(c_source& file, std::string_view name,
+                                                     const graphs::encoding& columns,
                                                      std::vector<double> input_column::* list) {
     std::vector<double> all;
     std::vector<std::int64_t> starts{0};
@@ -73,7 +74,7 @@ NEURITE_COLD inline std::vector<double> joined_lists(c_source& file, std::string
 }
 
 /// Defines the keys by which patterns leave out what no column needs, and the tables of what each column accepts.
-NEURITE_COLD inline void add_c_column_kinds(c_source& file, const encoding& columns) {
+NEURITE_COLD inline void add_c_column_kinds(c_source& file, const graphs::encoding& columns) {
     using column = input_column;
     file.define(
         {{"categories", any_column(columns, [](const column& c) { return c.categorical(); })},
@@ -92,7 +93,7 @@ NEURITE_COLD inline void add_c_column_kinds(c_source& file, const encoding& colu
 }
 
 /// Defines `@_nan`, `@_is_finite` and `@_is_gap`.
-NEURITE_COLD inline void add_c_gaps(c_source& file, const encoding& columns, scalar_type raw) {
+NEURITE_COLD inline void add_c_gaps(c_source& file, const graphs::encoding& columns, scalar_type raw) {
     if (file.has("codes")) {
         file.table("missing_code", raw, joined_lists(file, "missing_code", columns, &input_column::missing_codes));
     }
@@ -149,4 +150,4 @@ static inline long @_classify(const {raw}* x) {
 )");
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::c

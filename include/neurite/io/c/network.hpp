@@ -13,7 +13,7 @@
 #include <string>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::c {
 
 /// What one graph is called in a header.
 struct c_graph_names {
@@ -46,7 +46,8 @@ NEURITE_COLD inline void add_c_graph(c_source& file, const graph_definition& fun
                      {"out", arrays[k + 1]},
                      {"inputs", widths[source]},
                      {"units", widths[k + 1]}});
-        body += visit_operation(c_operation{file, function, widths, arrays, names.tables, k}, function.operations[k]);
+        body += graphs::visit_operation(c_operation{file, function, widths, arrays, names.tables, k},
+                                        function.operations[k]);
     }
     file.add(R"(!tangents static inline void @_{name}(const {real}* input, {real}* output) {
 ?tangents static inline void @_{name}(const {real}* input, {real}* output, const {real}* d_input, {real}* d_output) {
@@ -88,4 +89,4 @@ static inline void @_jacobian(const {raw}* x, {raw}* slopes) {
     }
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::c

@@ -18,7 +18,7 @@
 #include <string_view>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::c {
 
 /// Writes the statements of one operation, and adds its tables to the file.
 class c_operation {
@@ -110,7 +110,7 @@ public:
     }
 
     std::string operator()(const op::activation& f) const {
-        const activation_description* const known = builtin(f);
+        const graphs::activation_description* const known = graphs::builtin(f);
         const std::string value =
             known != nullptr ? with_math(m_file, known->c_value, m_scalar) : users_code(f.c_value);
         std::string slope;
@@ -169,7 +169,7 @@ public:
                                        m_scalar));
     }
 
-    template <extreme_operation Kind>
+    template <graphs::extreme_operation Kind>
     std::string operator()(const Kind& extreme) const {
         m_file.define({{"passes", std::string{std::same_as<Kind, op::minimum> ? "<" : ">"}}});
         std::string others;
@@ -205,7 +205,7 @@ public:
     std::string operator()(const op::gather& picks) const {
         std::vector<std::int64_t> sources;
         std::vector<std::int64_t> places;
-        for (const auto [source, place] : elements_of(picks, m_step.from, m_widths)) {
+        for (const auto [source, place] : graphs::elements_of(picks, m_step.from, m_widths)) {
             sources.push_back(static_cast<std::int64_t>(source));
             places.push_back(static_cast<std::int64_t>(place));
         }
@@ -267,4 +267,4 @@ private:
     std::size_t m_index;
 };
 
-} // namespace neurite::detail
+} // namespace neurite::detail::c

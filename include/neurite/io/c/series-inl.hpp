@@ -24,7 +24,7 @@
 #include <vector>
 
 namespace neurite {
-namespace detail::series {
+namespace detail::c {
 
 inline constexpr std::string_view c_series_usage =
     "   Keep a @_state, and call @_reset on it. Then at each step call @_observe(&state, u, measured, y) if the\n"
@@ -138,7 +138,7 @@ static inline @_real @_raw_{k}(@_real scaled, int derivative) {
 
 class c_series {
 public:
-    c_series(const series_columns& columns, const std::filesystem::path& path, const export_options& options,
+    c_series(const series::series_columns& columns, const std::filesystem::path& path, const export_options& options,
              scalar_type full)
         : m_columns{columns}, m_scalar{options.precision == precision::single ? scalar_type::float32 : full},
           m_file{c_prefix(path, options.name)} {
@@ -149,7 +149,7 @@ public:
     }
 
     /// `end` is the scaled state that NAME_resume gives.
-    std::string header(const std::vector<system_definition>& members, const std::vector<state_scale>& scales,
+    std::string header(const std::vector<system_definition>& members, const std::vector<series::state_scale>& scales,
                        const std::optional<std::vector<double>>& end, const std::string& comment) && {
         m_file.add(
             "typedef {real} @_real;\n\nenum { @_inputs = {inputs}, @_outputs = {outputs}, @_states = {states} };\n\n",
@@ -160,7 +160,7 @@ public:
         add_gap_tests();
         std::vector<double> origins;
         std::vector<double> units;
-        for (const state_scale& each : scales) {
+        for (const series::state_scale& each : scales) {
             origins.push_back(each.origin);
             units.push_back(each.unit);
         }
@@ -180,8 +180,8 @@ private:
 
     /// The targets are numbered after the inputs.
     void add_gap_tests() {
-        encoding all = m_columns.inputs;
-        for (const target_signal& each : m_columns.targets) {
+        graphs::encoding all = m_columns.inputs;
+        for (const series::target_signal& each : m_columns.targets) {
             all.push_back({.name = each.name, .missing_codes = each.missing_codes});
         }
         m_file.define({{"codes", std::ranges::any_of(
@@ -193,7 +193,7 @@ private:
         std::string lines;
         std::vector<std::int64_t> columns;
         std::vector<double> slopes;
-        for (const input_signal& each : m_columns.signals) {
+        for (const series::input_signal& each : m_columns.signals) {
             m_file.define({{"j", columns.size()},
                            {"k", each.column},
                            {"mean", number(each.mean)},
@@ -219,9 +219,9 @@ private:
         std::string predictions;
         std::string slopes;
         for (std::size_t k = 0; k < m_columns.targets.size(); ++k) {
-            const target_signal& each = m_columns.targets[k];
-            const bool logarithm = each.transform == series_transform::logarithm;
-            const bool curved = each.transform != series_transform::none;
+            const series::target_signal& each = m_columns.targets[k];
+            const bool logarithm = each.transform == series::series_transform::logarithm;
+            const bool curved = each.transform != series::series_transform::none;
             const double knee = each.knee.value_or(1);
             m_file.define({{"k", k},
                            {"mean", number(each.mean)},
@@ -273,32 +273,33 @@ private:
         }
     }
 
-    const series_columns& m_columns;
+    const series::series_columns& m_columns;
     scalar_type m_scalar;
     c_source m_file;
 };
 
 NEURITE_API void export_system(const system_definition& model, const std::filesystem::path& path,
                                const export_options& options) {
-    series_columns plain;
+    series::series_columns plain;
     plain.targets.resize(model.wires.outputs);
     plain.inputs.resize(model.wires.inputs);
     for (std::size_t k = 0; k < model.wires.inputs; ++k) {
         plain.signals.push_back({.column = k});
     }
     replace_file(path, c_series{plain, path, options, model.network.scalar}.header(
-                           {model}, std::vector<state_scale>(model.state_size()), std::nullopt,
+                           {model}, std::vector<series::state_scale>(model.state_size()), std::nullopt,
                            text("A dynamic model, exported by neurite.\n", c_series_usage)));
 }
 
 /// Says what each input and output is.
-inline std::string c_series_comment(const series_columns& columns) {
+inline std::string c_series_comment(const series::series_columns& columns) {
     std::string comment = text("A dynamic model, exported by neurite.\n", c_series_usage);
     for (std::size_t k = 0; k < columns.inputs.size(); ++k) {
         const input_column& each = columns.inputs[k];
         comment += text("\n   u[", k, "] is ", c_string(each.name));
-        if (std::ranges::any_of(columns.signals,
-                                [&](const input_signal& signal) { return signal.column == k && signal.presence; })) {
+        if (std::ranges::any_of(columns.signals, [&](const series::input_signal& signal) {
+                return signal.column == k && signal.presence;
+            })) {
             comment += ": 1 where it has a value, and else 0";
             continue;
         }
@@ -313,24 +314,24 @@ inline std::string c_series_comment(const series_columns& columns) {
     return comment;
 }
 
-} // namespace detail::series
+} // namespace detail::c
 
 NEURITE_API void export_header(const series_model& model, const std::filesystem::path& path,
                                const export_options& options) {
     const detail::series::series_definition& definition = model.definition();
     definition.require_no_explosion();
-    std::vector<detail::series::system_definition> members;
+    std::vector<detail::c::system_definition> members;
     for (const detail::series::series_member& each : definition.members) {
-        detail::series::system_definition& member = members.emplace_back(each.system);
+        detail::c::system_definition& member = members.emplace_back(each.system);
         member.weights = each.weights;
         member.first_output = each.first_target;
         if (each.is_linear()) {
             member.network.operations.clear();
         }
     }
-    detail::replace_file(path, detail::series::c_series{definition.columns, path, options, scalar_type::float64}.header(
+    detail::replace_file(path, detail::c::c_series{definition.columns, path, options, scalar_type::float64}.header(
                                    members, detail::series::state_scales(definition), definition.ends.back().state,
-                                   detail::series::c_series_comment(definition.columns)));
+                                   detail::c::c_series_comment(definition.columns)));
 }
 
 } // namespace neurite

@@ -16,7 +16,7 @@
 #include <utility>
 #include <vector>
 
-namespace neurite::detail::series {
+namespace neurite::detail::c {
 
 inline constexpr std::string_view c_member_step = R"(typedef struct {
     @_real past[{past} + 1]; /* each signal's, newest first */
@@ -230,10 +230,11 @@ private:
     }
 
     void define_wiring() {
-        const auto place = [&](const wiring::tap& tap) { // In the past, or from -1 downwards among the present values.
-            return tap.lag == 0 ? -1 - static_cast<std::int64_t>(tap.channel)
-                                : static_cast<std::int64_t>(m_wires.place(tap));
-        };
+        const auto place =
+            [&](const series::wiring::tap& tap) { // In the past, or from -1 downwards among the present values.
+                return tap.lag == 0 ? -1 - static_cast<std::int64_t>(tap.channel)
+                                    : static_cast<std::int64_t>(m_wires.place(tap));
+            };
         m_file.define({{"m", m_name},
                        {"outputs", m_wires.outputs},
                        {"signals", m_wires.inputs},
@@ -269,7 +270,7 @@ private:
 
     /// A float cannot hold the covariance that a nearly exact measurement leaves, so there all the noise is raised
     /// alike. The settled gain stays as it was.
-    void define_filter(kalman_filter filter) {
+    void define_filter(series::kalman_filter filter) {
         constexpr double least_float_noise = 1e-5;
         const double factor = m_scalar == scalar_type::float32
                                   ? std::max<double>(least_float_noise / (std::ranges::min)(filter.noise), 1)
@@ -283,15 +284,15 @@ private:
                        {"noise", reals("noise", filter.noise)},
                        {"unseen", reals("unseen", filter.unseen)},
                        {"most_trace", c_number(filter.most_trace(m_wires), m_scalar)},
-                       {"lags", wholes("lags", m_wires.taps, [](const wiring::tap& tap) { return tap.lag; })},
-                       {"sources", wholes("sources", next_state_sources(m_wires), std::identity{})}});
+                       {"lags", wholes("lags", m_wires.taps, [](const series::wiring::tap& tap) { return tap.lag; })},
+                       {"sources", wholes("sources", series::next_state_sources(m_wires), std::identity{})}});
     }
 
     c_source& m_file;
     const system_definition& m_model;
-    const wiring& m_wires;
+    const series::wiring& m_wires;
     std::string m_name;
     scalar_type m_scalar;
 };
 
-} // namespace neurite::detail::series
+} // namespace neurite::detail::c

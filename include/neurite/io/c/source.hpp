@@ -20,7 +20,7 @@
 #include <utility>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::c {
 
 inline std::string c_type(scalar_type scalar) { return scalar == scalar_type::float32 ? "float" : "double"; }
 
@@ -290,4 +290,4 @@ extern "C" {
     bool m_libm = true;
 };
 
-} // namespace neurite::detail
+} // namespace neurite::detail::c

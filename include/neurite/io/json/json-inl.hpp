@@ -37,7 +37,7 @@
 #pragma pop_macro("max")
 #pragma pop_macro("min")
 
-namespace neurite::detail {
+namespace neurite::detail::json {
 
 NEURITE_API void json_writer::begin_item(bool on_new_line) {
     container& within = m_open.back();
@@ -60,7 +60,7 @@ NEURITE_API void json_writer::begin_value(bool on_new_line) {
 
 NEURITE_API void json_writer::append_quoted(std::string_view words) {
     constexpr std::string_view hexadecimal = "0123456789abcdef";
-    require(utf8_length(words) == words.size(), "a name or a label is not UTF-8, so it cannot be saved");
+    require(tables::utf8_length(words) == words.size(), "a name or a label is not UTF-8, so it cannot be saved");
     m_text += '"';
     for (const char c : words) {
         if (const std::size_t byte = static_cast<unsigned char>(c); byte < ' ') {
@@ -233,4 +233,4 @@ NEURITE_API std::string json_place::path() const {
     return way;
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::json

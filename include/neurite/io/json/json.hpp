@@ -12,7 +12,7 @@
 #include <string_view>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::json {
 
 /// Writes JSON as it is told. A list of plain values takes one line. It keeps to the limits of `file_format`, since
 /// whatever is saved must open again.
@@ -88,7 +88,7 @@ private:
     std::size_t m_index;
 };
 
-} // namespace neurite::detail
+} // namespace neurite::detail::json
 
 #ifndef NEURITE_COMPILED
 #include <neurite/io/json/json-inl.hpp>

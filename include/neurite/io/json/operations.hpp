@@ -23,14 +23,14 @@
 #include <variant>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::json {
 
 /// What an activation of a user's own is saved as.
 inline constexpr std::string_view own_activation = "custom_activation";
 
 inline std::string_view saved_name(const operation& step) {
     const auto* const f = step.as<op::activation>();
-    return f != nullptr && builtin(*f) == nullptr
+    return f != nullptr && graphs::builtin(*f) == nullptr
                ? own_activation
                : std::visit([](const auto& each) { return each.saved_as; }, step.what);
 }
@@ -203,4 +203,4 @@ inline operation read_operation(const json_place& place, scalar_type digits) {
     return step;
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::json

@@ -15,7 +15,7 @@
 #include <utility>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::json {
 
 /// It stops the parser at the first limit that is passed, so that no file can ask for much memory or time.
 class json_tree_builder {
@@ -96,4 +96,4 @@ private:
     std::size_t m_values = 0;
 };
 
-} // namespace neurite::detail
+} // namespace neurite::detail::json

@@ -16,7 +16,7 @@
 #include <string>
 #include <string_view>
 
-namespace neurite::detail {
+namespace neurite::detail::json {
 
 /// An activation takes a few bytes of a file however wide it is, so the widths need a limit of their own.
 NEURITE_COLD inline void require_room_for_widths(const graph_definition& function) {
@@ -137,4 +137,4 @@ NEURITE_API graph_definition graph_in_file(std::string_view text) {
     return kind_of(file) == "network" ? read_network(file) : definition_json::read(value_of(file, "graph"));
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::json

@@ -24,18 +24,18 @@ namespace neurite {
 class any_model;
 class graph;
 
-namespace detail {
+namespace detail::json {
 
 template <class S>
 concept model_type = std::is_convertible_v<const S*, const any_model*>;
 
-} // namespace detail
+} // namespace detail::json
 
 /// A network, a graph, a model, a scaling, one of the classical networks, or any other type that is `savable`.
 template <class S>
-concept storable = savable<S> || any_network<S> || std::same_as<S, graph> || detail::model_type<S>;
+concept storable = savable<S> || any_network<S> || std::same_as<S, graph> || detail::json::model_type<S>;
 
-namespace detail {
+namespace detail::json {
 
 /// Writes all of a file that comes before its value.
 NEURITE_API json_writer begin_file(std::string_view kind);
@@ -87,22 +87,22 @@ S blank() {
     }
 }
 
-} // namespace detail
+} // namespace detail::json
 
 /// What `save` writes.
 /// @throws error if a number is not finite, a name is not UTF-8, or the text would pass a limit of `file_format`.
 template <storable S>
 std::string to_json(const S& value) {
     if constexpr (any_network<S>) {
-        return detail::definition_file(detail::named_definition_of(value));
+        return detail::json::definition_file(detail::json::named_definition_of(value));
     } else if constexpr (std::same_as<S, graph>) {
-        return detail::definition_file(value.definition());
-    } else if constexpr (detail::model_type<S>) {
-        return detail::model_file(value);
+        return detail::json::definition_file(value.definition());
+    } else if constexpr (detail::json::model_type<S>) {
+        return detail::json::model_file(value);
     } else {
-        detail::json_writer out = detail::begin_file(S::kind);
-        detail::write_value(out, value);
-        return detail::end_file(out);
+        detail::json::json_writer out = detail::json::begin_file(S::kind);
+        detail::json::write_value(out, value);
+        return detail::json::end_file(out);
     }
 }
 
@@ -111,15 +111,15 @@ std::string to_json(const S& value) {
 template <storable S>
 S from_json(std::string_view text) {
     if constexpr (any_network<S>) {
-        return detail::network_from<S>(detail::network_in_file(text));
+        return detail::graphs::network_from<S>(detail::json::network_in_file(text));
     } else if constexpr (std::same_as<S, graph>) {
-        return S{detail::graph_in_file(text)};
-    } else if constexpr (detail::model_type<S>) {
-        return S{detail::model_in_file<decltype(std::declval<const S&>().data())>(text)};
+        return S{detail::json::graph_in_file(text)};
+    } else if constexpr (detail::json::model_type<S>) {
+        return S{detail::json::model_in_file<decltype(std::declval<const S&>().data())>(text)};
     } else {
-        const detail::json_tree file = detail::opened(text);
-        S value = detail::blank<S>();
-        detail::read_value(detail::value_of(file, S::kind), value);
+        const detail::json::json_tree file = detail::json::opened(text);
+        S value = detail::json::blank<S>();
+        detail::json::read_value(detail::json::value_of(file, S::kind), value);
         return value;
     }
 }

@@ -20,7 +20,7 @@ struct file_format {
     static constexpr std::size_t max_members = 100;
 };
 
-namespace detail {
+namespace detail::json {
 
 inline void require_room_for_bytes(std::size_t bytes) {
     require(bytes <= file_format::max_bytes, "the file is larger than the limit of 256 MiB");
@@ -48,5 +48,5 @@ struct json_tree {
     std::size_t version = file_format::version;
 };
 
-} // namespace detail
+} // namespace detail::json
 } // namespace neurite

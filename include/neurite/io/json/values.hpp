@@ -23,7 +23,7 @@
 #include <type_traits>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::json {
 
 template <class V>
 inline constexpr bool is_optional = false;
@@ -38,10 +38,10 @@ graph_definition named_definition_of(const Net& net) {
         static_assert(
             requires {
                 L::name;
-                without_gain<typename L::activation>::type::name;
+                graphs::without_gain<typename L::activation>::type::name;
             }, "neurite: give your activation or layer a static `name`, to be saved under");
     });
-    return definition_of(net);
+    return graphs::definition_of(net);
 }
 
 /// Whether version 2 added a member of this name to some part. In a file of version 1 it keeps its default, which
@@ -152,7 +152,7 @@ void read_matrix(const json_place& place, matrix<T>& value) {
 template <class V>
 void read_value(const json_place& place, V& value) {
     if constexpr (any_network<V>) {
-        value = network_from<V>(definition_json::read(place));
+        value = graphs::network_from<V>(definition_json::read(place));
     } else if constexpr (std::same_as<V, graph_definition>) {
         value = definition_json::read(place);
     } else if constexpr (has_fields<V>) {
@@ -186,4 +186,4 @@ void read_value(const json_place& place, V& value) {
     }
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::json

@@ -14,7 +14,7 @@
 #include <string>
 #include <utility>
 
-namespace neurite::detail::version_1 {
+namespace neurite::detail::json::version_1 {
 
 /// A list of layers that each hold their activation becomes a list of operations.
 NEURITE_COLD inline graph_definition read_network(const json_place& place) {
@@ -54,4 +54,4 @@ NEURITE_COLD inline graph_definition read_model(const json_place& place) {
     return function;
 }
 
-} // namespace neurite::detail::version_1
+} // namespace neurite::detail::json::version_1

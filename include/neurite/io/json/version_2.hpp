@@ -11,7 +11,7 @@
 #include <variant>
 #include <vector>
 
-namespace neurite::detail::version_2 {
+namespace neurite::detail::json::version_2 {
 
 /// Says whose each activation is, and makes the layer `nn::piecewise_linear` an operation of its own.
 /// @pre The definition has been checked.
@@ -33,4 +33,4 @@ NEURITE_COLD inline void state_origins(graph_definition& function) {
     }
 }
 
-} // namespace neurite::detail::version_2
+} // namespace neurite::detail::json::version_2

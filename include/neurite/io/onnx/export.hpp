@@ -30,25 +30,25 @@ namespace neurite::detail::onnx {
 inline constexpr std::string_view outline_key = "neurite";
 
 inline std::string outline_of(const graph_definition& graph) {
-    json_writer out;
+    json::json_writer out;
     out.open('{');
-    write_value(out.key("version"), file_format::version);
-    write_value(out.key("scalar"), graph.scalar);
-    write_value(out.key("columns"), graph.columns);
-    write_value(out.key("inputs"), graph.inputs);
-    write_value(out.key("head"), graph.head);
+    json::write_value(out.key("version"), file_format::version);
+    json::write_value(out.key("scalar"), graph.scalar);
+    json::write_value(out.key("columns"), graph.columns);
+    json::write_value(out.key("inputs"), graph.inputs);
+    json::write_value(out.key("head"), graph.head);
     out.key("operations").open('[');
     for (const operation& step : graph.operations) {
         const auto* const pieces = step.as<op::piecewise_linear>();
         if ((step.layer() == nullptr && pieces == nullptr) || step.as<op::ramps>() != nullptr) {
-            write_operation(out, step, scalar_type::float64);
+            json::write_operation(out, step, scalar_type::float64);
             continue;
         }
         out.open('{');
-        out.key("op").string(saved_name(step));
-        write_value(out.key("from"), step.from);
+        out.key("op").string(json::saved_name(step));
+        json::write_value(out.key("from"), step.from);
         if (pieces != nullptr) {
-            write_value(out.key("knots"), pieces->knots);
+            json::write_value(out.key("knots"), pieces->knots);
         }
         out.close();
     }
@@ -74,7 +74,7 @@ inline std::string exported(const graph_definition& graph) {
     std::vector<std::string> values{converted(columns ? columns->encoded() : "input", scalar)};
     const std::vector<std::size_t> widths = graph.widths();
     for (const operation& step : graph.operations) {
-        values.push_back(visit_operation(operation_writer{out, values, widths, step.from}, step));
+        values.push_back(graphs::visit_operation(operation_writer{out, values, widths, step.from}, step));
     }
     std::string y = converted(values.back(), outer);
     if (graph.head) {
@@ -91,11 +91,11 @@ inline std::string exported(const graph_definition& graph) {
 }
 
 /// Operation k of an outline, with the weights that the file has for it.
-inline operation outlined_operation(const json_place& place, std::size_t k, const document& file,
+inline operation outlined_operation(const json::json_place& place, std::size_t k, const document& file,
                                     tensor_reader& reader) {
     const std::string& kind = place["op"].string();
     if (kind != "dense" && kind != "rbf" && kind != "piecewise_linear") {
-        return read_operation(place, scalar_type::float64);
+        return json::read_operation(place, scalar_type::float64);
     }
     const auto stored = [&](std::string_view part) {
         const auto found = file.initializers.find(parameter_name(k, part));
@@ -107,7 +107,7 @@ inline operation outlined_operation(const json_place& place, std::size_t k, cons
     require(weights.shape.size() == 2, damaged);
     op::layer_parameters layer{weights.shape[1], std::move(weights.numbers), stored("biases").numbers};
     std::vector<std::size_t> from;
-    read_value(place["from"], from);
+    json::read_value(place["from"], from);
     if (kind == "dense") {
         return {from, op::dense{std::move(layer)}};
     }
@@ -115,21 +115,21 @@ inline operation outlined_operation(const json_place& place, std::size_t k, cons
         return {from, op::rbf{std::move(layer)}};
     }
     op::piecewise_linear pieces{.units = layer.units, .values = std::move(layer.weights)};
-    read_value(place["knots"], pieces.knots);
+    json::read_value(place["knots"], pieces.knots);
     return {from, std::move(pieces)};
 }
 
 inline graph_definition outlined(std::string_view outline, const document& file, tensor_reader reader) {
-    json_tree tree = parse_json(outline);
-    const json_place all{tree};
-    const std::optional<json_place> version = all.find("version"); // An outline of version 2 does not say so.
+    json::json_tree tree = json::parse_json(outline);
+    const json::json_place all{tree};
+    const std::optional<json::json_place> version = all.find("version"); // An outline of version 2 does not say so.
     tree.version = version ? version->count(file_format::version) : 2;
     graph_definition graph;
-    read_value(all["scalar"], graph.scalar);
-    read_value(all["columns"], graph.columns);
-    read_value(all["inputs"], graph.inputs);
-    read_value(all["head"], graph.head);
-    for (const json_place& place : all["operations"].items()) {
+    json::read_value(all["scalar"], graph.scalar);
+    json::read_value(all["columns"], graph.columns);
+    json::read_value(all["inputs"], graph.inputs);
+    json::read_value(all["head"], graph.head);
+    for (const json::json_place& place : all["operations"].items()) {
         graph.operations.push_back(outlined_operation(place, graph.operations.size(), file, reader));
     }
     require(graph.inputs <= max_numbers, "there are more inputs than the limit of ", max_numbers);

@@ -182,9 +182,9 @@ inline expression applied(std::string_view op, const std::vector<expression>& x)
 }
 
 /// A formula of gain · x.
-inline expression expression_of(const formula_steps& steps, double gain, double alpha) {
+inline expression expression_of(const graphs::formula_steps& steps, double gain, double alpha) {
     std::vector<expression> all;
-    for (const formula_step& step : steps) {
+    for (const graphs::formula_step& step : steps) {
         std::vector<expression> arguments;
         for (const std::size_t k : step.arguments) {
             arguments.push_back(all[k]);

@@ -173,7 +173,7 @@ inline void join_outputs(tracer& t, const document& file) {
     }
     const traced result = joined(t, parts, 1);
     const std::size_t value = t.value_of(result.term);
-    t.graph.add(op::affine{selection::identity(count_of(result.shape))}, {value});
+    t.graph.add(op::affine{graphs::selection::identity(count_of(result.shape))}, {value});
 }
 
 inline graph_definition trace(const document& file, const tensor_reader& reader, std::size_t batch) {
@@ -195,7 +195,7 @@ inline graph_definition trace(const document& file, const tensor_reader& reader,
     } catch (const error& failure) {
         fail(t.blamed != nullptr ? t.blamed->title() + ": " : "", failure.what());
     }
-    return simplified(std::move(t.graph));
+    return graphs::simplified(std::move(t.graph));
 }
 
 /// An input of a fixed shape such as [4, 1] is four rows if the nodes allow it, and else one sample as a column.
@@ -251,7 +251,7 @@ inline graph_definition with_two_classes_as_softmax(graph_definition graph) {
     const auto* const rest = no.as<op::affine>();
     if (rest == nullptr || rest->scales != std::vector{-1.0} || rest->offsets != std::vector{1.0} ||
         no.from[0] != last.from[1] || yes.as<op::activation>() == nullptr ||
-        !is_builtin<act::sigmoid>(*yes.as<op::activation>())) {
+        !graphs::is_builtin<act::sigmoid>(*yes.as<op::activation>())) {
         return graph;
     }
     graph.add(op::dense{{2, {0, 1}}}, yes.from);
@@ -283,9 +283,9 @@ inline graph_definition imported(const document& file, const tensor_reader& read
             }
         }
         graph.head = head{{"class"}, std::move(labels)};
-        graph.operations.back().what = op::affine{selection::identity(count)};
+        graph.operations.back().what = op::affine{graphs::selection::identity(count)};
     }
-    graph = simplified(std::move(graph));
+    graph = graphs::simplified(std::move(graph));
     require(std::ranges::all_of(graph.operations, has_finite_parameters), "a weight is infinite or not a number");
     return graph;
 }

@@ -58,8 +58,8 @@ inline bool add_ratios(const expression& found, const expression& known, std::ve
 /// One formula of one activation. Its gain and its α are solved for from the ratios of scales, and then checked.
 class spelling {
 public:
-    spelling(const activation_description& activation, std::string_view words)
-        : m_activation{&activation}, m_steps{parse_formula(words)},
+    spelling(const graphs::activation_description& activation, std::string_view words)
+        : m_activation{&activation}, m_steps{graphs::parse_formula(words)},
           m_by_sign{expression_of(m_steps, 1, trial_alpha), expression_of(m_steps, -1, trial_alpha)} {}
 
     /// Appends each way in which it is an expression, whose numbers are rounded to a relative tolerance.
@@ -104,14 +104,14 @@ private:
         }
     }
 
-    const activation_description* m_activation;
-    formula_steps m_steps;
+    const graphs::activation_description* m_activation;
+    graphs::formula_steps m_steps;
     std::array<expression, 2> m_by_sign;
 };
 
 inline std::vector<spelling> all_spellings() {
     std::vector<spelling> all;
-    for (const activation_description& each : activation_descriptions) {
+    for (const graphs::activation_description& each : graphs::activation_descriptions) {
         for (const std::string_view words : formulas_of(each)) {
             const bool has_attribute = each.alpha && words.find("alpha") == std::string_view::npos;
             if (!each.internal && words != "x" && !has_attribute) {

@@ -31,7 +31,7 @@ struct scalar_function {
 inline double truth(bool condition) { return condition ? 1 : 0; }
 
 /// All the formulas that stand for an activation in a file.
-inline std::vector<std::string_view> formulas_of(const activation_description& activation) {
+inline std::vector<std::string_view> formulas_of(const graphs::activation_description& activation) {
     std::vector<std::string_view> all{activation.onnx};
     if (activation.onnx_in_double != activation.onnx) {
         all.push_back(activation.onnx_in_double);
@@ -67,11 +67,11 @@ inline std::map<std::string_view, scalar_function> scalar_functions() {
         {"Log", {1, [](double x, double, double) { return std::log(x); }}},
         {"Erf", {1, [](double x, double, double) { return std::erf(x); }}},
     };
-    for (const activation_description& each : activation_descriptions) {
+    for (const graphs::activation_description& each : graphs::activation_descriptions) {
         for (const std::string_view words : formulas_of(each)) {
             const std::string_view op = words.substr(0, words.find('('));
             if (!each.alpha && words.substr(op.size()) == "(x)" && op.find(' ') == std::string_view::npos) {
-                const auto value = library_functions::of({std::string{each.name}});
+                const auto value = graphs::library_functions::of({std::string{each.name}});
                 all.emplace(op, scalar_function{1, [value](double x, double, double) { return value(x); }});
             }
         }

@@ -149,7 +149,7 @@ public:
     /// A tensor like `result`, whose element j is element `sources[j]` of some tensors laid end to end.
     traced picked(const std::vector<traced>& parts, std::vector<std::size_t> sources, traced result) {
         if (parts.size() == 1 && sources.size() == terms[parts[0].term].width &&
-            selection::identity(sources.size()).sources == sources) {
+            graphs::selection::identity(sources.size()).sources == sources) {
             result.term = parts[0].term;
             return result;
         }
@@ -219,7 +219,7 @@ public:
     /// A formula of graph/formula.hpp, given its variables.
     traced formula(std::string_view words, const std::map<std::string_view, traced>& variables) {
         std::vector<traced> all;
-        for (const formula_step& step : parse_formula(words)) {
+        for (const graphs::formula_step& step : graphs::parse_formula(words)) {
             std::vector<traced> arguments;
             for (const std::size_t k : step.arguments) {
                 arguments.push_back(all[k]);

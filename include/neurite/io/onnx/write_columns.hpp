@@ -26,15 +26,15 @@ namespace neurite::detail::onnx {
 /// Writes the encoders of some columns.
 class column_writer {
 public:
-    column_writer(writer& out, const encoding& columns, const std::string& raw)
+    column_writer(writer& out, const graphs::encoding& columns, const std::string& raw)
         : m_out{&out}, m_columns{&columns}, m_values{raw} {
         if (std::ranges::any_of(columns,
                                 [](const input_column& c) { return c.optional || !c.missing_codes.empty(); })) {
             fill_gaps(raw);
         }
         m_refusal = out.sum_along(out.node("Mul", {m_values, out.number(0)}), 1);
-        m_order.resize(width_of(columns));
-        for_each_encoder(
+        m_order.resize(graphs::width_of(columns));
+        graphs::for_each_encoder(
             columns, [&](const auto& each, std::size_t column, std::size_t place) { this->add(each, column, place); });
         write(m_plain, &column_writer::numbers);
         write(m_skewed, &column_writer::skewed_numbers);
@@ -74,7 +74,7 @@ private:
         }
     };
 
-    void add(const encoder::number& number, std::size_t column, std::size_t place) {
+    void add(const graphs::encoder::number& number, std::size_t column, std::size_t place) {
         constexpr double largest = (std::numeric_limits<double>::max)();
         features& kind = number.bend > 0 ? m_skewed : m_plain;
         const column_range limits = number.limits.value_or(column_range{-largest, largest});
@@ -90,20 +90,23 @@ private:
     }
 
     /// A cosine is a sine a quarter of a turn on.
-    void add(const encoder::cycle& cycle, std::size_t column, std::size_t place) {
-        for (const double lead : {0.0, encoder::cycle::turn / 4}) {
-            m_waves.add(column, place++,
-                        {{"period", cycle.period}, {"rate", encoder::cycle::turn / cycle.period}, {"lead", lead}});
+    void add(const graphs::encoder::cycle& cycle, std::size_t column, std::size_t place) {
+        for (const double lead : {0.0, graphs::encoder::cycle::turn / 4}) {
+            m_waves.add(
+                column, place++,
+                {{"period", cycle.period}, {"rate", graphs::encoder::cycle::turn / cycle.period}, {"lead", lead}});
         }
     }
 
-    void add(const encoder::one_hot& codes, std::size_t column, std::size_t place) {
+    void add(const graphs::encoder::one_hot& codes, std::size_t column, std::size_t place) {
         for (std::size_t k = 0; k < codes.count; ++k) {
             m_categories.add(column, place + k, {{"code", static_cast<double>(k)}, {"share", codes.shares[k]}});
         }
     }
 
-    void add(const encoder::gap& /*gap*/, std::size_t column, std::size_t place) { m_gaps.add(column, place, {}); }
+    void add(const graphs::encoder::gap& /*gap*/, std::size_t column, std::size_t place) {
+        m_gaps.add(column, place, {});
+    }
 
     void write(const features& some, std::string (column_writer::*how)(const features&)) {
         for (const std::size_t place : some.places) {
@@ -153,7 +156,7 @@ private:
 
     std::string scaled(std::string x, const features& some) {
         x = with("Add", with("Mul", with("Sub", x, some, "origin"), some, "gain"), some, "base");
-        return m_out->clamp(x, -encoder::number::largest, encoder::number::largest);
+        return m_out->clamp(x, -graphs::encoder::number::largest, graphs::encoder::number::largest);
     }
 
     std::string within_limits(const features& some) {
@@ -199,7 +202,7 @@ private:
     std::string gaps(const features& some) { return columns_of(m_missing, some); }
 
     writer* m_out;
-    const encoding* m_columns;
+    const graphs::encoding* m_columns;
     features m_plain;
     features m_skewed;
     features m_waves;

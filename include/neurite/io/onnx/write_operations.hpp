@@ -26,7 +26,8 @@ inline std::string write_one_plus_exp_of_minus(writer& out, const std::string& x
 }
 
 /// One step of an activation's formula, given the tensors of its arguments.
-inline std::string write_formula_step(writer& out, const formula_step& step, const std::vector<std::string>& arguments,
+inline std::string write_formula_step(writer& out, const graphs::formula_step& step,
+                                      const std::vector<std::string>& arguments,
                                       const std::vector<std::string>& attributes) {
     if (step.name == "Erf" && out.type != data_type::float32) { // ONNX Runtime has it only for floats.
         return out.cast(out.node("Erf", {out.cast(arguments[0], data_type::float32)}), out.type);
@@ -35,7 +36,7 @@ inline std::string write_formula_step(writer& out, const formula_step& step, con
 }
 
 inline std::string write_activation(writer& out, const op::activation& f, const std::string& sums) {
-    const activation_description* const known = builtin(f);
+    const graphs::activation_description* const known = graphs::builtin(f);
     require(known != nullptr, "ONNX has no operator for your own activation ", cited(f.name));
     const std::string x = f.gain == 1 ? sums : out.node("Mul", {sums, out.number(f.gain)});
     const std::string_view words = out.type == data_type::float32 ? known->onnx : known->onnx_in_double;
@@ -44,7 +45,7 @@ inline std::string write_activation(writer& out, const op::activation& f, const 
         attributes.push_back(real_attribute("alpha", f.alpha));
     }
     std::vector<std::string> tensors;
-    for (const formula_step& step : parse_formula(words)) {
+    for (const graphs::formula_step& step : graphs::parse_formula(words)) {
         std::vector<std::string> arguments;
         for (const std::size_t k : step.arguments) {
             arguments.push_back(tensors[k]);
@@ -152,7 +153,7 @@ struct operation_writer {
     }
     std::string operator()(const op::softmax& /*softmax*/) const { return out.node("Softmax", {x}); }
 
-    template <extreme_operation Kind>
+    template <graphs::extreme_operation Kind>
     std::string operator()(const Kind& extreme) const {
         std::vector<std::string> all = sources();
         if (!extreme.limits.empty()) {
@@ -167,7 +168,7 @@ struct operation_writer {
         std::vector<std::size_t> places = picks.sources;
         std::vector<double> is_constant;
         std::vector<double> constants;
-        for (const auto [source, place] : elements_of(picks, from, widths)) {
+        for (const auto [source, place] : graphs::elements_of(picks, from, widths)) {
             const bool varies = source < from.size();
             places[constants.size()] *= varies ? 1 : 0;
             is_constant.push_back(varies ? 0 : 1);

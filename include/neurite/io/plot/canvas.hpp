@@ -38,7 +38,7 @@ inline std::string shade(double share) {
 /// Users' words as the text of an element, on one line. What follows a byte that is not UTF-8 is dropped.
 inline std::string escaped(std::string_view words, std::size_t most = 200) {
     std::string plain = shortened(words, most);
-    plain.resize(utf8_length(plain));
+    plain.resize(tables::utf8_length(plain));
     plain = replaced(replaced(plain, "\xef\xbf\xbe", " "), "\xef\xbf\xbf", " "); // XML forbids these two.
     return replaced(replaced(replaced(plain, "&", "&amp;"), "<", "&lt;"), ">", "&gt;");
 }

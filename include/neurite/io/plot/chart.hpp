@@ -90,8 +90,8 @@ private:
             return {std::pow(10, place), digits(std::pow(10, place))};
         }
         const auto needed = static_cast<int>(std::log10(std::max<double>(std::abs(place), step) / step)) + 2;
-        return {place,
-                m_kind == spacing::dates ? date_text(place) : digits(place == 0 ? 0 : place, std::max<int>(needed, 7))};
+        return {place, m_kind == spacing::dates ? tables::date_text(place)
+                                                : digits(place == 0 ? 0 : place, std::max<int>(needed, 7))};
     }
 
     spacing m_kind;

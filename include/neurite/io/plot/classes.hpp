@@ -76,7 +76,7 @@ NEURITE_API plot plot_confusion(const matrix<std::size_t>& counts, const std::ve
     return std::move(page).finish();
 }
 
-NEURITE_API plot detail::draw_calibration(const matrix<double>& p, const matrix<double>& t) {
+NEURITE_API plot detail::svg::draw_calibration(const matrix<double>& p, const matrix<double>& t) {
     constexpr std::size_t bins = 10;
     require(p.shape() == t.shape(), "the probabilities and the targets must have one shape");
     rows_of(p).require_usable("the probabilities");
@@ -108,8 +108,8 @@ NEURITE_API plot detail::draw_calibration(const matrix<double>& p, const matrix<
     return std::move(chart).finish();
 }
 
-NEURITE_API plot detail::draw_boundary(const rows_function& predict, const matrix<double>& x, const matrix<double>& t,
-                                       const boundary_options& options) {
+NEURITE_API plot detail::svg::draw_boundary(const rows_function& predict, const matrix<double>& x,
+                                            const matrix<double>& t, const boundary_options& options) {
     constexpr std::size_t cells = 90;
     require_examples(rows_of(x), 2, rows_of(t), t.shape()[1]);
     const std::size_t outputs = predict(x).shape()[1];

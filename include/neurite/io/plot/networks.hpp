@@ -101,15 +101,15 @@ NEURITE_API plot relief(const std::vector<point>& places, const matrix<double>& 
 
 } // namespace detail::svg
 
-NEURITE_API plot detail::draw_network(const graph_definition& function, const std::vector<std::string>& inputs,
-                                      const std::vector<std::string>& outputs) {
-    const std::optional<chain> net = chain_of(function);
-    require(net.has_value(), not_one_network);
+NEURITE_API plot detail::svg::draw_network(const graph_definition& function, const std::vector<std::string>& inputs,
+                                           const std::vector<std::string>& outputs) {
+    const std::optional<graphs::chain> net = graphs::chain_of(function);
+    require(net.has_value(), graphs::not_one_network);
     std::vector<matrix<double>> layers;
     for (const operation& step : function.operations) {
         if (const op::layer_parameters* const layer = step.layer()) {
             const std::size_t below = net->widths[layers.size()];
-            require(has_shape(layer->weights, below, layer->units),
+            require(graphs::has_shape(layer->weights, below, layer->units),
                     "only a layer with one weight for each input can be drawn");
             matrix<double>& w = layers.emplace_back(make_matrix<double>(layer->units, below));
             for (std::size_t k = 0; k < w.size(); ++k) {
@@ -117,7 +117,7 @@ NEURITE_API plot detail::draw_network(const graph_definition& function, const st
             }
         }
     }
-    return svg::wiring("Network " + widths_text(*net), layers, inputs, outputs);
+    return svg::wiring("Network " + graphs::widths_text(*net), layers, inputs, outputs);
 }
 
 } // namespace neurite

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <utility>
 
-namespace neurite::detail {
+namespace neurite::detail::svg {
 
 inline constexpr const char* page_head = R"(<!doctype html>
 <html lang="en">
@@ -31,13 +31,13 @@ public:
         constexpr std::size_t longest_title = 300;
         constexpr std::size_t longest_line = 8000;
         constexpr std::size_t longest_summary = 100'000;
-        const std::string heading = svg::escaped(title, longest_title);
+        const std::string heading = escaped(title, longest_title);
         m_out = text(page_head, "<title>", heading, "</title>\n<h1>", heading, "</h1>\n<pre>");
         while (!summary.empty()) {
             const std::string_view line = summary.substr(0, summary.find('\n'));
             summary.remove_prefix(std::min<std::size_t>(line.size() + 1, summary.size()));
             if (m_out.size() < longest_summary || summary.empty()) {
-                m_out += svg::escaped(line, longest_line) + '\n';
+                m_out += escaped(line, longest_line) + '\n';
             }
         }
         m_out += "</pre>\n";
@@ -54,4 +54,4 @@ private:
     std::string m_out;
 };
 
-} // namespace neurite::detail
+} // namespace neurite::detail::svg

@@ -52,7 +52,7 @@ struct plot_series {
         : name{std::move(label)}, x{detail::svg::column_of(across)}, y{detail::svg::column_of(up)}, points{as_points} {}
 };
 
-namespace detail {
+namespace detail::svg {
 
 using rows_function = std::function<matrix<double>(const matrix<double>&)>;
 
@@ -63,12 +63,9 @@ NEURITE_API plot draw_boundary(const rows_function& predict, const matrix<double
                                const boundary_options& options);
 NEURITE_API plot draw_network(const graph_definition& function, const std::vector<std::string>& inputs,
                               const std::vector<std::string>& outputs);
-
-namespace svg {
 NEURITE_API plot relief(const std::vector<std::array<double, 2>>& places, const matrix<double>& heights, bool hexagons);
-}
 
-} // namespace detail
+} // namespace detail::svg
 
 /// The loss at each epoch, on a logarithmic scale unless it goes below zero, as an energy does.
 NEURITE_API plot plot_training(const report& run, std::optional<double> goal = {});
@@ -77,14 +74,14 @@ NEURITE_API plot plot_training(const report& run, std::optional<double> goal = {
 /// @throws error unless both are one column of the same length.
 template <rows_argument P, rows_argument O>
 plot plot_predictions(const P& predicted, const O& observed, const std::string& name = "value") {
-    return detail::draw_predictions(detail::svg::column_of(predicted), detail::svg::column_of(observed), name);
+    return detail::svg::draw_predictions(detail::svg::column_of(predicted), detail::svg::column_of(observed), name);
 }
 
 /// The errors against the predictions. A good model's show no shape.
 /// @throws error unless both are one column of the same length.
 template <rows_argument P, rows_argument O>
 plot plot_residuals(const P& predicted, const O& observed, const std::string& name = "value") {
-    return detail::draw_residuals(detail::svg::column_of(predicted), detail::svg::column_of(observed), name);
+    return detail::svg::draw_residuals(detail::svg::column_of(predicted), detail::svg::column_of(observed), name);
 }
 
 /// A row for each true class, shaded by shares of that row. Of more than 20 classes it shows the commonest.
@@ -95,8 +92,8 @@ NEURITE_API plot plot_confusion(const matrix<std::size_t>& counts, const std::ve
 /// @throws error unless both have one shape, and every probability is from 0 to 1.
 template <rows_argument P, rows_argument O>
 plot plot_calibration(const P& probabilities, const O& targets) {
-    return detail::draw_calibration(detail::to_matrix<double>(probabilities, "the probabilities"),
-                                    detail::to_matrix<double>(targets, "the targets"));
+    return detail::svg::draw_calibration(detail::to_matrix<double>(probabilities, "the probabilities"),
+                                         detail::to_matrix<double>(targets, "the targets"));
 }
 
 /// The class that is given to each place in the plane of two inputs, under the rows. Targets are one-hot, or one
@@ -107,8 +104,8 @@ plot plot_boundary(const Predictor& fitted, const X& inputs, const Y& targets, c
     const auto predict = [&](const matrix<double>& x) {
         return detail::to_matrix<double>(fitted.predict(x), "the outputs");
     };
-    return detail::draw_boundary(predict, detail::to_matrix<double>(inputs, "the inputs"),
-                                 detail::to_matrix<double>(targets, "the targets"), options);
+    return detail::svg::draw_boundary(predict, detail::to_matrix<double>(inputs, "the inputs"),
+                                      detail::to_matrix<double>(targets, "the targets"), options);
 }
 
 /// A bar for each of the 25 most important columns.
@@ -126,14 +123,14 @@ NEURITE_API plot plot_pruning(const std::vector<pruning_step>& path, std::size_t
 /// @throws error unless it is one chain of layers, with one finite weight for each of their inputs.
 inline plot plot_network(const graph& function, const std::vector<std::string>& inputs = {},
                          const std::vector<std::string>& outputs = {}) {
-    return detail::draw_network(detail::network_form(function.definition()), inputs, outputs);
+    return detail::svg::draw_network(detail::graphs::network_form(function.definition()), inputs, outputs);
 }
 
 /// The same for a network.
 template <any_network Net>
 plot plot_network(const Net& net, const std::vector<std::string>& inputs = {},
                   const std::vector<std::string>& outputs = {}) {
-    return detail::draw_network(detail::definition_of(net), inputs, outputs);
+    return detail::svg::draw_network(detail::graphs::definition_of(net), inputs, outputs);
 }
 
 /// The mean distance from each unit of a map to its neighbours.

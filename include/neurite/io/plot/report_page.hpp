@@ -19,7 +19,7 @@
 #include <vector>
 
 namespace neurite {
-namespace detail {
+namespace detail::svg {
 
 inline std::string held_out_plots(const fit_record& record, const head& targets) {
     constexpr std::size_t most_targets = 3;
@@ -31,7 +31,7 @@ inline std::string held_out_plots(const fit_record& record, const head& targets)
         // The points are drawn in the order of their predictions, since that of the rows would tell whose they are.
         const rows_view<double> predicted = rows_of(record.predicted);
         std::vector<std::size_t> order = indices(predicted.count);
-        sort_by(order, [&](std::size_t row) { return predicted[row][k]; });
+        tables::sort_by(order, [&](std::size_t row) { return predicted[row][k]; });
         std::vector<double> y;
         std::vector<double> t;
         for (const std::size_t row : order) {
@@ -44,7 +44,7 @@ inline std::string held_out_plots(const fit_record& record, const head& targets)
 }
 
 inline column_range range_of(const matrix<double>& rows, std::size_t column) {
-    const std::vector<double> values = svg::column_of(rows_of(rows), column);
+    const std::vector<double> values = column_of(rows_of(rows), column);
     const auto [low, high] = std::minmax_element(values.begin(), values.end());
     return {*low, *high};
 }
@@ -92,7 +92,7 @@ inline std::string response_plots(const any_model& fitted) {
     const std::vector<input_share>& shares = fitted.record().importance;
     const auto share = [&](std::size_t k) { return k < shares.size() ? shares[k].share : 0; };
     std::vector<std::size_t> order = indices(fitted.inputs());
-    sort_by(order, [&](std::size_t k) { return -share(k); });
+    tables::sort_by(order, [&](std::size_t k) { return -share(k); });
     order.resize(std::min<std::size_t>(order.size(), most_curves));
     std::vector<response_curve> curves;
     for (const std::size_t k : order) {
@@ -114,7 +114,7 @@ inline std::string network_plots(const any_model& fitted) {
     const fit_record& record = fitted.record();
     const graph_definition& function = fitted.as_graph().definition();
     std::string out;
-    if (const auto net = chain_of(function)) {
+    if (const auto net = graphs::chain_of(function)) {
         std::vector<std::string> inputs;
         for (const input_column& each : fitted.columns()) {
             for (std::size_t k = 0; k < each.width(); ++k) {
@@ -133,7 +133,7 @@ inline std::string network_plots(const any_model& fitted) {
     return out;
 }
 
-} // namespace detail
+} // namespace detail::svg
 
 NEURITE_API void save_report(const any_model& fitted, const std::filesystem::path& path) {
     constexpr std::size_t targets_in_title = 3;
@@ -141,12 +141,12 @@ NEURITE_API void save_report(const any_model& fitted, const std::filesystem::pat
     record.outlier_places.clear(); // They would say whose some of the plotted targets are.
     const bool ranked = std::any_of(record.importance.begin(), record.importance.end(),
                                     [](const input_share& each) { return each.share > 0; });
-    detail::html_page page{"A model of " + detail::listed(fitted.targets(), targets_in_title),
-                           detail::summarise(fitted.as_graph().definition(), record)};
-    page.add("On rows that it did not train on", detail::held_out_plots(record, fitted.head()));
+    detail::svg::html_page page{"A model of " + detail::listed(fitted.targets(), targets_in_title),
+                                detail::fitting::summarise(fitted.as_graph().definition(), record)};
+    page.add("On rows that it did not train on", detail::svg::held_out_plots(record, fitted.head()));
     page.add("Which inputs matter", ranked ? plot_importance(record.importance).svg : "");
-    page.add("Each input, with the others at their typical values", detail::response_plots(fitted));
-    page.add("The network", detail::network_plots(fitted));
+    page.add("Each input, with the others at their typical values", detail::svg::response_plots(fitted));
+    page.add("The network", detail::svg::network_plots(fitted));
     detail::replace_file(path, std::move(page).finish());
 }
 

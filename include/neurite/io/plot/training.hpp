@@ -50,8 +50,8 @@ NEURITE_API plot plot_training(const report& run, std::optional<double> goal) {
     return std::move(chart).finish();
 }
 
-NEURITE_API plot detail::draw_predictions(const std::vector<double>& y, const std::vector<double>& t,
-                                          const std::string& name) {
+NEURITE_API plot detail::svg::draw_predictions(const std::vector<double>& y, const std::vector<double>& t,
+                                               const std::string& name) {
     const auto both = svg::joined(y, t);
     svg::chart chart{"Predicted against observed", {"observed " + name, both}, {"predicted " + name, both}};
     const std::array ends{std::max<double>(chart.x().value_at(0), chart.y().value_at(0)),
@@ -61,8 +61,8 @@ NEURITE_API plot detail::draw_predictions(const std::vector<double>& y, const st
     return std::move(chart).finish();
 }
 
-NEURITE_API plot detail::draw_residuals(const std::vector<double>& y, std::vector<double> errors,
-                                        const std::string& name) {
+NEURITE_API plot detail::svg::draw_residuals(const std::vector<double>& y, std::vector<double> errors,
+                                             const std::string& name) {
     detail::require_same_rows(y.size(), errors.size());
     std::ranges::transform(errors, y, errors.begin(), std::minus{});
     svg::chart chart{

@@ -23,7 +23,7 @@
 #include <utility>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::tables {
 
 /// Whether a number's text has zeros that the number does not tell of, as 007 and 1.10 do.
 inline bool has_idle_zeros(std::string_view cell) {
@@ -197,4 +197,4 @@ private:
     few_distinct<std::string> m_missing;
 };
 
-} // namespace neurite::detail
+} // namespace neurite::detail::tables

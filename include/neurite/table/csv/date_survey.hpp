@@ -13,7 +13,7 @@
 #include <string_view>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::tables {
 
 class date_survey {
 public:
@@ -107,4 +107,4 @@ private:
     bool m_short_years = false;
 };
 
-} // namespace neurite::detail
+} // namespace neurite::detail::tables

@@ -17,7 +17,7 @@
 #include <string>
 #include <string_view>
 
-namespace neurite::detail {
+namespace neurite::detail::tables {
 
 inline constexpr std::array date_orders{date_order::day_first, date_order::month_first, date_order::year_first,
                                         date_order::time_of_day};
@@ -247,4 +247,4 @@ inline std::string date_text(double days) {
     return time % 1000 == 0 ? out : text(out, ".", padded(time % 1000, 3));
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::tables

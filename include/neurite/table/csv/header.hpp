@@ -20,7 +20,7 @@
 #include <string_view>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::tables {
 
 /// Whether a cell is something that no column would be named.
 inline bool is_value(std::string_view cell) {
@@ -154,4 +154,4 @@ inline std::vector<std::string> names_in_comment(const csv_record& first, char s
     return fits ? names : std::vector<std::string>{};
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::tables

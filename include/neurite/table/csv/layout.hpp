@@ -22,7 +22,7 @@
 #include <utility>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::tables {
 
 struct csv_layout {
     /// Their first line is the header's, or the first row's where there is none.
@@ -237,4 +237,4 @@ NEURITE_COLD inline csv_layout find_layout(std::string_view all, const csv_optio
     return layout;
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::tables

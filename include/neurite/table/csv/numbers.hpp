@@ -23,7 +23,7 @@
 #pragma pop_macro("max")
 #pragma pop_macro("min")
 
-namespace neurite::detail {
+namespace neurite::detail::tables {
 
 /// The words that programs write for a missing value, in a column of any type.
 inline bool is_missing_word(std::string_view cell) {
@@ -146,4 +146,4 @@ inline bool is_qualified_number(std::string_view cell) {
            is_number(cell.substr(first, cell.find_last_not_of(qualifiers) + 1 - first));
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::tables

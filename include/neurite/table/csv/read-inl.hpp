@@ -25,7 +25,7 @@
 #include <vector>
 
 namespace neurite {
-namespace detail {
+namespace detail::tables {
 
 NEURITE_COLD inline std::vector<column_reader> column_readers(std::string_view all, const csv_layout& layout,
                                                               const csv_options& options) {
@@ -182,7 +182,7 @@ inline table read_table(std::string_view all, const csv_options& options) {
     return made;
 }
 
-} // namespace detail
+} // namespace detail::tables
 
 NEURITE_API table parse_csv(std::string_view text, const csv_options& options) {
     detail::require(text.size() <= csv_options::max_file_bytes, "the text is larger than the limit of 2 GiB");
@@ -194,7 +194,7 @@ NEURITE_API table parse_csv(std::string_view text, const csv_options& options) {
                     "lines are counted from 1");
     constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
     text.remove_prefix(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
-    if (const std::size_t good = detail::utf8_length(text.substr(0, text.find('\0'))); good < text.size()) {
+    if (const std::size_t good = detail::tables::utf8_length(text.substr(0, text.find('\0'))); good < text.size()) {
         const std::string_view before = text.substr(0, good);
         detail::fail(
             "line ", csv_cells::line_ends_in(before) + 1, ", byte ", good - before.find_last_of("\r\n"),
@@ -202,7 +202,7 @@ NEURITE_API table parse_csv(std::string_view text, const csv_options& options) {
                 ? ": a NUL byte is no text: remove it or, if the encoding is UTF-16, save the file as \"CSV UTF-8\""
                 : ": the encoding is not UTF-8, so save the file as \"CSV UTF-8\"");
     }
-    return detail::read_table(text, options);
+    return detail::tables::read_table(text, options);
 }
 
 NEURITE_API table read_csv(const std::filesystem::path& path, const csv_options& options) {

@@ -15,7 +15,7 @@
 #include <string_view>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::tables {
 
 /// The cells up to the last that is not blank.
 template <class Cell>
@@ -142,4 +142,4 @@ inline std::vector<csv_record> first_records(std::string_view all, const line_ru
     return head;
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::tables

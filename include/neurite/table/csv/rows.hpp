@@ -17,7 +17,7 @@
 #include <string_view>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::tables {
 
 [[noreturn]] inline void refuse_width(const csv_records& record, const csv_layout& layout, bool first_row) {
     const std::size_t width = layout.names.size();
@@ -95,4 +95,4 @@ inline void refuse_totals(const table& read, const csv_options& options) {
     }
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::tables

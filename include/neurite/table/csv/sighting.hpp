@@ -12,7 +12,7 @@
 #include <string_view>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::tables {
 
 /// Cells of one kind, and the first of them.
 struct sighting {
@@ -53,4 +53,4 @@ struct few_distinct {
     }
 };
 
-} // namespace neurite::detail
+} // namespace neurite::detail::tables

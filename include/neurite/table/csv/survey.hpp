@@ -20,7 +20,7 @@
 #include <utility>
 #include <vector>
 
-namespace neurite::detail {
+namespace neurite::detail::tables {
 
 /// Whether a cell is like PC 17599 or V57.
 inline bool is_code(std::string_view cell) {
@@ -244,4 +244,4 @@ private:
     few_distinct<std::string> m_missing, m_units, m_quantities, m_distinct_words, m_codes;
 };
 
-} // namespace neurite::detail
+} // namespace neurite::detail::tables

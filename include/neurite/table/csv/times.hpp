@@ -9,7 +9,7 @@
 #include <string>
 #include <string_view>
 
-namespace neurite::detail {
+namespace neurite::detail::tables {
 
 inline constexpr double seconds_per_day = 86'400;
 
@@ -129,4 +129,4 @@ inline std::optional<double> time_in(std::string_view time) {
     return whole ? std::optional{*seconds / seconds_per_day} : std::nullopt;
 }
 
-} // namespace neurite::detail
+} // namespace neurite::detail::tables

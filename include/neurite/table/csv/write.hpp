@@ -14,7 +14,7 @@
 #include <vector>
 
 namespace neurite {
-namespace detail {
+namespace detail::tables {
 
 /// Whether a spreadsheet would run the text. A sign is harmless before a number, a word or more signs, as in -3, -ve
 /// and +/-, which can call no function and name no cell.
@@ -56,22 +56,22 @@ inline std::string csv_cell(const column& from, std::size_t row) {
     return from.type == column_type::date ? stamp_text(from, row) : column::plain_text(from.numbers[row]);
 }
 
-} // namespace detail
+} // namespace detail::tables
 
 /// A table as CSV text with a header, and `missing` for each missing value. Text that a spreadsheet would run as a
 /// formula gets an apostrophe before it.
 inline std::string to_csv(const table& data, std::string_view missing = "NA") {
     // Most readers skip a blank line, and the rows below it would shift.
-    const std::string gap = missing.empty() && data.columns().size() == 1 ? "\"\"" : detail::csv_text(missing);
+    const std::string gap = missing.empty() && data.columns().size() == 1 ? "\"\"" : detail::tables::csv_text(missing);
     std::string out;
     const auto write_row = [&](auto cell_of) {
         for (const column& each : data.columns()) {
             out.append(cell_of(each)).append(&each == &data.columns().back() ? "\n" : ",");
         }
     };
-    write_row([](const column& each) { return detail::csv_text(each.name); });
+    write_row([](const column& each) { return detail::tables::csv_text(each.name); });
     for (std::size_t row = 0; row < data.rows(); ++row) {
-        write_row([&](const column& each) { return each.missing(row) ? gap : detail::csv_cell(each, row); });
+        write_row([&](const column& each) { return each.missing(row) ? gap : detail::tables::csv_cell(each, row); });
     }
     return out;
 }
