@@ -9,6 +9,7 @@
 #include <neurite/data/products.hpp>
 #include <neurite/data/scaling.hpp>
 #include <neurite/data/split.hpp>
+#include <neurite/network/chain.hpp>
 #include <neurite/network/losses.hpp>
 #include <neurite/network/network.hpp>
 #include <neurite/network/print.hpp>

@@ -80,6 +80,44 @@ TEST_CASE_TEMPLATE("the Gaussian is accurate and keeps its range", T, float, dou
     CHECK(worst.greatest == 1);
 }
 
+namespace {
+
+struct cosine {
+    template <nn::pack V>
+    static V value(V x) {
+        return nn::math::cos(x);
+    }
+};
+
+} // namespace
+
+TEST_CASE_TEMPLATE("the sine and the cosine are accurate, and keep their range however large x is", T, float, double) {
+    const accuracy sine = measure<act::sine, T>([](long double x) { return std::sin(x); });
+    CHECK(sine.absolute < allowed<T>);
+    CHECK(measure<cosine, T>([](long double x) { return std::cos(x); }).absolute < allowed<T>);
+    static_assert(nn::math::sin(T{100}) > T(-0.50636565) - T(1e-6) && nn::math::cos(T{100}) > T(0.862318));
+    static_assert(nn::math::sin(T{100}) < T(-0.50636565) + T(1e-6) && nn::math::cos(T{100}) < T(0.862320));
+
+    using limits = std::numeric_limits<T>;
+    const T accurate_up_to = std::same_as<T, float> ? T(1e4) : T(1e8);
+    std::vector<T> x(2048);
+    for (std::size_t k = 0; k < x.size(); ++k) {
+        x[k] = static_cast<T>((k % 2 == 0 ? 1 : -1) * std::exp2(static_cast<double>(k) / 20));
+    }
+    const std::vector<T> sines = on_vectors<act::sine>(x);
+    const std::vector<T> cosines = on_vectors<cosine>(x);
+    for (std::size_t k = 0; k < x.size(); ++k) {
+        CAPTURE(x[k]);
+        const double error =
+            allowed<T> + (std::abs(x[k]) > accurate_up_to ? 2 * limits::epsilon() * std::abs(x[k]) : 0);
+        REQUIRE(std::abs(sines[k] - std::sin(x[k])) <= error);
+        REQUIRE(std::abs(cosines[k] - std::cos(x[k])) <= error);
+        REQUIRE(std::abs(sines[k]) <= 1);
+    }
+    CHECK(std::isnan(on_vectors<act::sine>(std::vector<T>(16, limits::infinity()))[0]));
+    CHECK(on_vectors<act::sine>(std::vector<T>(16, T(1e-20)))[0] == T(1e-20));
+}
+
 TEST_CASE_TEMPLATE("the smooth rectifiers are accurate", T, float, double) {
     CHECK(measure<act::gelu, T>([](long double x) { return x * std::erfc(-x / std::sqrt(2.0L)) / 2; }).blended <
           allowed<T>);

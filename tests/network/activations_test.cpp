@@ -66,7 +66,7 @@ TEST_CASE_TEMPLATE("each activation follows its formula", T, float, double) {
 
 TEST_CASE_TEMPLATE("each slope matches central differences", A, act::saturating, act::tanh, act::sigmoid, act::gaussian,
                    act::linear, act::relu, act::gelu, act::silu, act::softplus, act::exponential_linear<0.5>,
-                   act::leaky_relu, act::gain<act::sigmoid, 5.0>, act::gain<act::gaussian, 0.5>) {
+                   act::leaky_relu, act::sine, act::gain<act::sigmoid, 5.0>, act::gain<act::gaussian, 0.5>) {
     for (const double x : {-2.0, -0.7, -0.1, 0.3, 1.6}) {
         CHECK(at<A>(x)[1] == test::within((A::value(x + 1e-6) - A::value(x - 1e-6)) / 2e-6, 1e-8));
     }

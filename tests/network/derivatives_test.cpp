@@ -1,8 +1,7 @@
 #include "../support.hpp"
+#include "differences.hpp"
 
 #include <neurite/graph/conversion.hpp>
-
-#include <array>
 
 namespace {
 
@@ -16,73 +15,12 @@ using residual = nn::network<double, nn::input<2>,
 
 residual some_residual() { return {nn::widths{2, 11, 11, 11, 2, 2}, nn::init::uniform{}}; }
 
-/// The Jacobian by the parameters, from central differences, row by row.
-template <nn::any_network Net>
-std::vector<double> differences_by_parameters(Net net, const std::vector<double>& x) {
-    constexpr double step = 1e-6;
-    std::vector<double> slopes(net.outputs() * net.size());
-    for (std::size_t k = 0; k < net.size(); ++k) {
-        net.data()[k] += step;
-        const auto above = net(x);
-        net.data()[k] -= 2 * step;
-        const auto below = net(x);
-        net.data()[k] += step;
-        for (std::size_t j = 0; j < net.outputs(); ++j) {
-            slopes[(j * net.size()) + k] = (above[j] - below[j]) / (2 * step);
-        }
-    }
-    return slopes;
-}
-
-/// The derivatives at one sample, and each row's gradient in a tile, against central differences.
-template <nn::any_network Net>
-void check_derivatives(const Net& net) {
-    const std::vector x = test::flat(test::random_rows(1, net.inputs(), 1));
-    const std::vector v = test::flat(test::random_rows(1, net.outputs(), 2));
-    const std::vector expected = differences_by_parameters(net, x);
-    CHECK(test::gap(test::flat(net.parameter_jacobian(x)), expected) < 1e-8);
-
-    const auto by_inputs = net.jacobian(x);
-    const auto product = net.vector_jacobian_product(x, v);
-    for (std::size_t i = 0; i < net.inputs(); ++i) {
-        auto above = x;
-        auto below = x;
-        above[i] += 1e-6;
-        below[i] -= 1e-6;
-        double sum = 0;
-        for (std::size_t j = 0; j < net.outputs(); ++j) {
-            CHECK(by_inputs(j, i) == test::near((net(above)[j] - net(below)[j]) / 2e-6, 1e-8));
-            sum += v[j] * by_inputs(j, i);
-        }
-        CHECK(product.inputs[i] == test::near(sum, 1e-14));
-    }
-
-    constexpr std::size_t rows = nn::kernel::tile_rows;
-    nn::detail::tile_pass<typename Net::architecture> pass{net.shape(), nn::detail::pass_kind::jacobian};
-    const double* const tile = pass.read_inputs(x.data(), 1);
-    pass.template forward<true>(net.data(), tile);
-    std::vector<double> columns(net.size() * rows);
-    std::vector<double> in_tile;
-    std::vector<double> weighted(net.size());
-    for (std::size_t j = 0; j < net.outputs(); ++j) {
-        std::fill_n(pass.output_gradient(), net.outputs() * rows, 0.0);
-        std::fill_n(pass.output_gradient() + (j * rows), rows, 1.0);
-        pass.row_gradients(net.data(), tile, columns.data());
-        for (std::size_t k = 0; k < net.size(); ++k) {
-            in_tile.push_back(columns[(k * rows) + rows - 1]);
-            weighted[k] += v[j] * expected[(j * net.size()) + k];
-        }
-    }
-    CHECK(test::gap(in_tile, expected) < 1e-8);
-    CHECK(test::gap(test::flat(product.parameters), weighted) < 1e-8);
-}
-
 } // namespace
 
 TEST_CASE("every derivative matches central differences") {
-    check_derivatives(test::any_shallow<double>{nn::widths{3, 13, 2}, nn::init::uniform{}});
-    check_derivatives(nn::network<double, nn::input<2>, nn::dense<3, act::tanh>, nn::rbf<4>, nn::dense<1>>{});
-    check_derivatives(some_residual());
+    test::check_derivatives(test::any_shallow<double>{nn::widths{3, 13, 2}, nn::init::uniform{}});
+    test::check_derivatives(nn::network<double, nn::input<2>, nn::dense<3, act::tanh>, nn::rbf<4>, nn::dense<1>>{});
+    test::check_derivatives(some_residual());
 }
 
 TEST_CASE("a line's derivatives are its input and its weight") {
@@ -107,10 +45,8 @@ TEST_CASE("a skip adds its input to its output, after the activation") {
           "nn::network<double, nn::input<1>, nn::skip<nn::dense<1, nn::act::tanh>, nn::dense<1, nn::act::relu>>>");
 }
 
-TEST_CASE("skips are flattened, checked and trained through") {
-    static_assert(residual::architecture::skips ==
-                  std::array<nn::skip_link, 5>{{{1, 2}, {2, 3}, {0, 4}, {4, 5}, {4, 5}}});
-    CHECK_REFUSED((residual{nn::widths{2, 3, 4, 4, 2, 2}}), "they must be equal, but they are 3 and 4");
+TEST_CASE("skips are checked and trained through") {
+    CHECK_REFUSED((residual{nn::widths{2, 3, 4, 4, 2, 2}}), "must be equal, but they are 3 and 4");
 
     const residual net = some_residual();
     const test::rows x = test::random_rows(70, 2, 1);
@@ -126,5 +62,5 @@ TEST_CASE("a piecewise-linear layer rises by each weight over its part, and has 
     const test::rows x{{-3, -3}, {-0.25, 0.125}, {3, 3}};
     CHECK(test::flat(net.predict(x)) == std::vector<double>{100, 106, 131});
     CHECK(net({-0.25, 0.125})[0] == 106);
-    check_derivatives(net_t{nn::widths{2, 3}});
+    test::check_derivatives(net_t{nn::widths{2, 3}});
 }

@@ -54,6 +54,9 @@ concept fixed_extent = std::same_as<N, fixed<N::value>>;
 template <class N>
 concept extent = requires { requires fixed_extent<N> || std::same_as<N, std::size_t>; };
 
+/// Whether two widths are equal, or may turn out to be.
+constexpr bool may_match(std::size_t a, std::size_t b) { return a == b || a == dynamic || b == dynamic; }
+
 /// Whether a count may be at least `Least`: false only where its type rules that out.
 template <extent N, std::size_t Least>
 inline constexpr bool may_reach = [] {

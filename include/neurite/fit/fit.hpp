@@ -48,8 +48,7 @@ member_kinds kinds_of_type(const Trainer& trainer) {
     kinds.run = graph_of<Net>;
     kinds.inputs = Net::static_inputs;
     kinds.outputs = Net::static_outputs;
-    kinds.may_reorder_inputs =
-        (dense_layer<first_layer> || graphs::rbf_layer<first_layer>) && architecture::skips.empty();
+    kinds.may_reorder_inputs = (dense_layer<first_layer> || graphs::rbf_layer<first_layer>) && architecture::is_chain;
     kinds.is_linear = linear_network<Net>;
     kinds.only_squares = takes_any_head<Trainer, Net> ? "" : Trainer::name;
     return kinds;

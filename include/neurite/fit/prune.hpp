@@ -23,7 +23,7 @@ namespace neurite {
 /// A hidden layer of dynamic width under a dense one with biases.
 template <class N>
 concept resizable_network =
-    any_network<N> && N::depth == 2 && N::architecture::declared[1] == dynamic && N::architecture::skips.empty() &&
+    any_network<N> && N::depth == 2 && N::architecture::declared[1] == dynamic && N::architecture::is_chain &&
     dense_layer<typename N::architecture::template layer_at<1>> && N::architecture::template layer_at<1>::biased;
 
 namespace detail::fitting {

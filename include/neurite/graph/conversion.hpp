@@ -89,8 +89,8 @@ chain chain_of() {
         made.biased = L::biased;
         made.activation = activation_operation<typename L::activation>();
     });
-    for (const auto& [from, to] : architecture::skips) {
-        net.skips.emplace_back(from, to);
+    for (const auto& each : architecture::wires.links) {
+        net.skips.emplace_back(each.from, each.to);
     }
     std::sort(net.skips.begin(), net.skips.end());
     return net;

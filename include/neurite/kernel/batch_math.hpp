@@ -175,6 +175,48 @@ NEURITE_INLINE V normal_cdf(V x) {
     return select<V>(x < splat<V>(0), tail, splat<V>(1) - tail);
 }
 
+/// sin(x + π phase), as ± sin r for r = x - (n - phase) π, where n is the whole number that makes r least.
+template <simd_vector V>
+NEURITE_INLINE V shifted_sine(V x, double phase) {
+    // π in three parts. The first two are short, so that their multiples are exact even with no fused multiply-add.
+    constexpr double pi_high = V::single ? 3.140625 : 0x1.921fb5p+1;
+    constexpr double pi_middle = V::single ? 0.0009679794311523438 : 0x1.110b460p-25;
+    constexpr double pi_low = V::single ? -3.25841359e-07 : 1.2246467991473532e-16;
+    constexpr double whole = format<V>::whole;
+
+    // As in `reduce`, the bounds keep -ffast-math from undoing the rounding.
+    const V shifter = splat<V>(1.5 * whole);
+    const V shifted = at_most(simd::fma(x, splat<V>(std::numbers::inv_pi), splat<V>(phase)), splat<V>(whole)) + shifter;
+    const V n = at_most(at_most(math::abs(shifted) - shifter, splat<V>(whole)) - splat<V>(phase), splat<V>(2 * whole));
+    V r = simd::fma(n, splat<V>(-pi_high), x);
+    r = simd::fma(n, splat<V>(-pi_middle), r);
+    r = simd::fma(n, splat<V>(-pi_low), r);
+    r = clamp(r, -2, 2) + (x - x); // Where x is too large to have a phase, or is infinite.
+
+    // sin r = r + r³ P(r²). P interpolates at Chebyshev's nodes, and leaves 3e-08 and 1e-18.
+    const V z = r * r;
+    V p;
+    if constexpr (V::single) {
+        p = polynomial(z, -0.166666659, 0.00833324068, -0.000198225432, 2.63412212e-06);
+    } else {
+        p = polynomial(z, -0.16666666666666666, 0.008333333333333316, -0.00019841269841254492, 2.755731921903321e-06,
+                       -2.5052107600482067e-08, 1.6058976244631178e-10, -7.643936294976748e-13, 2.7310219352648482e-15);
+    }
+    constexpr unsigned sign_bit = (8 * sizeof(typename V::word)) - 1;
+    const V sign_if_odd{reinterpret_cast<typename V::words>(shifted.data) << sign_bit};
+    return clamp(simd::fma(r * z, p, r), -1, 1) ^ sign_if_odd;
+}
+
+template <simd_vector V>
+NEURITE_INLINE V sin(V x) {
+    return shifted_sine(x, 0);
+}
+
+template <simd_vector V>
+NEURITE_INLINE V cos(V x) {
+    return shifted_sine(x, 0.5);
+}
+
 /// With one division.
 template <simd_vector V>
 NEURITE_INLINE V tanh(V x) {

@@ -89,6 +89,24 @@ constexpr real tanh(real x) {
     return (x < 0 ? e : -e) / (2 + e);
 }
 
+/// x, less the nearest whole number of turns.
+constexpr real within_a_turn(real x) {
+    constexpr real turn = 2 * std::numbers::pi_v<real>;
+    constexpr real most_turns = 0x1p62L;
+    const real turns = (x / turn) + (x < 0 ? -0.5L : 0.5L);
+    return size_of(turns) < most_turns ? x - (static_cast<real>(static_cast<long long>(turns)) * turn) : 0;
+}
+
+constexpr real sin(real x) {
+    const real r = within_a_turn(x);
+    return is_finite(x) ? series(r, [=](real n) { return -r * r / (2 * n * ((2 * n) + 1)); }) : limits::quiet_NaN();
+}
+
+constexpr real cos(real x) {
+    const real r = within_a_turn(x);
+    return is_finite(x) ? series(1, [=](real n) { return -r * r / (2 * n * ((2 * n) - 1)); }) : limits::quiet_NaN();
+}
+
 /// By Abramowitz and Stegun's 7.1.6 below 2, and 7.1.14 above.
 constexpr real erfc(real x) {
     constexpr real vanished = 110;

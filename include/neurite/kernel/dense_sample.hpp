@@ -8,6 +8,7 @@
 #include <neurite/kernel/simd.hpp>
 #include <neurite/kernel/tile.hpp>
 #include <neurite/kernel/vector.hpp>
+#include <neurite/kernel/weight_form.hpp>
 
 #include <algorithm>
 #include <array>
@@ -37,7 +38,7 @@ struct store_sums {
     }
 };
 
-template <pack V, extent Inputs, extent Units, bool Biased>
+template <pack V, extent Inputs, extent Units, bool Biased, weight_form Form = weight_form::as_stored>
 struct dense_sample {
     using T = element<V>;
 
@@ -51,7 +52,7 @@ struct dense_sample {
     template <class Finish, class Hints>
     NEURITE_INLINE void forward(const T* w, const T* x, T* /*z*/, Finish finish, Hints /*hints*/) const {
         constexpr bool dynamic_vectors = simd_vector<V> && !detail::fixed_extent<Inputs>;
-        if (units == 1) {
+        if (is_one_product()) {
             T sum = Biased ? w[inputs] : T(0.0);
             if constexpr (Hints::padded && dynamic_vectors) {
                 sum = sum + padded_dot<V>(w, x, inputs);
@@ -77,7 +78,7 @@ struct dense_sample {
     /// being its place. The visit may change the pack, which is not read again.
     template <bool Propagate, class Visit>
     NEURITE_INLINE void backward(const T* w, const T* x, const T* dz, T* dx, T* /*spare*/, Visit visit) const {
-        if (units == 1) {
+        if (is_one_product()) {
             const T slope = dz[0];
             simd::for_each_pack<V>(inputs, [&]<pack P>(std::type_identity<P>, std::size_t i) NEURITE_LAMBDA {
                 if constexpr (Propagate) {
@@ -109,6 +110,9 @@ struct dense_sample {
     }
 
 private:
+    /// Whether the layer is one dot product with its parameters as they are.
+    [[nodiscard]] NEURITE_INLINE bool is_one_product() const { return Form == weight_form::as_stored && units == 1; }
+
     /// Below this, setting up and joining more than two chains of sums costs more than they save.
     static constexpr std::size_t few_inputs = 32;
 
@@ -169,7 +173,8 @@ private:
             const P input(x[i]);
             NEURITE_UNROLL
             for (std::size_t p = 0; p < Packs; ++p) {
-                sums[chain][p] = simd::fma(input, simd::load<P>(w + (i * units) + j + (p * lanes<P>)), sums[chain][p]);
+                const P weights = weight_from<Form>(simd::load<P>(w + (i * units) + j + (p * lanes<P>)));
+                sums[chain][p] = simd::fma(input, weights, sums[chain][p]);
             }
         };
         NEURITE_UNROLL
@@ -256,8 +261,9 @@ private:
             for (std::size_t left = packs; left > 0; --left) {
                 const std::size_t j = (left - 1) * lanes<V>;
                 const V slope = simd::load<V>(dz + j);
-                sum = simd::fma(simd::load<V>(w + (i * units) + j), slope, sum);
-                visit((i * units) + j, input * slope, std::true_type{});
+                const V stored = simd::load<V>(w + (i * units) + j);
+                sum = simd::fma(weight_from<Form>(stored), slope, sum);
+                visit((i * units) + j, by_stored<Form, V>(stored, input * slope), std::true_type{});
             }
             if constexpr (Propagate) {
                 dx[i] = simd::sum(sum);
@@ -281,9 +287,10 @@ private:
             for (std::size_t left = Packs; left > 0; --left) {
                 const std::size_t p = left - 1;
                 const std::size_t k = (i * units) + j + (p * lanes<P>);
-                sum =
-                    left == Packs ? simd::load<P>(w + k) * slopes[p] : simd::fma(simd::load<P>(w + k), slopes[p], sum);
-                visit(k, input * slopes[p], std::true_type{});
+                const P stored = simd::load<P>(w + k);
+                const P weights = weight_from<Form>(stored);
+                sum = left == Packs ? weights * slopes[p] : simd::fma(weights, slopes[p], sum);
+                visit(k, by_stored<Form, P>(stored, input * slopes[p]), std::true_type{});
             }
             return sum;
         };

@@ -7,13 +7,14 @@
 #include <neurite/kernel/product.hpp>
 #include <neurite/kernel/simd.hpp>
 #include <neurite/kernel/tile.hpp>
+#include <neurite/kernel/weight_form.hpp>
 
 #include <algorithm>
 #include <cstddef>
 
 namespace neurite::kernel::inline NEURITE_TARGET {
 
-template <pack V, extent Inputs, extent Units, bool Biased>
+template <pack V, extent Inputs, extent Units, bool Biased, weight_form Form = weight_form::as_stored>
 struct dense_tile {
     using T = element<V>;
     static constexpr fixed<tile_rows / lanes<V>> packs{};
@@ -46,7 +47,7 @@ struct dense_tile {
     }
 
     /// Turns the running sums into the gradient, in the parameters' order.
-    void total(const T* sums, T* gradient) const {
+    void total([[maybe_unused]] const T* w, const T* sums, T* gradient) const {
         if (units_across()) {
             NEURITE_ROLLED
             for (std::size_t i = 0, end = inputs; i < end; ++i) {
@@ -55,21 +56,27 @@ struct dense_tile {
         } else {
             add_up_lanes<V>(sums, inputs * units, gradient);
         }
+        if constexpr (Form != weight_form::as_stored) {
+            std::transform(w, w + (inputs * units), gradient, gradient,
+                           [](T stored, T by_weight) { return by_stored<Form>(stored, by_weight); });
+        }
         add_up_lanes<V>(sums + weight_sums(), Biased ? std::size_t{units} : 0, gradient + (inputs * units));
     }
 
     /// Each row's own gradient by the parameters, as a tile with a column for each parameter.
-    void row_gradients(const T* /*w*/, const T* x, const T* dz, T* gradients, T* /*spare*/) const {
+    void row_gradients(const T* w, const T* x, const T* dz, T* gradients, T* /*spare*/) const {
         simd::run<V>([=, *this]() NEURITE_LAMBDA {
             T* column = gradients;
             NEURITE_ROLLED
             for (std::size_t i = 0, end = inputs; i < end; ++i) {
                 NEURITE_ROLLED
                 for (std::size_t j = 0, last = units; j < last; ++j, column += tile_rows) {
+                    const V stored(w[(i * units) + j]);
                     NEURITE_UNROLL
                     for (std::size_t row = 0; row < tile_rows; row += lanes<V>) {
-                        simd::store<V>(column + row, simd::load<V>(x + (i * tile_rows) + row) *
-                                                         simd::load<V>(dz + (j * tile_rows) + row));
+                        const V product =
+                            simd::load<V>(x + (i * tile_rows) + row) * simd::load<V>(dz + (j * tile_rows) + row);
+                        simd::store<V>(column + row, by_stored<Form>(stored, product));
                     }
                 }
             }
@@ -87,8 +94,8 @@ private:
         const T* const biases = w + (inputs * units);
         const auto add_inputs = [&](std::size_t first, auto count) NEURITE_LAMBDA {
             multiply<V>(
-                strided{w + (first * units), fixed<1>{}, units}, as_matrix(x + (first * tile_rows)), units, count,
-                packs,
+                strided<T, fixed<1>, Units, Form>{w + (first * units), {}, units}, as_matrix(x + (first * tile_rows)),
+                units, count, packs,
                 [=](std::size_t j, std::size_t)
                     NEURITE_LAMBDA { return Biased && first == 0 ? V(biases[j]) : simd::splat<V>(0); },
                 [=](std::size_t j, std::size_t row, V sum)
@@ -111,7 +118,7 @@ private:
 
     NEURITE_INLINE void backward_kernel(const T* w, const T* dz, const T* slopes, T* dx) const {
         multiply<V>(
-            strided{w, units, fixed<1>{}}, as_matrix(dz), inputs, units, packs,
+            strided<T, Units, fixed<1>, Form>{w, units, {}}, as_matrix(dz), inputs, units, packs,
             [](std::size_t, std::size_t) NEURITE_LAMBDA { return simd::splat<V>(0); },
             [=](std::size_t i, std::size_t row, V sum) NEURITE_LAMBDA {
                 const std::size_t at = (i * tile_rows) + row;

@@ -5,6 +5,7 @@
 #include <neurite/base/compiler.hpp>
 #include <neurite/kernel/simd.hpp>
 
+#include <algorithm>
 #include <cstddef>
 
 namespace neurite::kernel::inline NEURITE_TARGET {
@@ -28,6 +29,16 @@ template <pack V>
 void add_tiles(const simd::element<V>* a, const simd::element<V>* b, std::size_t size, simd::element<V>* out) {
     over_packs<V>(size, [=](std::size_t k)
                             NEURITE_LAMBDA { simd::store<V>(out + k, simd::load<V>(a + k) + simd::load<V>(b + k)); });
+}
+
+/// Copies some columns to others, or adds them to those.
+template <pack V>
+void pass_on_tiles(const simd::element<V>* from, std::size_t size, bool adds, simd::element<V>* to) {
+    if (adds) {
+        add_tiles<V>(to, from, size, to);
+    } else {
+        std::copy_n(from, size, to);
+    }
 }
 
 /// out = a ∘ b, where out may be a or b.

@@ -117,6 +117,33 @@ NEURITE_INLINE constexpr V tanh(V x) {
     }
 }
 
+/// The sine. In a vector it is as near as the other functions up to |x| = 10⁴ in float and 10⁸ in double, and beyond
+/// that about as near as x is to its neighbours.
+template <pack V>
+NEURITE_INLINE constexpr V sin(V x) {
+    if constexpr (simd_vector<V>) {
+        return batched::sin(x);
+    } else if constexpr (std::floating_point<V>) {
+        return std::is_constant_evaluated() ? static_cast<V>(constant::sin(x)) : std::sin(x);
+    } else {
+        using std::sin;
+        return sin(x);
+    }
+}
+
+/// The cosine, likewise.
+template <pack V>
+NEURITE_INLINE constexpr V cos(V x) {
+    if constexpr (simd_vector<V>) {
+        return batched::cos(x);
+    } else if constexpr (std::floating_point<V>) {
+        return std::is_constant_evaluated() ? static_cast<V>(constant::cos(x)) : std::cos(x);
+    } else {
+        using std::cos;
+        return cos(x);
+    }
+}
+
 /// 1 / (1 + e⁻ˣ), which keeps its relative accuracy in the lower tail.
 template <pack V>
 NEURITE_INLINE constexpr V sigmoid(V x) {

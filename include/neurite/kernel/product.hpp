@@ -6,6 +6,7 @@
 #include <neurite/base/extent.hpp>
 #include <neurite/kernel/simd.hpp>
 #include <neurite/kernel/tile.hpp>
+#include <neurite/kernel/weight_form.hpp>
 
 #include <array>
 #include <cstddef>
@@ -13,7 +14,7 @@
 namespace neurite::kernel::inline NEURITE_TARGET {
 
 /// A matrix in someone else's array.
-template <scalar T, extent RowStep, extent ColumnStep>
+template <scalar T, extent RowStep, extent ColumnStep, weight_form Form = weight_form::as_stored>
 struct strided {
     const T* first;
     RowStep row_step;
@@ -21,6 +22,12 @@ struct strided {
 
     [[nodiscard]] NEURITE_INLINE const T* at(std::size_t row, std::size_t column) const {
         return first + (row * row_step) + (column * column_step);
+    }
+
+    /// An element in every lane.
+    template <pack V>
+    [[nodiscard]] NEURITE_INLINE V broadcast(std::size_t row, std::size_t column) const {
+        return weight_from<Form>(V(*at(row, column)));
     }
 };
 
@@ -60,7 +67,7 @@ NEURITE_INLINE void multiply_block(A a, B b, std::size_t row, std::size_t column
         }
         NEURITE_UNROLL
         for (std::size_t r = 0; r < Rows; ++r) {
-            const V left(*a.at(row + r, k));
+            const V left = a.template broadcast<V>(row + r, k);
             NEURITE_UNROLL
             for (std::size_t p = 0; p < Packs; ++p) {
                 sums[r][p] = simd::fma(left, right[p], sums[r][p]);

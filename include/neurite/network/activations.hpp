@@ -29,6 +29,10 @@ concept differentiable = activation<A> && requires(double x) {
 
 namespace detail {
 
+/// Whether an activation says that it never falls.
+template <class A>
+concept is_increasing = A::increasing;
+
 /// Past this a sigmoid or a normal tail is 0 in double. A factor x is clamped to it, since ∞ · 0 would be NaN.
 inline constexpr double tail_end = 1e3;
 
@@ -39,6 +43,7 @@ namespace act {
 /// 1 if x ≥ 0, else 0.
 struct step {
     static constexpr const char* name = "step";
+    static constexpr bool increasing = true;
     static constexpr const char* c_value = "x < 0 ? 0 : x >= 0 ? 1 : x";
     static constexpr const char* onnx = "x < 0 ? 0 : Clip(x, 1, 1)";
     static constexpr double least = 0, greatest = 1;
@@ -53,6 +58,7 @@ struct step {
 /// 1 if x ≥ 0, else -1.
 struct sign {
     static constexpr const char* name = "sign";
+    static constexpr bool increasing = true;
     static constexpr const char* c_value = "x < 0 ? -1 : x >= 0 ? 1 : x";
     static constexpr const char* onnx = "x < 0 ? -1 : Clip(x, 1, 1)";
     static constexpr double least = -1, greatest = 1;
@@ -66,6 +72,7 @@ struct sign {
 /// x, clamped to [-1, 1].
 struct saturating {
     static constexpr const char* name = "saturating";
+    static constexpr bool increasing = true;
     static constexpr const char* c_value = "x < -1 ? -1 : x > 1 ? 1 : x";
     static constexpr const char* c_slope = "x < -1 || x > 1 ? 0 : 1";
     static constexpr const char* onnx = "Clip(x, -1, 1)";
@@ -85,6 +92,7 @@ struct saturating {
 /// The hyperbolic tangent.
 struct tanh {
     static constexpr const char* name = "tanh";
+    static constexpr bool increasing = true;
     static constexpr const char* c_value = "tanh$(x)";
     static constexpr const char* c_slope = "1 - y * y";
     static constexpr const char* onnx = "Tanh(x)";
@@ -106,6 +114,7 @@ struct tanh {
 /// 1 / (1 + exp(-x)).
 struct sigmoid {
     static constexpr const char* name = "sigmoid";
+    static constexpr bool increasing = true;
     static constexpr const char* c_value = "1 / (1 + exp$(-x))";
     static constexpr const char* c_slope = "y * (1 - y)";
     static constexpr const char* onnx = "Sigmoid(x)";
@@ -145,6 +154,7 @@ struct gaussian {
 /// x itself.
 struct linear {
     static constexpr const char* name = "linear";
+    static constexpr bool increasing = true;
     static constexpr const char* c_value = "x";
     static constexpr const char* c_slope = "1";
     static constexpr const char* onnx = "x";
@@ -162,6 +172,7 @@ struct linear {
 /// max(x, 0). Its slope at 0 is 0.
 struct relu {
     static constexpr const char* name = "relu";
+    static constexpr bool increasing = true;
     static constexpr const char* c_value = "x < 0 ? 0 : x";
     static constexpr const char* c_slope = "x > 0 ? 1 : 0";
     static constexpr const char* onnx = "Relu(x)";
@@ -221,6 +232,7 @@ struct silu {
 /// log(1 + exp(x)).
 struct softplus {
     static constexpr const char* name = "softplus";
+    static constexpr bool increasing = true;
     static constexpr const char* c_value = "(x > 0 ? x : 0) + log1p$(exp$(-fabs$(x)))";
     static constexpr const char* c_slope = "1 / (1 + exp$(-x))";
     static constexpr const char* onnx = "Softplus(x)";
@@ -270,6 +282,25 @@ private:
     }
 };
 
+/// sin x (Sitzmann, Martel, Bergman, Lindell and Wetzstein 2020).
+struct sine {
+    static constexpr const char* name = "sine";
+    static constexpr const char* c_value = "sin$(x)";
+    static constexpr const char* c_slope = "cos$(x)";
+    static constexpr const char* onnx = "Sin(x)";
+    static constexpr double least = -1, greatest = 1;
+    static constexpr bool periodic = true;
+
+    template <pack V>
+    NEURITE_INLINE static constexpr V value(V x) {
+        return math::sin(x);
+    }
+    template <pack V>
+    NEURITE_INLINE static constexpr V slope(V x, V /*y*/) {
+        return math::cos(x);
+    }
+};
+
 /// A number as a template argument. Not every compiler takes a bare double there.
 struct number {
     double value;
@@ -281,6 +312,7 @@ struct number {
 template <number Alpha>
 struct leaky {
     static constexpr const char* name = "leaky_relu";
+    static constexpr bool increasing = Alpha.value >= 0;
     static constexpr const char* c_value = "x > 0 ? x : alpha * x";
     static constexpr const char* c_slope = "x > 0 ? 1 : alpha";
     static constexpr double alpha = Alpha.value;
@@ -307,6 +339,7 @@ using leaky_relu = leaky<0.01>;
 template <number Alpha>
 struct exponential_linear {
     static constexpr const char* name = "elu";
+    static constexpr bool increasing = Alpha.value >= 0;
     static constexpr const char* c_value = "x > 0 ? x : alpha * expm1$(x)";
     static constexpr const char* c_slope = "x > 0 ? 1 : y + alpha";
     static constexpr double alpha = Alpha.value;
@@ -333,6 +366,7 @@ using elu = exponential_linear<1.0>;
 template <activation F, number G>
 struct gain {
     static_assert(G.value > 0, "neurite: a gain must be positive, as in act::gain<act::sigmoid, 5.0>");
+    static constexpr bool increasing = detail::is_increasing<F>;
 
     template <pack V>
     NEURITE_INLINE static constexpr V value(V x) {

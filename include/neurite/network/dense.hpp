@@ -35,6 +35,8 @@ struct dense {
     static constexpr const char* c_sum = "for (i = 0; i < inputs; ++i) z += w[i * units] * in[i];";
     static constexpr const char* c_tangent = "for (i = 0; i < inputs; ++i) dz += w[i * units] * d_in[i];";
 
+    /// @private
+    static constexpr kernel::weight_form form = kernel::weight_form::as_stored;
     template <pack V, detail::extent In, detail::extent Out>
     using tile_kernel = kernel::dense_tile<V, In, Out, biased>;
     template <pack V, detail::extent In, detail::extent Out>

@@ -95,7 +95,7 @@ void jacobians(const Architecture& shape, const T* w, const S& x, ByInputs by_in
 template <result_family Results, std::size_t Size, class Architecture, scalar T, sample S, sample Vector>
 auto vector_jacobian_products(const Architecture& shape, const T* w, const S& x, const Vector& v) {
     require_derivative<Architecture, S>();
-    static_cast<void>(fits<Vector, Architecture::declared.back()>::value);
+    static_cast<void>(fits<Vector, Architecture::declared_outputs>::value);
     constexpr std::size_t inputs = if_small<T, Architecture::declared[0]>;
     constexpr std::size_t size = if_small<T, Size>;
     gradients<typename Results::template vector<T, inputs>, typename Results::template vector<T, size>> by{

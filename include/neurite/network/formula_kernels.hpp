@@ -68,7 +68,9 @@ public:
         differentiate(w, x, dz, spare, sums, simd::lanes<V>, 0);
     }
 
-    void total(const T* sums, T* gradient) const { kernel::add_up_lanes<V>(sums, m_layer.size(), gradient); }
+    void total(const T* /*w*/, const T* sums, T* gradient) const {
+        kernel::add_up_lanes<V>(sums, m_layer.size(), gradient);
+    }
 
     void row_gradients(const T* w, const T* x, const T* dz, T* gradients, T* spare) const {
         std::fill_n(gradients, m_layer.size() * rows, T(0.0));

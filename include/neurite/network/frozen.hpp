@@ -6,9 +6,9 @@
 #include <neurite/base/scalar.hpp>
 #include <neurite/kernel/simd.hpp>
 #include <neurite/network/architecture.hpp>
+#include <neurite/network/composition.hpp>
 #include <neurite/network/plain_pass.hpp>
 #include <neurite/network/sample_pass.hpp>
-#include <neurite/network/skip.hpp>
 
 #include <array>
 #include <concepts>
@@ -37,7 +37,7 @@ public:
     /// The number of inputs.
     static constexpr std::size_t inputs() { return architecture::declared.front(); }
     /// The number of outputs.
-    static constexpr std::size_t outputs() { return architecture::declared.back(); }
+    static constexpr std::size_t outputs() { return architecture::declared_outputs; }
     /// The number of parameters.
     static constexpr std::size_t size() { return architecture::is_static ? architecture{}.size() : 0; }
 

@@ -9,6 +9,7 @@
 #include <concepts>
 #include <cstddef>
 #include <initializer_list>
+#include <numbers>
 #include <span>
 
 namespace neurite {
@@ -20,7 +21,8 @@ struct blank_layer {
     std::span<T> biases;  ///< empty if the layer has none
     std::size_t inputs;
     std::size_t units;
-    bool hidden;
+    bool hidden;        ///< whether another layer depends on it
+    bool first = false; ///< whether it reads the network's inputs alone
 };
 
 /// Sets a `blank_layer` from a generator, and is called for each layer in turn.
@@ -97,6 +99,37 @@ private:
         }
         layer.weights = {};
         uniform{-reach, reach}(layer, random);
+    }
+};
+
+/// For `act::sine` (Sitzmann, Martel, Bergman, Lindell and Wetzstein 2020). A first layer's weights are uniform within
+/// ±frequency / inputs, and a later one's within ±√(6 / inputs), which keeps the sums' variance from layer to layer.
+/// The biases are any phase. An output layer's weights are smaller by the frequency, and its biases zero.
+struct siren {
+    /// ω₀: the radians that a unit may turn through as the inputs go from 0 to 1.
+    double frequency = 30;
+
+    template <scalar T>
+    void operator()(blank_layer<T> layer, generator& random) const {
+        detail::require_positive(frequency, "the frequency");
+        const double bound = hidden_bound(layer.inputs);
+        if (layer.hidden) {
+            spread(layer, random, layer.first ? frequency / static_cast<double>(layer.inputs) : bound);
+        } else {
+            layer.biases = {};
+            spread(layer, random, bound / frequency);
+        }
+    }
+
+    /// @private
+    static double hidden_bound(std::size_t inputs) { return std::sqrt(6 / static_cast<double>(inputs)); }
+
+    /// @private
+    template <scalar T>
+    static void spread(blank_layer<T> layer, generator& random, double bound) {
+        uniform{-std::numbers::pi, std::numbers::pi}(blank_layer<T>{{}, layer.biases, 0, 0, true}, random);
+        layer.biases = {};
+        uniform{-bound, bound}(layer, random);
     }
 };
 

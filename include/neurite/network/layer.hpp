@@ -6,6 +6,7 @@
 #include <neurite/base/extent.hpp>
 #include <neurite/kernel/simd.hpp>
 #include <neurite/kernel/values.hpp>
+#include <neurite/kernel/weight_form.hpp>
 #include <neurite/network/activations.hpp>
 
 #include <concepts>
@@ -127,6 +128,18 @@ inline constexpr decaying_blocks decay_of = [] {
         return decaying_blocks{};
     }
 }();
+
+/// Any `increasing` layer.
+template <class L>
+concept increasing_layer = layer<L> && L::form == kernel::weight_form::magnitude;
+
+namespace detail {
+
+/// A layer that has as many units as inputs.
+template <class L>
+concept width_keeping = layer<L> && L::keeps_width;
+
+} // namespace detail
 
 /// Any `input`.
 template <class L>

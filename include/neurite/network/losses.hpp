@@ -254,10 +254,20 @@ concept reads_logits = requires { Loss::on_logits; };
 template <class Loss>
 concept reads_logarithms = requires { Loss::on_logarithms; };
 
+/// Whether each layer that no other depends on is linear.
+template <class Architecture>
+inline constexpr bool ends_linear = [] {
+    bool all = true;
+    for_each_index<Architecture::depth>([&](auto i) {
+        all = all && (Architecture::template is_hidden<i> ||
+                      std::same_as<typename Architecture::template activation_at<i>, act::linear>);
+    });
+    return all;
+}();
+
 /// Whether a network's outputs are what the loss reads.
 template <class Architecture, class Loss>
-concept feeds = !(reads_logits<Loss> || reads_logarithms<Loss>) ||
-                std::same_as<typename Architecture::template activation_at<Architecture::depth - 1>, act::linear>;
+concept feeds = !(reads_logits<Loss> || reads_logarithms<Loss>) || ends_linear<Architecture>;
 
 /// Stops the build where a loss would apply a second function to the outputs.
 template <class Architecture, loss_function Loss>

@@ -8,16 +8,18 @@
 #include <neurite/base/fields.hpp>
 #include <neurite/base/random.hpp>
 #include <neurite/network/architecture.hpp>
+#include <neurite/network/composition.hpp>
 #include <neurite/network/dense.hpp>
 #include <neurite/network/derivatives.hpp>
 #include <neurite/network/frozen.hpp>
+#include <neurite/network/increasing.hpp>
 #include <neurite/network/initialisers.hpp>
 #include <neurite/network/layer.hpp>
+#include <neurite/network/layer_norm.hpp>
 #include <neurite/network/parameters.hpp>
 #include <neurite/network/piecewise_linear.hpp>
 #include <neurite/network/predict.hpp>
 #include <neurite/network/sample_pass.hpp>
-#include <neurite/network/skip.hpp>
 #include <neurite/tensor/plain.hpp>
 #include <neurite/tensor/plain_view.hpp>
 #include <neurite/tensor/rows.hpp>
@@ -49,7 +51,7 @@ public:
     static constexpr std::size_t depth = architecture::depth;
     /// The widths that the type gives, each a number or `dynamic`.
     static constexpr std::size_t static_inputs = architecture::declared[0];
-    static constexpr std::size_t static_outputs = architecture::declared[depth];
+    static constexpr std::size_t static_outputs = architecture::declared_outputs;
     /// The number of parameters, or `dynamic`.
     static constexpr std::size_t static_size = architecture::is_static ? architecture{}.size() : dynamic;
     /// Whether the parameters lie inside the object, and not on the heap.
@@ -123,7 +125,7 @@ public:
     {
         return m_shape.outputs();
     }
-    /// The width of every level, the inputs first.
+    /// The number of inputs, and then each layer's number of units.
     [[nodiscard]] neurite::widths<depth + 1> widths() const { return m_shape.widths(); }
     /// @private
     [[nodiscard]] const architecture& shape() const { return m_shape; }
@@ -339,7 +341,7 @@ concept any_network = detail::is_network<N>;
 
 /// One dense layer of linear units.
 template <class N>
-concept linear_network = any_network<N> && N::depth == 1 && N::architecture::skips.empty() &&
+concept linear_network = any_network<N> && N::depth == 1 && N::architecture::is_chain &&
                          dense_layer<typename N::architecture::template layer_at<0>> &&
                          std::same_as<typename N::architecture::template activation_at<0>, act::linear>;
 

@@ -5,11 +5,12 @@
 #include <neurite/base/compiler.hpp>
 #include <neurite/base/extent.hpp>
 #include <neurite/base/random.hpp>
+#include <neurite/network/architecture.hpp>
 #include <neurite/network/initialisers.hpp>
-#include <neurite/network/skip.hpp>
 #include <neurite/tensor/plain.hpp>
 
 #include <algorithm>
+#include <array>
 #include <concepts>
 #include <cstddef>
 #include <span>
@@ -28,17 +29,41 @@ namespace detail::inline NEURITE_TARGET {
 
 using default_initialiser = init::nguyen_widrow;
 
-/// The least widths that a type allows.
+/// Makes a level wider through the first dynamic width that it is made of, and returns whether there is one.
+template <class Architecture>
+bool widen(std::array<std::size_t, Architecture::levels>& all, std::size_t level, std::size_t more) {
+    constexpr const auto& wires = Architecture::wires;
+    if (wires.is_junction(level)) {
+        return std::any_of(wires.links.begin(), wires.links.end(), [&](const link& each) {
+            return each.to == level && !each.adds && each.count == dynamic && widen<Architecture>(all, each.from, more);
+        });
+    }
+    if (level > 0 && Architecture::keeps_width[level - 1]) {
+        return widen<Architecture>(all, wires.sources[level - 1], more);
+    }
+    all[level] += Architecture::level_widths[level] == dynamic ? more : 0;
+    return Architecture::level_widths[level] == dynamic;
+}
+
+/// The least widths that a type allows: 1 for each dynamic one, unless a slice or a skip needs more.
 template <class Architecture>
 widths<Architecture::depth + 1> least_widths() {
-    auto least = Architecture::declared;
-    for (std::size_t round = 0; round < Architecture::skips.size(); ++round) { // A static width passes along skips.
-        for (const skip_link link : Architecture::skips) {
-            least[link.from] = least[link.to] = std::min<std::size_t>(least[link.from], least[link.to]);
+    constexpr const auto& wires = Architecture::wires;
+    auto all = Architecture::level_widths;
+    std::replace(all.begin(), all.end(), dynamic, std::size_t{1});
+    wires.derive(all, Architecture::keeps_width);
+    for (std::size_t round = 0; round < wires.links.size(); ++round) { // A width passes along a link in each.
+        for (const link& each : wires.links) {
+            const std::size_t needed = each.adds ? all[each.to] : (each.count == dynamic ? 0 : each.first + each.count);
+            if (all[each.from] < needed) {
+                widen<Architecture>(all, each.from, needed - all[each.from]);
+            } else if (each.adds) {
+                widen<Architecture>(all, each.to, all[each.from] - needed);
+            }
+            wires.derive(all, Architecture::keeps_width);
         }
     }
-    std::replace(least.begin(), least.end(), dynamic, std::size_t{1});
-    return widths<Architecture::depth + 1>{least};
+    return widths{leading<Architecture::depth + 1>(all)};
 }
 
 template <class Architecture, std::size_t Count>
@@ -82,21 +107,45 @@ auto biases_in(const Architecture& shape, Element* all) {
     return Results::view(all + shape.template offset<i>() + shape.template weight_count<i>(), shape.widths()[i + 1]);
 }
 
-/// A layer's own `initialise` takes the place of the default initialiser, and of no other.
+/// Stores the weights of each `increasing` layer that is not held as the magnitudes that it computes with.
+template <class Architecture, scalar T>
+NEURITE_INLINE void store_magnitudes([[maybe_unused]] const Architecture& shape, [[maybe_unused]] T* w,
+                                     [[maybe_unused]] layer_set held = {}) {
+    for_each_index<Architecture::depth>([&](auto i) {
+        if constexpr (increasing_layer<typename Architecture::template layer_at<i>>) {
+            for (T& weight : held.contains(i) ? std::span<T>{} : blocks_in<i>(shape, w).weights) {
+                weight = math::abs(weight);
+            }
+        }
+    });
+}
+
+/// A layer's own `initialise` takes the place of the default initialiser, or of all but `zeros` if the layer
+/// `initialises_itself`. By default, periodic units start as Sitzmann's hidden ones do, in a first layer too.
 template <class Architecture, scalar T, initialiser Initialiser>
 void initialise_layers(const Architecture& shape, T* w, const Initialiser& initialise, seed start) {
     generator random{start};
     for_each_index<Architecture::depth>([&](auto i) {
-        const layer_blocks<T> blocks = blocks_in<i>(shape, w);
-        const blank_layer<T> blank{blocks.weights, blocks.biases, shape.template width<i>(),
-                                   shape.template width<i + 1>(), i + 1 < Architecture::depth};
         using L = typename Architecture::template layer_at<i>;
-        if constexpr (std::same_as<Initialiser, default_initialiser> && requires { L::initialise(blank, random); }) {
+        constexpr bool by_default = std::same_as<Initialiser, default_initialiser>;
+        constexpr bool itself = requires { requires L::initialises_itself; } && !std::same_as<Initialiser, init::zeros>;
+        constexpr bool first = Architecture::wires.layers_behind(Architecture::wires.sources[i]) == 0;
+        const layer_blocks<T> blocks = blocks_in<i>(shape, w);
+        const blank_layer<T> blank{blocks.weights,
+                                   blocks.biases,
+                                   shape.template inputs_of<i>(),
+                                   shape.template width<i + 1>(),
+                                   Architecture::template is_hidden<i>,
+                                   first};
+        if constexpr ((by_default || itself) && requires { L::initialise(blank, random); }) {
             L::initialise(blank, random);
+        } else if constexpr (by_default && requires { requires L::activation::periodic; }) {
+            init::siren::spread(blank, random, init::siren::hidden_bound(blank.inputs));
         } else {
             initialise(blank, random);
         }
     });
+    store_magnitudes(shape, w);
 }
 
 } // namespace detail::inline NEURITE_TARGET

@@ -28,19 +28,18 @@ NEURITE_INLINE constexpr To number_cast(const From& x) {
 }
 
 /// Sets the sums z of a layer whose parameters are w.
-template <layer Layer, std::size_t Inputs, class W, number_like U>
+template <layer Layer, std::size_t Inputs, std::size_t Units, class W, number_like U>
 constexpr void plain_sums(const W* w, const U* x, U* z) {
-    constexpr std::size_t units = Layer::units;
-    if constexpr (dense_layer<Layer>) {
-        for (std::size_t j = 0; j < units; ++j) {
-            U sum = Layer::biased ? number_cast<U>(w[(Inputs * units) + j]) : simd::splat<U>(0);
+    if constexpr (dense_layer<Layer> || increasing_layer<Layer>) {
+        for (std::size_t j = 0; j < Units; ++j) {
+            U sum = Layer::biased ? number_cast<U>(w[(Inputs * Units) + j]) : simd::splat<U>(0);
             for (std::size_t i = 0; i < Inputs; ++i) {
-                sum = sum + (number_cast<U>(w[(i * units) + j]) * x[i]);
+                sum = sum + (number_cast<U>(kernel::weight_from<Layer::form>(w[(i * Units) + j])) * x[i]);
             }
             z[j] = sum;
         }
     } else {
-        constexpr formula<Layer, U, 1> layer{Inputs, units};
+        constexpr formula<Layer, U, 1> layer{Inputs, Units};
         std::array<U, layer.size()> converted{};
         for (std::size_t k = 0; k < converted.size(); ++k) {
             converted[k] = number_cast<U>(w[k]);
@@ -51,26 +50,38 @@ constexpr void plain_sums(const W* w, const U* x, U* z) {
 
 /// The outputs of a static architecture with parameters w, at x.
 template <class Architecture, class W, number_like U>
-constexpr std::array<U, Architecture::declared.back()> plain_pass(const W* w, const U* x) {
-    constexpr std::size_t depth = Architecture::depth;
-    std::array<U, Architecture{}.template units_below<depth + 1>()> memory{};
+constexpr std::array<U, Architecture::declared_outputs> plain_pass(const W* w, const U* x) {
+    std::array<U, Architecture{}.template units_below<Architecture::levels>()> memory{};
     const auto level = [&](auto i) { return memory.data() + Architecture{}.template units_below<i>(); };
 
     for (std::size_t k = 0; k < Architecture::declared.front(); ++k) {
         memory[k] = x[k];
     }
-    for_each_index<depth>([&](auto i) {
-        using L = typename Architecture::template layer_at<i>;
-        U* const y = level(fixed<i + 1>{});
-        plain_sums<L, Architecture::declared[i]>(w + Architecture{}.template offset<i>(), level(i), y);
-        for (std::size_t j = 0; j < L::units; ++j) {
-            y[j] = L::activation::value(y[j]);
-            Architecture::template for_each_skip_to<i + 1>([&](auto from) { y[j] = y[j] + level(from)[j]; });
+    for_each_index<Architecture::levels - 1>([&](auto step) {
+        constexpr Architecture shape;
+        constexpr std::size_t to = Architecture::wires.order[step + 1];
+        U* const y = level(fixed<to>{});
+        if constexpr (!Architecture::wires.is_junction(to)) {
+            using L = typename Architecture::template layer_at<to - 1>;
+            constexpr std::size_t source = Architecture::wires.sources[to - 1];
+            plain_sums<L, Architecture::level_widths[source], Architecture::level_widths[to]>(
+                w + shape.template offset<to - 1>(), level(fixed<source>{}), y);
+            for (std::size_t j = 0; j < Architecture::level_widths[to]; ++j) {
+                y[j] = value_of<typename L::activation>(y[j]);
+            }
         }
+        Architecture::template for_each_link_to<to>([&](auto k) {
+            constexpr link each = Architecture::wires.links[k];
+            const U* const from = level(fixed<each.from>{}) + each.first;
+            U* const into = y + Architecture{}.template link_place<k>();
+            for (std::size_t j = 0; j < Architecture{}.template link_count<k>(); ++j) {
+                into[j] = each.adds ? U(into[j] + from[j]) : from[j];
+            }
+        });
     });
-    std::array<U, Architecture::declared.back()> y{};
+    std::array<U, Architecture::declared_outputs> y{};
     for (std::size_t j = 0; j < y.size(); ++j) {
-        y[j] = level(fixed<depth>{})[j];
+        y[j] = level(fixed<Architecture::output_level>{})[j];
     }
     return y;
 }

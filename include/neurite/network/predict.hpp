@@ -69,7 +69,7 @@ NEURITE_INLINE auto outputs_in(const Architecture& shape, const T* w, const S& x
         std::array<given, Architecture::declared[0]> spare{};
         return plain_pass<Architecture>(w, read_sample(x, spare.size(), spare.data(), "a sample"));
     } else {
-        auto y = Results::template make_vector<T, Architecture::declared.back()>(shape.outputs());
+        auto y = Results::template make_vector<T, Architecture::declared_outputs>(shape.outputs());
         predict_sample(shape, w, x, y.data());
         return y;
     }

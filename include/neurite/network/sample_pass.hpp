@@ -21,11 +21,12 @@ template <class Architecture, pack V = simd::widest<typename Architecture::value
 class sample_pass {
     using T = simd::element<V>;
     static constexpr std::size_t depth = Architecture::depth;
+    static constexpr const auto& wires = Architecture::wires;
 
 public:
     /// The elements needed to go forward: a plane, which holds every level.
     static constexpr std::size_t forward_size(const Architecture& shape) {
-        return shape.template units_below<depth + 1, padding>();
+        return shape.template units_below<Architecture::levels, padding>();
     }
 
     /// The elements needed to go back too: the other planes, and the kernels' spare array.
@@ -59,9 +60,9 @@ public:
 
     /// Room for a sample that has to be converted.
     [[nodiscard]] T* input() const { return at<0>(outputs); }
-    [[nodiscard]] T* output() const { return at<depth>(outputs); }
+    [[nodiscard]] T* output() const { return at<Architecture::output_level>(outputs); }
     /// The gradient by the outputs, which `backward` starts from.
-    [[nodiscard]] T* output_gradient() const { return at<depth>(deltas); }
+    [[nodiscard]] T* output_gradient() const { return at<Architecture::output_level>(deltas); }
     /// The gradient by the inputs, after `backward<true>`.
     [[nodiscard]] const T* input_gradient() const { return at<0>(deltas); }
 
@@ -71,33 +72,16 @@ public:
         for (std::size_t k = padding, end = m_shape.inputs(); k < end; k += padding) {
             NEURITE_PREFETCH(x + k);
         }
-        for_each_index<depth>([&](auto i) NEURITE_LAMBDA {
-            using f = typename Architecture::template activation_at<i>;
-            T* const y = at<i + 1>(outputs);
-            T* const slope = KeepSlopes ? at<i + 1>(slopes) : nullptr;
-            const auto finish = [=]<pack P>(std::size_t j, P z) NEURITE_LAMBDA {
-                const P value = f::value(z);
-                simd::store<P>(y + j, value);
-                if constexpr (KeepSlopes) {
-                    simd::store<P>(slope + j, slope_of<f>(z, value));
-                }
-            };
-            const auto layer = m_shape.template sample_kernel<i, V>();
-            const T* const weights = w + m_shape.template offset<i>();
-            constexpr kernel::sample_hints<(i > 0), KeepSlopes> hints;
-            if constexpr (Architecture::declared[i + 1] != dynamic) {
-                layer.forward(weights, level<i>(x), y, finish, hints);
-            } else { // The kernel has a loop for each size of block, and each would hold copies of the activation.
-                layer.forward(weights, level<i>(x), y, kernel::store_sums<T>{y}, hints);
-                if constexpr (!std::same_as<f, act::linear>) {
-                    NEURITE_ROLLED
-                    for (std::size_t j = 0, end = m_shape.template width<i + 1>(); j < end; j += simd::lanes<V>) {
-                        finish(j, simd::load<V>(y + j));
-                    }
-                }
+        for_each_index<Architecture::levels - 1>([&](auto step) NEURITE_LAMBDA {
+            constexpr std::size_t to = wires.order[step + 1];
+            if constexpr (!wires.is_junction(to)) {
+                forward_layer<to - 1, KeepSlopes>(w, x);
             }
-            Architecture::template for_each_skip_to<i + 1>([&](auto from)
-                                                               NEURITE_LAMBDA { add<from>(y, level<from>(x)); });
+            Architecture::template for_each_link_to<to>([&](auto k) NEURITE_LAMBDA {
+                constexpr link each = wires.links[k];
+                pass_on<each.adds>(level<each.from>(x) + each.first, m_shape.template link_count<k>(),
+                                   at<to>(outputs) + m_shape.template link_place<k>());
+            });
         });
     }
 
@@ -105,64 +89,117 @@ public:
     /// goes no further down than the layer `lowest`.
     template <bool ToInputs, class Visit>
     NEURITE_INLINE void backward(const T* w, const T* x, Visit visit, std::size_t lowest = 0) const {
-        for_each_index<depth>([&](auto from_top) NEURITE_LAMBDA {
-            constexpr std::size_t i = depth - 1 - from_top;
-            constexpr bool propagate = i > 0 || ToInputs;
-            if (i + 1 <= lowest) {
-                return;
-            }
-            through_activation<i>();
-            const std::size_t first = m_shape.template offset<i>();
-            m_shape.template sample_kernel<i, V>().template backward<propagate>(
-                w + first, level<i>(x), at<i + 1>(deltas), at<i>(deltas), at<0>(spare),
-                [=](std::size_t k, auto gradient, auto is_weight) NEURITE_LAMBDA {
-                    constexpr decaying_blocks decays = decay_of<typename Architecture::template layer_at<i>>;
-                    visit(first + k, gradient,
-                          std::bool_constant<(decltype(is_weight)::value ? decays.weights : decays.biases)>{});
-                });
-            if constexpr (propagate) {
-                Architecture::template for_each_skip_from<i>(
-                    [&](auto to) NEURITE_LAMBDA { add<to>(at<i>(deltas), at<to>(carried)); });
+        for_each_index<Architecture::levels>([&](auto from_top) NEURITE_LAMBDA {
+            constexpr std::size_t here = wires.order[Architecture::levels - 1 - from_top];
+            constexpr std::size_t behind = wires.layers_behind(here);
+            if constexpr (ToInputs || behind > 0) {
+                if (ToInputs || behind > lowest) {
+                    gather_from_links<here>();
+                    if constexpr (here > 0 && !wires.is_junction(here)) {
+                        backward_layer<here - 1, ToInputs>(w, x, visit);
+                    }
+                }
             }
         });
     }
 
 private:
-    // The planes. `carried` holds the gradient by each level that a skip ends at, and is absent if there is no skip.
+    // The planes. `carried` holds the gradient by a layer's level as it is before the slopes, for a skip that ends
+    // there. Until then it is room for a sum. A chain has none.
     static constexpr std::size_t outputs = 0;
     static constexpr std::size_t slopes = 1;
     static constexpr std::size_t deltas = 2;
     static constexpr std::size_t carried = 3;
-    static constexpr std::size_t spare = Architecture::skips.empty() ? carried : carried + 1;
+    static constexpr std::size_t spare = Architecture::is_chain ? carried : carried + 1;
+
+    template <std::size_t I, bool KeepSlopes>
+    NEURITE_INLINE void forward_layer(const T* w, const T* x) const {
+        using f = typename Architecture::template activation_at<I>;
+        constexpr std::size_t source = wires.sources[I];
+        T* const y = at<I + 1>(outputs);
+        T* const slope = KeepSlopes ? at<I + 1>(slopes) : nullptr;
+        const auto finish = [=]<pack P>(std::size_t j, P z) NEURITE_LAMBDA {
+            const P value = value_of<f>(z);
+            simd::store<P>(y + j, value);
+            if constexpr (KeepSlopes) {
+                simd::store<P>(slope + j, slope_of<f>(z, value));
+            }
+        };
+        const auto layer = m_shape.template sample_kernel<I, V>();
+        const T* const weights = w + m_shape.template offset<I>();
+        constexpr kernel::sample_hints<(source > 0), KeepSlopes> hints;
+        if constexpr (Architecture::declared[I + 1] != dynamic) {
+            layer.forward(weights, level<source>(x), y, finish, hints);
+        } else { // The kernel has a loop for each size of block, and each would hold copies of the activation.
+            layer.forward(weights, level<source>(x), y, kernel::store_sums<T>{y}, hints);
+            if constexpr (!std::same_as<f, act::linear>) {
+                NEURITE_ROLLED
+                for (std::size_t j = 0, end = m_shape.template width<I + 1>(); j < end; j += simd::lanes<V>) {
+                    finish(j, simd::load<V>(y + j));
+                }
+            }
+        }
+    }
+
+    /// The last layer that reads a level sets the gradient by it, and the others add to that.
+    template <std::size_t I, bool ToInputs, class Visit>
+    NEURITE_INLINE void backward_layer(const T* w, const T* x, const Visit& visit) const {
+        constexpr std::size_t source = wires.sources[I];
+        constexpr bool propagate = ToInputs || wires.layers_behind(source) > 0;
+        constexpr bool adds = wires.readers(source, I + 1) < wires.readers(source);
+        through_activation<I>();
+        const std::size_t first = m_shape.template offset<I>();
+        m_shape.template sample_kernel<I, V>().template backward<propagate>(
+            w + first, level<source>(x), at<I + 1>(deltas), at<source>(adds ? carried : deltas), at<0>(spare),
+            [=](std::size_t k, auto gradient, auto is_weight) NEURITE_LAMBDA {
+                constexpr decaying_blocks decays = decay_of<typename Architecture::template layer_at<I>>;
+                visit(first + k, gradient,
+                      std::bool_constant<(decltype(is_weight)::value ? decays.weights : decays.biases)>{});
+            });
+        if constexpr (propagate && adds) {
+            pass_on<true>(at<source>(carried), m_shape.template width<source>(), at<source>(deltas));
+        }
+    }
+
+    /// Adds to the gradient by a level what comes back along the links that leave it.
+    template <std::size_t Level>
+    NEURITE_INLINE void gather_from_links() const {
+        if constexpr (Level != Architecture::output_level && wires.readers(Level) == 0) {
+            T* const sum = at<Level>(deltas);
+            simd::for_each_pack<V>(m_shape.template width<Level>(),
+                                   [=]<pack P>(std::type_identity<P>, std::size_t j)
+                                       NEURITE_LAMBDA { simd::store<P>(sum + j, simd::splat<P>(0)); });
+        }
+        Architecture::template for_each_link_from<Level>([&](auto k) NEURITE_LAMBDA {
+            constexpr link each = wires.links[k];
+            constexpr std::size_t plane = wires.is_junction(each.to) ? deltas : carried;
+            pass_on<true>(at<each.to>(plane) + m_shape.template link_place<k>(), m_shape.template link_count<k>(),
+                          at<Level>(deltas) + each.first);
+        });
+    }
 
     /// Turns the gradient by layer I's outputs into that by its sums.
     template <std::size_t I>
     NEURITE_INLINE void through_activation() const {
         T* const dz = at<I + 1>(deltas);
-        if constexpr (Architecture::skip_ends_at(I + 1)) {
-            T* const kept = at<I + 1>(carried);
-            for_each_pack_of<I + 1>([=]<pack P>(std::type_identity<P>, std::size_t j)
-                                        NEURITE_LAMBDA { simd::store<P>(kept + j, simd::load<P>(dz + j)); });
+        if constexpr (wires.is_linked_to(I + 1)) {
+            pass_on<false>(dz, m_shape.template width<I + 1>(), at<I + 1>(carried));
         }
         if constexpr (!std::same_as<typename Architecture::template activation_at<I>, act::linear>) {
             const T* const slope = at<I + 1>(slopes);
-            for_each_pack_of<I + 1>([=]<pack P>(std::type_identity<P>, std::size_t j) NEURITE_LAMBDA {
-                simd::store<P>(dz + j, simd::load<P>(dz + j) * simd::load<P>(slope + j));
-            });
+            simd::for_each_pack<V>(m_shape.template width<I + 1>(),
+                                   [=]<pack P>(std::type_identity<P>, std::size_t j) NEURITE_LAMBDA {
+                                       simd::store<P>(dz + j, simd::load<P>(dz + j) * simd::load<P>(slope + j));
+                                   });
         }
     }
 
-    /// sum += more, for arrays as wide as a level.
-    template <std::size_t Level>
-    NEURITE_INLINE void add(T* sum, const T* more) const {
-        for_each_pack_of<Level>([=]<pack P>(std::type_identity<P>, std::size_t j) NEURITE_LAMBDA {
-            simd::store<P>(sum + j, simd::load<P>(sum + j) + simd::load<P>(more + j));
+    /// Copies some values, or adds them to what is there.
+    template <bool Adds, extent Count>
+    NEURITE_INLINE static void pass_on(const T* from, Count count, T* to) {
+        simd::for_each_pack<V>(count, [=]<pack P>(std::type_identity<P>, std::size_t j) NEURITE_LAMBDA {
+            simd::store<P>(to + j, Adds ? P(simd::load<P>(to + j) + simd::load<P>(from + j)) : simd::load<P>(from + j));
         });
-    }
-
-    template <std::size_t Level, class F>
-    NEURITE_INLINE void for_each_pack_of(F f) const {
-        simd::for_each_pack<V>(m_shape.template width<Level>(), f);
     }
 
     /// A level's values, given the inputs x.

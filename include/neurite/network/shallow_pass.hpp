@@ -16,7 +16,7 @@ namespace neurite::detail {
 
 /// Two dense layers with biases, of which the second is linear.
 template <class Architecture>
-concept shallow = Architecture::depth == 2 && Architecture::skips.empty() &&
+concept shallow = Architecture::depth == 2 && Architecture::is_chain &&
                   std::same_as<typename Architecture::template layer_at<0>,
                                dense<Architecture::declared[1], typename Architecture::template activation_at<0>>> &&
                   std::same_as<typename Architecture::template layer_at<1>, dense<Architecture::declared[2]>>;

@@ -34,14 +34,12 @@ public:
     /// @throws error unless that is at least one row, and within `max_values`.
     batch_pass(const Net& net, std::size_t rows)
         : m_shape{net.shape()}, m_room{checked_room(m_shape, rows)},
-          m_pass{m_shape, detail::pass_kind::jacobian, kernel::tiles_in(rows)}, m_weights{net.size()},
+          m_pass{m_shape, detail::pass_kind::inputs, kernel::tiles_in(rows)}, m_weights{net.size()},
           m_gradient{net.size()}, m_outputs{rows * net.outputs()}, m_by_inputs{rows * net.inputs()},
-          m_converted{rows * std::max<std::size_t>(net.inputs(), net.outputs())}, m_ones{net.inputs() * tile_rows},
-          m_tile{net.inputs() * tile_rows} {
+          m_converted{rows * std::max<std::size_t>(net.inputs(), net.outputs())} {
         if constexpr (Net::depth > 1) { // Through one layer of step units, the error passes as in the perceptron rule.
             detail::require_gradient<architecture>();
         }
-        std::fill(m_ones.begin(), m_ones.end(), T(1.0));
     }
 
     /// The outputs for each row of x, as `y(row, output)`. They last until the next `forward`.
@@ -79,7 +77,7 @@ public:
             m_pass.read_output_gradient(dy[first], m_rows - first);
             m_pass.add_gradient(m_weights.data(), m_pass.inputs());
         });
-        m_pass.read_gradient(m_gradient.data());
+        m_pass.read_gradient(m_weights.data(), m_gradient.data());
         m_gone_back = true;
     }
 
@@ -101,15 +99,14 @@ public:
     [[nodiscard]] matrix_view<T> input_gradient() {
         require_gone_back();
         for_each_tile([&](std::size_t first) {
-            m_pass.write_input_gradient(m_weights.data(), m_ones.data(), m_tile.data(),
-                                        &m_by_inputs[first * m_shape.inputs()], m_rows - first);
+            m_pass.write_input_gradient(m_weights.data(), &m_by_inputs[first * m_shape.inputs()], m_rows - first);
         });
         return {m_by_inputs.data(), m_rows, m_shape.inputs()};
     }
 
 private:
     static std::size_t checked_room(const architecture& shape, std::size_t rows) {
-        const std::size_t most = max_values / shape.template units_below<Net::depth + 1>();
+        const std::size_t most = max_values / shape.template units_below<architecture::levels>();
         detail::require(rows >= 1 && rows <= most, "a pass through this network has room for 1 to ", most,
                         " rows, not ", rows);
         return rows;
@@ -161,8 +158,6 @@ private:
     detail::buffer<T> m_outputs;
     detail::buffer<T> m_by_inputs;
     detail::buffer<T> m_converted;
-    detail::buffer<T> m_ones;
-    detail::buffer<T> m_tile;
     std::size_t m_rows = 0;
     bool m_gone_back = false;
 };

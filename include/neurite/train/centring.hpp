@@ -21,7 +21,8 @@ namespace neurite::detail {
 
 /// Whether a network reads its inputs only through their distances from points that its first layer holds.
 template <class Net>
-concept reads_distances = std::floating_point<typename Net::value_type> && !Net::architecture::skip_starts_at(0) &&
+concept reads_distances = std::floating_point<typename Net::value_type> && Net::architecture::wires.readers(0) == 1 &&
+                          !Net::architecture::wires.is_shared(0) &&
                           requires { requires Net::architecture::template layer_at<0>::weights_are_centres; };
 
 inline namespace NEURITE_TARGET {

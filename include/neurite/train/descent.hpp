@@ -44,7 +44,7 @@ public:
         std::tie(m_x, m_t) = f.by_rows();
         detail::together(f.executor(), [&] {
             m_plan = detail::checked_plan(trainer, false);
-            detail::require(m_plan.dropout == 0 || architecture::depth > 1, "dropout needs a hidden layer");
+            detail::require(m_plan.dropout == 0 || f.shape().hidden_units() > 0, "dropout needs a hidden layer");
             detail::require(m_x.count == f.rows() || whole(), "rows that are spread over processes can be trained on "
                                                               "only with .batch = nn::all_rows, and no dropout");
         });

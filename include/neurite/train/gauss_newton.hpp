@@ -219,9 +219,10 @@ private:
                 next += count;
             },
             held);
-        for_each_index<architecture::depth - 1>([&](auto i) {
+        for_each_index<architecture::depth>([&](auto i) {
             constexpr decaying_blocks decays = decay_of<typename architecture::template layer_at<i>>;
-            if (hidden_biases && decays.weights && !decays.biases && !held.contains(i)) {
+            if (hidden_biases && architecture::template is_hidden<i> && decays.weights && !decays.biases &&
+                !held.contains(i)) {
                 visit(shape.template free_offset<i>(held) + shape.template weight_count<i>(),
                       shape.template bias_count<i>());
             }

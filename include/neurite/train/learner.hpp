@@ -172,6 +172,7 @@ private:
         if (!m_row.learn_if(net().data(), x, t, accept, decide)) [[unlikely]] {
             return {};
         }
+        detail::store_magnitudes(m_row.shape(), net().data());
         if (!checked) [[likely]] {
             m_swamping_in_a_row = 0;
         } else if (!keep_step(x, t)) {

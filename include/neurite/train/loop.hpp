@@ -148,7 +148,11 @@ public:
     best_weights& operator=(best_weights&&) = delete;
     ~best_weights() { kernel::copy(m_live, m_best); }
 
-    void keep() { kernel::copy(m_best, m_live); }
+    /// Returns the copy.
+    std::span<T> keep() {
+        kernel::copy(m_best, m_live);
+        return m_best;
+    }
 
 private:
     std::span<T> m_live;
@@ -191,9 +195,15 @@ report run_loop(F& f, F* held, weights_of<F> w, const Trainer& trainer, const op
 
     best_weights<T> best{w};
     executor.share(w);
+    const auto keep_as_best = [&] {
+        [[maybe_unused]] const std::span<T> kept = best.keep();
+        if constexpr (network_objective<F>) {
+            store_magnitudes(f.shape(), kept.data(), f.start().held());
+        }
+    };
     auto run = trainer.start(f, w, limits.seed);
     restore_held();
-    best.keep();
+    keep_as_best();
     buffer<T> gradient{total(executor, limits.min_gradient ? 1 : 0) > 0 ? w.size() : 0};
     monitor watch{limits, score({})};
     watch.agree(executor);
@@ -215,7 +225,7 @@ report run_loop(F& f, F* held, weights_of<F> w, const Trainer& trainer, const op
             }
         }
         if (watch.next(score(step.value), step)) {
-            best.keep();
+            keep_as_best();
         }
         together(executor, [&] { watch.call_back(); });
         watch.agree(executor);

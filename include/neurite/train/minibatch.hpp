@@ -40,7 +40,7 @@ public:
                 tile_loss(m_f->loss(), m_pass.output(), next, m_pass.output_gradient(), m_f->shape().outputs()));
             m_pass.add_gradient(w, next.inputs, held);
         }
-        m_pass.read_gradient(g, held);
+        m_pass.read_gradient(w, g, held);
         return loss;
     }
 

@@ -302,7 +302,7 @@ private:
             [&](std::size_t k) {
                 sum = sum + m_workers[k].loss;
                 if constexpr (Gradient) {
-                    m_workers[k].pass.read_gradient(m_workers[k].gradient.data(), m_start.held());
+                    m_workers[k].pass.read_gradient(w.data(), m_workers[k].gradient.data(), m_start.held());
                     kernel::add(g, g, mean, m_workers[k].gradient);
                 }
             });

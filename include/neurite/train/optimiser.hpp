@@ -56,6 +56,7 @@ public:
                         "the gradient holds a NaN or an infinity, or is too long to square, so no step was taken");
         const auto rate = static_cast<T>(m_trainer.schedule(m_rate, m_steps + 1));
         detail::move_layers(m_rule.begin(net.data(), rate), m_shape, {}, g, multiple);
+        detail::store_magnitudes(m_shape, net.data());
         ++m_steps;
         return norm;
     }

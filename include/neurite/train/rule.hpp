@@ -224,9 +224,7 @@ public:
         return kernel::short_dot<simd::widest<T>>(x, x, m_shape.inputs()) + bias;
     }
 
-    [[nodiscard]] double hidden_units() const {
-        return static_cast<double>(m_shape.template units_below<Architecture::depth>() - m_shape.inputs());
-    }
+    [[nodiscard]] double hidden_units() const { return static_cast<double>(m_shape.hidden_units()); }
 
     /// Goes forward, asks `decide(w, loss, outputs, their gradient)` for a move of `rule_state`, and makes that move on
     /// the way back, down to the layer `lowest`. The parameters w are followed by `padding` elements.

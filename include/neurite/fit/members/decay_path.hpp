@@ -51,7 +51,7 @@ class decay_path final : public member_kind {
     using shallow = recipe::shallow;
 
     static constexpr bool has_relevance =
-        dense_layer<typename Net::architecture::template layer_at<0>> && Net::architecture::skips.empty();
+        dense_layer<typename Net::architecture::template layer_at<0>> && Net::architecture::is_chain;
     static constexpr bool restarts =
         has_relevance && Net::depth == 2 && dense_layer<typename Net::architecture::template layer_at<Net::depth - 1>>;
 

@@ -19,7 +19,7 @@ namespace neurite::inline NEURITE_TARGET {
 
 /// One dense layer of step or sign units.
 template <class N>
-concept perceptron = any_network<N> && N::depth == 1 && N::architecture::skips.empty() &&
+concept perceptron = any_network<N> && N::depth == 1 && N::architecture::is_chain &&
                      dense_layer<typename N::architecture::template layer_at<0>> &&
                      (std::same_as<typename N::architecture::template activation_at<0>, act::step> ||
                       std::same_as<typename N::architecture::template activation_at<0>, act::sign>);
