@@ -7,6 +7,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conversion -Wold-style-cast -Wcast-qual
                     -Wundef)
+# GCC otherwise spends an eighth of its time collecting garbage, to stay under a gigabyte.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=1500000>)
 
 macro(neurite_require package debian conda)
   neurite_find(neurite_tools_lack ${package}::${package} ${package} ${debian} ${conda})

@@ -2,6 +2,16 @@ neurite_require(doctest doctest-dev doctest)
 find_package(Threads REQUIRED)
 
 set(NEURITE_TESTED neurite::compiled CACHE STRING "The target that the tests link")
+
+# Most tests take far longer to optimise than to run.
+set(NEURITE_TEST_LEVEL "" CACHE STRING "An -O flag for the tests' own files, in place of the compiled library's")
+add_compile_options(${NEURITE_TEST_LEVEL})
+
+option(NEURITE_UNITY "Compile the library's sources several at a time, which is quicker from scratch" OFF)
+if(TARGET neurite_compiled)
+  set_target_properties(neurite_compiled PROPERTIES UNITY_BUILD ${NEURITE_UNITY} UNITY_BUILD_BATCH_SIZE 8)
+endif()
+
 add_library(test_main OBJECT main.cpp)
 target_link_libraries(test_main PUBLIC ${NEURITE_TESTED} doctest::doctest Threads::Threads)
 target_compile_definitions(test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS
@@ -17,6 +27,11 @@ function(add_test_program name)
   add_executable(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE test_main)
   add_test(NAME ${name} COMMAND ${name})
+  # The linker keeps the first copy of an inline function, so the library's optimised one must come first.
+  if(LINUX AND NEURITE_TEST_LEVEL AND NEURITE_TESTED STREQUAL neurite::compiled
+     AND name MATCHES "^(fit|io|series|table|graph|outside|openmp)$")
+    target_link_options(${name} PRIVATE LINKER:--whole-archive,$<TARGET_FILE:neurite_compiled>,--no-whole-archive)
+  endif()
 endfunction()
 
 # A program for each folder of the library, compiled as one file since its tests share most of their instantiations.
@@ -28,7 +43,11 @@ foreach(folder fit io series table graph train network kernel classic data tenso
     list(FILTER sources EXCLUDE REGEX onnx_test)
   endif()
   add_test_program(${folder} ${sources})
-  target_precompile_headers(${folder} REUSE_FROM precompiled)
+  if(NEURITE_TEST_LEVEL STREQUAL -O0 AND folder MATCHES "^(fit|series)$")
+    target_compile_options(${folder} PRIVATE -O1) # These train their own types of network for seconds.
+  else()
+    target_precompile_headers(${folder} REUSE_FROM precompiled)
+  endif()
   set_target_properties(${folder} PROPERTIES UNITY_BUILD ON)
 endforeach()
 set_source_files_properties(train/allocations.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
