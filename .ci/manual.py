@@ -17,7 +17,7 @@ import sys
 ROOT = pathlib.Path(__file__).resolve().parents[1]
 PREAMBLE = "#include <iostream>\n#include <neurite/neurite.hpp>\nnamespace nn = neurite;\nnamespace act = nn::act;\n"
 COMPILE = ["mpicxx", "-std=c++20", "-O1", "-march=native", "-fopenmp", "-DOMPI_SKIP_MPICXX", "-DNEURITE_COMPILED",
-           f"-I{ROOT}/include"]
+           "--param=ggc-min-heapsize=1500000", f"-I{ROOT}/include"]
 INCLUDE = re.compile(r"^#include.*\n", re.M)
 
 

@@ -16,8 +16,9 @@ apt_install() {
     ((${#missing[@]})) || return 0
     ((EUID == 0)) || as_root=(sudo)
     echo "Installing with apt: ${missing[*]}"
-    "${as_root[@]}" apt-get update -qq
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}"
+    local in_turn=(flock "$root/.scripts/setup.sh") # Two of these scripts may run at once.
+    "${in_turn[@]}" "${as_root[@]}" apt-get update -qq
+    "${in_turn[@]}" "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}"
 } >&2 </dev/null
 
 # need [DEBIAN_NAME:CONDA_NAME]...: the library's own dependencies, and these.
