@@ -52,7 +52,7 @@ void show(const nn::graph& function) {
     try {
         std::cout << nn::static_type(function) << '\n';
     } catch (const nn::error&) {
-        std::cout << "nn::graph, since it is not one chain of layers\n";
+        std::cout << "nn::graph, since it is not one network of layers\n";
     }
 }
 

@@ -43,7 +43,8 @@ inline neurite::graph_definition network_with(const neurite::op::activation& f, 
 inline std::vector<neurite::op::activation> dense_activations() {
     return {
         {"linear", 2}, {"step"}, {"sign"}, {"saturating", 0.5},    {"tanh"},        {"sigmoid", 3}, {"gaussian", 0.7},
-        {"relu"},      {"gelu"}, {"silu"}, {"leaky_relu", 1, 0.2}, {"elu", 1, 0.7}, {"softplus"},   {"mish"}};
+        {"relu"},      {"gelu"}, {"silu"}, {"leaky_relu", 1, 0.2}, {"elu", 1, 0.7}, {"softplus"},   {"mish"},
+        {"sine", 1.5}};
 }
 
 /// Three kinds of member on six kinds of column.

@@ -119,6 +119,30 @@ TEST_CASE("every built-in layer goes through an ONNX file") {
     CHECK(test::flat(test::every_layer{nn::from_onnx(nn::to_onnx(net))}) == test::flat(net));
 }
 
+TEST_CASE("branches, slices, layer_norm and increasing layers go through an ONNX file, and its nodes alone") {
+    using net_t = nn::network<double, nn::input<3>, nn::dense<4, act::sine>, nn::skip<nn::layer_norm>,
+                              nn::branches<nn::slice<1, 2>, nn::increasing<2, act::tanh>>>;
+    net_t net{nn::init::zeros{}};
+    const std::vector<double> numbers = test::scattered(net_t::size());
+    std::ranges::transform(numbers, net.data(), [](double x) { return std::abs(x); });
+    const nn::graph back = nn::from_onnx(nn::to_onnx(net));
+    CHECK(nn::static_type(back) == nn::static_type(net));
+    CHECK(test::flat(net_t{back}) == test::flat(net));
+    CHECK(test::flat(net_t{nn::from_onnx(onnx_without_metadata(back))}) == test::flat(net));
+}
+
+TEST_CASE("heads with one activation also convert to one layer") {
+    onnx::writer out;
+    const auto head = [&](const char* name, double weight) {
+        return out.node("MatMul", {"x", out.tensor(name, out.type, {2, 1}, {weight, 1})});
+    };
+    const std::string y = out.node("Concat", {head("a", 2), head("b", 3)}, {onnx::integer_attribute("axis", 1)});
+    const nn::graph function = nn::from_onnx(onnx_file(out, y));
+    CHECK(test::has(nn::static_type(function), "nn::branches<nn::dense<1"));
+    CHECK(test::flat(nn::network<float, nn::input<2>, nn::dense<2>>{function}) ==
+          std::vector<double>{2, 3, 1, 1, 0, 0});
+}
+
 TEST_CASE("masks, far limits, far logits and unused NaNs give ONNX Runtime's outputs") {
     for (const std::string name : {"action_mask", "clip_far", "log_softmax_far", "nan_in_unused_column"}) {
         CAPTURE(name);

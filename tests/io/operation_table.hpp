@@ -96,6 +96,7 @@ inline std::vector<operation_case> cases_of_activations() {
     add("gelu", [](double x) { return x * std::erfc(-x / std::numbers::sqrt2) / 2; });
     add("softplus", [](double x) { return std::log1p(std::exp(x)); });
     add("mish", [](double x) { return x * std::tanh(std::log1p(std::exp(x))); });
+    add("sine", [](double x) { return std::sin(x); });
     add("elu", [](double x) { return x > 0 ? x : std::expm1(x) / 2; }, 0.5);
     add("leaky_relu", [](double x) { return x > 0 ? x : x / 4; }, 0.25);
     add("gaussian", [](double x) { return std::exp(-x * x); });

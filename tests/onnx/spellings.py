@@ -52,6 +52,9 @@ def hidden(activation):
 
 
 RELU = "z = Gemm(a, W, b); h = Relu(z); y = Gemm(h, V, c)"
+OVER_DEVIATION = """p = Pow(d, $2); s = ReduceMean<axes=[-1]>(p); e = Add(s, $1e-5); r = Sqrt(e); n = Div(d, r);
+    g = Mul(n, v); h = Add(g, b)"""
+TRUNK = "z = Gemm(x, W, b); h = Relu(z)"
 
 ACTIVATIONS = {
     "gelu_halved_first": (
@@ -68,6 +71,7 @@ ACTIVATIONS = {
     "softplus_by_log": ("e = Exp(z); p = Add($1, e); h = Log(p)", "softplus"),
     "softplus_with_beta": (
         "s = Mul(z, $3); p = Softplus(s); q = Div(p, $3); g = Greater(s, $20); h = Where(g, z, q)", "softplus"),
+    "sine": ("s = Mul(z, $3); h = Sin(s)", "sine"),
     "mish": ("h = Mish(z)", "mish"),
     "mish_by_parts": ("s = Softplus(z); t = Tanh(s); h = Mul(z, t)", "mish"),
     "relu_by_max": ("h = Max($0, z)", "relu"),
@@ -139,7 +143,7 @@ def cases():
     yield ("two_inputs", model_of(f"a = Concat<axis=1>(x, u); {RELU}", inputs="float[N, 3] x, float[N, 1] u"),
            hidden("relu"))
     yield "two_outputs", model_of("z = Gemm(x, W, b); h = Relu(z); m = Gemm(h, V, c); y = MatMul(h, column)",
-                                  outputs="float[] m, float[] y"), "nn::act::relu>, nn::dense<4>>"
+                                  outputs="float[] m, float[] y"), "nn::branches<nn::dense<3>, nn::dense<1, "
     yield ("split", model_of("p, q = Split<axis=1, num_outputs=2>(x); d = Sub(q, p); y = Gemm(d, narrow, b)"),
            "nn::input<4>")
     yield "old_softmax", model_of("z = Conv(x, K, b); y = Softmax(z)", "N, 1, 2, 2", opset=11), "nn::model<"
@@ -150,7 +154,22 @@ def cases():
         g = Mul(s, $0.7978845608); t = Tanh(g); o = Add(t, $1); a = Mul(z, $0.5); h = Mul(a, o)"""), None
     yield "gate", between("u = Gemm(z, U, b); s = Sigmoid(u); h = Mul(z, s)"), None
     yield "hard_swish", between("h = HardSwish(z)"), None
-    yield "layer_norm", between("h = LayerNormalization(z, v, b)"), None
+    normalised = "nn::dense<6>, nn::layer_norm, nn::dense<3>>"
+    yield "layer_norm", between("h = LayerNormalization(z, v, b)"), normalised
+    yield "keras_epsilon", between("h = LayerNormalization<epsilon=0.001>(z, v, b)"), normalised
+    yield "spelt_norm", between(f"m = ReduceMean<axes=[-1]>(z); d = Sub(z, m); {OVER_DEVIATION}", opset=11), normalised
+    yield ("norm_then_relu", between("n = LayerNormalization(z, v, b); h = Relu(n)"),
+           "nn::layer_norm, nn::dense<6, nn::act::relu>")
+    yield ("norm_in_a_skip", between("n = LayerNormalization(z, v, b); u = Gemm(n, U, b); g = Gelu(u); h = Add(g, z)"),
+           "nn::skip<nn::layer_norm, nn::dense<6, nn::act::gelu>>")
+    yield ("actor_and_critic", model_of(f"""{TRUNK}; m = Gemm(h, V, c); w = Gemm(h, U, b); a = Tanh(m);
+        y = Concat<axis=1>(a, w)"""), "nn::act::relu>, nn::branches<nn::dense<3, nn::act::tanh>, nn::dense<6>>>")
+    yield ("scaled_actor", model_of(f"{TRUNK}; m = Gemm(h, V, c); t = Tanh(m); a = Mul(t, $2); y = Gemm(h, U, b)",
+                                    outputs="float[] a, float[] y"), "nn::branches<nn::sequence<nn::dense<3, nn::act::t")
+    yield ("heads_out_of_order", model_of(f"{TRUNK}; m = Gemm(h, V, c); w = Gemm(x, W, b); y = Gemm(h, U, b)",
+                                          outputs="float[] m, float[] w, float[] y"), "nn::slice<9, 6>")
+    yield ("inputs_again", model_of("""s = Slice(x, #[0], #[2], #[1]); z = Gemm(s, narrow, b); h = Tanh(z);
+        y = Concat<axis=1>(x, h)"""), "nn::branches<nn::sequence<>, nn::sequence<nn::slice<0, 2>, nn::dense<6")
     yield "signs", between("g = Less(z, $0.5); h = Where(g, $-2, v)"), None
     yield "band", between("g = Greater(z, $-1); l = Less(z, $1); a = And(g, l); n = Not(a); h = Cast<to=1>(n)"), None
     yield "constant_column", model_of("""s = Shape<end=1>(x); t = Concat<axis=0>(s, #[2]); o = Expand($1.5, t);
@@ -158,7 +177,8 @@ def cases():
     yield "integer_shape", model_of(f"""h4 = Div(#[9], #[2]); t = Concat<axis=0>(#[-1], h4);
         a = Reshape(x, t); {RELU}""", "N, 2, 2"), hidden("relu")
 
-    yield "sine", between("h = Sin(z)"), Refused("operator 'Sin' in the node that makes 'h'")
+    yield "tangent", between("h = Tan(z)"), Refused("operator 'Tan' in the node that makes 'h'")
+    yield "root_mean_square", between(f"d = Identity(z); {OVER_DEVIATION}", opset=11), Refused("'Sqrt'")
     yield "exponential", between("e = Exp(z); h = Add(e, $1)"), Refused("operator 'Exp' in the node that makes 'e'")
     yield "relu_with_a_hole", between("r = Relu(z); e = Equal(z, $0.3); h = Where(e, $0, r)"), Refused("'Where'")
     yield "rounded", between("i = Cast<to=7>(z); h = Cast<to=1>(i)"), Refused("'Cast'")

@@ -2,8 +2,8 @@
 
 #include <neurite/base/api.hpp>
 #include <neurite/fit/model.hpp>
-#include <neurite/graph/chain.hpp>
 #include <neurite/graph/conversion.hpp>
+#include <neurite/graph/layout.hpp>
 
 #include <optional>
 
@@ -11,12 +11,12 @@ namespace neurite::detail::fitting {
 
 NEURITE_TAGGED_API std::optional<shallow_network<>> shallow_network_in(const graph_definition& function) {
     function.check();
-    const auto found = graphs::chain_of(function);
+    const auto found = graphs::layout_of(function);
     if (!found || found->scalar != scalar_type::float32 ||
-        !graphs::admits(graphs::chain_of<shallow_network<>>(), *found)) {
+        !graphs::admits(graphs::layout_of<shallow_network<>>(), *found)) {
         return std::nullopt;
     }
-    return graphs::network_from<shallow_network<>>(function);
+    return graphs::network_of<shallow_network<>>(function);
 }
 
 } // namespace neurite::detail::fitting

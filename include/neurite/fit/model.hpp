@@ -80,8 +80,7 @@ public:
     /// @throws error if it is a mix of networks, and so not one of this type: fit it with `.units`.
     [[nodiscard]] const Net& net() const {
         if (!m_net) {
-            static_cast<void>(detail::graphs::matching_chain(detail::graphs::network_form(as_graph().definition()),
-                                                             detail::graphs::chain_of<Net>(), false));
+            static_cast<void>(detail::graphs::network_from<Net>(as_graph().definition()));
         }
         return m_net.value();
     }

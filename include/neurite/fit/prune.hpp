@@ -75,8 +75,8 @@ template <resizable_network Net, scalar T>
 Net without_idlest_unit(const Net& net, const matrix<T>& x) {
     using hidden_type = network<T, input<dynamic>, typename Net::architecture::template layer_at<0>>;
     const graph_definition whole = graphs::definition_of(net);
-    const auto hidden = graphs::network_from<hidden_type>(graphs::up_to(whole, graphs::top_layer_of(whole)));
-    return graphs::network_from<Net>(
+    const auto hidden = graphs::network_of<hidden_type>(graphs::up_to(whole, graphs::top_layer_of(whole)));
+    return graphs::network_of<Net>(
         detail::fitting::without_idlest_unit(whole, rows_of(to_matrix<double>(hidden.predict(x), "the outputs"))));
 }
 

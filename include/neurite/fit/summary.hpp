@@ -4,8 +4,8 @@
 #include <neurite/base/error.hpp>
 #include <neurite/base/text.hpp>
 #include <neurite/fit/record.hpp>
-#include <neurite/graph/chain.hpp>
 #include <neurite/graph/definition.hpp>
+#include <neurite/graph/layout.hpp>
 #include <neurite/table/row_list.hpp>
 
 #include <algorithm>
@@ -98,7 +98,7 @@ NEURITE_COLD inline std::string cost_line(const graph_definition& function) {
 }
 
 inline std::string type_line(const graph_definition& function) {
-    const auto layers = graphs::chain_of(function);
+    const auto layers = graphs::layout_of(function);
     return layers ? text("Its static type: nn::model<", graphs::type_name(*layers), ">\n")
                   : "It is a mix, with no static type. For one small network, fit with .units = N (--units N).\n";
 }

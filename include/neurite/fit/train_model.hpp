@@ -64,7 +64,7 @@ public:
         }
         graph_definition layer{.inputs = all.weights.size() / all.units};
         layer.add(all);
-        return graphs::network_from<Layer>(layer);
+        return graphs::network_of<Layer>(layer);
     }
 
     /// The function with that layer's new parameters. The first member takes all of its biases.

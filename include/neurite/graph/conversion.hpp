@@ -2,12 +2,15 @@
 
 // From a network to the definition of its graph, and back.
 
-#include <neurite/base/error.hpp>
+#include <neurite/base/compiler.hpp>
 #include <neurite/base/extent.hpp>
 #include <neurite/graph/activations.hpp>
-#include <neurite/graph/chain.hpp>
 #include <neurite/graph/definition.hpp>
+#include <neurite/graph/layout.hpp>
 #include <neurite/graph/network_form.hpp>
+#include <neurite/network/composition.hpp>
+#include <neurite/network/increasing.hpp>
+#include <neurite/network/layer_norm.hpp>
 #include <neurite/network/network.hpp>
 #include <neurite/network/piecewise_linear.hpp>
 #include <neurite/network/rbf.hpp>
@@ -16,9 +19,7 @@
 #include <array>
 #include <concepts>
 #include <cstddef>
-#include <span>
 #include <string>
-#include <utility>
 #include <vector>
 
 namespace neurite {
@@ -34,7 +35,10 @@ inline constexpr bool is_piecewise_layer<piecewise_linear<Units, F, Pieces>> = t
 
 /// A layer is built in by its type, whatever its name.
 template <class L>
-concept builtin_layer = dense_layer<L> || rbf_layer<L> || is_piecewise_layer<L>;
+inline constexpr bool is_builtin_layer =
+    dense_layer<L> || rbf_layer<L> || is_piecewise_layer<L> || std::same_as<L, layer_norm>;
+template <std::size_t Units, class F>
+inline constexpr bool is_builtin_layer<increasing<Units, F>> = true;
 
 /// Whether a graph can run a network with no help from its type.
 template <any_network Net>
@@ -42,15 +46,23 @@ inline constexpr bool is_builtin_network = [] {
     bool all = true;
     for_each_index<Net::depth>([&](auto i) {
         using L = typename Net::architecture::template layer_at<i>;
-        all = all && builtin_layer<L> && is_builtin_activation<typename L::activation>;
+        all = all && is_builtin_layer<L> && is_builtin_activation<typename L::activation>;
     });
     return all;
 }();
 
-/// A user's layer as an operation, with whichever of the name and the C statements it gives.
+/// A user's layer has whichever of the name and the C statements it gives.
 template <layer L>
-op::custom_layer custom_operation(op::layer_parameters parameters) {
-    op::custom_layer made{std::move(parameters)};
+NEURITE_COLD layer_type type_of_layer(std::size_t units) {
+    layer_type made{.name = {},
+                    .origin = is_builtin_layer<L> ? op::origin::built_in : op::origin::own,
+                    .units = units,
+                    .biased = L::biased,
+                    .activation = activation_operation<typename L::activation>(),
+                    .weights_per_unit = [](std::size_t inputs) -> std::size_t { return L::weights_per_unit(inputs); }};
+    if constexpr (is_piecewise_layer<L>) {
+        made.pieces = L::weights_per_unit(1);
+    }
     if constexpr (requires { L::name; }) {
         made.name = L::name;
     }
@@ -63,79 +75,80 @@ op::custom_layer custom_operation(op::layer_parameters parameters) {
     return made;
 }
 
-template <layer L>
-operation::kind layer_operation(op::layer_parameters parameters) {
-    if constexpr (dense_layer<L>) {
-        return op::dense{std::move(parameters)};
-    } else if constexpr (rbf_layer<L>) {
-        return op::rbf{std::move(parameters)};
-    } else if constexpr (is_piecewise_layer<L>) {
-        return op::ramps{std::move(parameters), L::weights_per_unit(1)};
-    } else {
-        return custom_operation<L>(std::move(parameters));
-    }
-}
+/// Each `of` takes a null pointer, so that a type that derives from a block is taken as that block.
+struct block_reader {
+    using kind = block_type::kind;
 
-/// What a network's type says.
-template <any_network Net>
-chain chain_of() {
+    template <block... Blocks>
+    NEURITE_COLD static block_type list(kind is) {
+        block_type made{is};
+        (made.add(of(static_cast<const Blocks*>(nullptr))), ...);
+        return made;
+    }
+
+    template <layer L>
+    static block_type of(const L* /*type*/) {
+        return {kind::layer};
+    }
+    template <std::size_t First, std::size_t Count>
+    static block_type of(const slice<First, Count>* /*type*/) {
+        return {kind::slice, First, Count};
+    }
+    template <block... Blocks>
+    static block_type of(const sequence<Blocks...>* /*type*/) {
+        return list<Blocks...>(kind::sequence);
+    }
+    template <block First, block... Others>
+    static block_type of(const branches<First, Others...>* /*type*/) {
+        return list<First, Others...>(kind::branches);
+    }
+    template <block First, block... Others>
+    static block_type of(const skip<First, Others...>* /*type*/) {
+        return list<First, Others...>(kind::skip);
+    }
+    template <scalar T, input_layer Input, block... Blocks>
+    static block_type of(const architecture<T, Input, Blocks...>* /*type*/) {
+        return list<Blocks...>(kind::sequence);
+    }
+};
+
+/// That of a network's type, with these widths for its input and its layers.
+template <any_network Net, class Widths = decltype(Net::architecture::declared)>
+NEURITE_COLD layout layout_of(const Widths& widths = Net::architecture::declared) {
     using architecture = typename Net::architecture;
     static_assert(machine_float<typename Net::value_type>,
                   "neurite: graphs and files hold floats and doubles, so convert the network to one of those");
-    chain net{scalar_type_of<typename Net::value_type>, {architecture::declared.begin(), architecture::declared.end()}};
+    layout made{.scalar = scalar_type_of<typename Net::value_type>,
+                .inputs = widths[0],
+                .blocks = block_reader::of(static_cast<const architecture*>(nullptr))};
     for_each_index<Net::depth>([&](auto i) {
-        using L = typename architecture::template layer_at<i>;
-        chain::link& made = net.links.emplace_back(link_of({{}, layer_operation<L>({})}));
-        made.biased = L::biased;
-        made.activation = activation_operation<typename L::activation>();
+        made.layers.push_back(type_of_layer<typename architecture::template layer_at<i>>(widths[i + 1]));
     });
-    for (const auto& each : architecture::wires.links) {
-        net.skips.emplace_back(each.from, each.to);
-    }
-    std::sort(net.skips.begin(), net.skips.end());
-    return net;
+    return made;
 }
 
 template <any_network Net>
-graph_definition definition_of(const Net& net) {
-    std::vector<operation::kind> layers;
-    for_each_index<Net::depth>([&](auto i) {
-        using L = typename Net::architecture::template layer_at<i>;
-        const auto own = net.template layer_parameters<i>();
-        layers.push_back(layer_operation<L>(
-            {net.widths()[i + 1], {own.weights.begin(), own.weights.end()}, {own.biases.begin(), own.biases.end()}}));
-    });
-    return definition_of(chain_of<Net>(), net.inputs(), std::move(layers));
+NEURITE_COLD graph_definition definition_of(const Net& net) {
+    return definition_of(layout_of<Net>(net.widths()), {net.data(), net.data() + net.size()});
 }
 
-/// The network that has a graph's operations, leaving out its columns and its head. The scalars must match too, unless
+/// The network whose operations a graph has, leaving out its columns and its head. The scalars must match too, unless
 /// `any_scalar`. Every size is checked against the numbers that the graph holds before the network is made.
 template <any_network Net>
-Net network_from(const graph_definition& given, bool any_scalar = false) {
-    using T = typename Net::value_type;
-    const graph_definition function = network_form(given);
-    const chain found = matching_chain(function, chain_of<Net>(), any_scalar);
-    std::vector<const op::layer_parameters*> layers;
-    for (const operation& step : function.operations) {
-        if (step.layer() != nullptr) {
-            layers.push_back(step.layer());
-        }
-    }
-    for_each_index<Net::depth>([&](auto i) {
-        using L = typename Net::architecture::template layer_at<i>;
-        require(has_shape(layers[i]->weights, L::weights_per_unit(found.widths[i]), layers[i]->units),
-                "the weights of layer ", std::size_t{i}, " do not fit its widths");
-    });
+NEURITE_COLD Net network_of(const graph_definition& function, bool any_scalar = false) {
+    const network_numbers found = numbers_for(layout_of<Net>(), function, any_scalar);
     std::array<std::size_t, Net::depth + 1> all{};
-    std::copy(found.widths.begin(), found.widths.end(), all.begin());
+    std::copy_n(found.widths.begin(), all.size(), all.begin());
     Net net{widths<Net::depth + 1>{all}, init::zeros{}};
-    T* to = net.data();
-    for (const op::layer_parameters* const layer : layers) {
-        for (const std::vector<double>* const part : {&layer->weights, &layer->biases}) {
-            to = std::transform(part->begin(), part->end(), to, [](double w) { return static_cast<T>(w); });
-        }
-    }
+    std::transform(found.parameters.begin(), found.parameters.end(), net.data(),
+                   [](double w) { return static_cast<typename Net::value_type>(w); });
     return net;
+}
+
+/// The same for a graph that may first have to be written as layers, as an imported one may.
+template <any_network Net>
+Net network_from(const graph_definition& function, bool any_scalar = false) {
+    return network_of<Net>(network_form(function, layout_of<Net>()), any_scalar);
 }
 
 } // namespace detail::graphs
@@ -143,11 +156,7 @@ Net network_from(const graph_definition& given, bool any_scalar = false) {
 /// The type with this network's widths, to paste into a program that has `namespace nn = neurite`.
 template <any_network Net>
 std::string static_type(const Net& net) {
-    detail::graphs::chain layers = detail::graphs::chain_of<Net>();
-    for (std::size_t level = 0; level <= Net::depth; ++level) {
-        layers.widths[level] = net.widths()[level];
-    }
-    return detail::graphs::type_name(layers);
+    return detail::graphs::type_name(detail::graphs::layout_of<Net>(net.widths()));
 }
 
 } // namespace neurite

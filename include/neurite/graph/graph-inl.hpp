@@ -2,9 +2,9 @@
 
 #include <neurite/base/api.hpp>
 #include <neurite/base/error.hpp>
-#include <neurite/graph/chain.hpp>
 #include <neurite/graph/graph.hpp>
 #include <neurite/graph/interpreter.hpp>
+#include <neurite/graph/layout.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -102,7 +102,7 @@ NEURITE_API void graph::require_bare() const {
 
 NEURITE_API std::string static_type(const graph& function) {
     const graph_definition& definition = function.definition();
-    const auto layers = detail::graphs::chain_of(detail::graphs::network_form(definition));
+    const auto layers = detail::graphs::layout_of(detail::graphs::network_form(definition));
     detail::require(layers.has_value(), detail::graphs::not_one_network);
     const std::string network = detail::graphs::type_name(*layers);
     return definition.columns.empty() && !definition.head ? network : "nn::model<" + network + ">";

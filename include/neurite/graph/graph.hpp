@@ -174,7 +174,7 @@ inline graph float_graph(graph_definition function) {
 
 /// The type that a graph converts to, to paste into a program that has `namespace nn = neurite`: a network, or a model
 /// if it has columns or a head.
-/// @throws error unless its operations are one chain of layers.
+/// @throws error unless its operations are those of one network.
 NEURITE_API std::string static_type(const graph& function);
 
 } // namespace neurite

@@ -3,8 +3,9 @@
 #include <neurite/base/api.hpp>
 #include <neurite/base/compiler.hpp>
 #include <neurite/graph/activations.hpp>
-#include <neurite/graph/chain.hpp>
 #include <neurite/graph/definition.hpp>
+#include <neurite/graph/layout.hpp>
+#include <neurite/graph/layout_finder.hpp>
 #include <neurite/graph/network_form.hpp>
 #include <neurite/graph/selection.hpp>
 #include <neurite/graph/simplify.hpp>
@@ -12,6 +13,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <numeric>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -21,8 +23,10 @@ namespace neurite::detail::graphs {
 /// Writes gathers, limits and comparisons as dense layers and activations, where that costs few weights and no digits.
 class layer_spelling {
 public:
-    explicit layer_spelling(const graph_definition& function)
-        : m_given{function}, m_used{function}, m_made{.scalar = function.scalar, .inputs = function.inputs} {
+    /// With `keep_branches`, values that are laid side by side stay so.
+    layer_spelling(const graph_definition& function, bool keep_branches)
+        : m_given{function}, m_keep_branches{keep_branches}, m_used{function},
+          m_made{.scalar = function.scalar, .inputs = function.inputs} {
         for (const operation& step : function.operations) {
             operation same = step;
             std::ranges::transform(step.from, same.from.begin(), [&](std::size_t value) { return m_renamed[value]; });
@@ -42,7 +46,12 @@ private:
 
     std::optional<std::size_t> respelt(const operation& step, const std::vector<std::size_t>& from) {
         if (const auto* const picks = step.as<op::gather>()) {
-            return by_dense_layers(*picks, step, from);
+            return m_keep_branches && from.size() > 1 ? after_branches(*picks, step, from)
+                                                      : by_dense_layers(*picks, step.from, m_used.widths, from);
+        }
+        if (const auto* const norm = step.as<op::layer_norm>(); norm != nullptr && !has_usual_epsilon(*norm)) {
+            mapped(from[0], step, std::sqrt(layer_norm::epsilon / norm->epsilon), 0); // Only ε has a scale.
+            return m_made.add(op::layer_norm{layer_norm::epsilon});
         }
         if (const auto* const f = step.as<op::activation>(); f != nullptr && f->gain == 1) {
             if (is_builtin<positive>(*f)) {
@@ -67,20 +76,32 @@ private:
         return m_made.add(op::affine{std::vector(width, scale), std::vector(width, offset)}, {value});
     }
 
-    /// The sum of a layer for each value that it reads.
-    std::optional<std::size_t> by_dense_layers(const op::gather& picks, const operation& step,
+    /// Branches have no constants, so a layer after them adds any.
+    std::optional<std::size_t> after_branches(const op::gather& picks, const operation& step,
+                                              const std::vector<std::size_t>& from) {
+        if (picks.constants.empty()) {
+            return std::nullopt;
+        }
+        const auto add_width = [&](std::size_t sum, std::size_t value) { return sum + m_used.widths[value]; };
+        const std::size_t width = std::accumulate(step.from.begin(), step.from.end(), std::size_t{0}, add_width);
+        return by_dense_layers(picks, {0}, {width}, {m_made.add(op::gather{selection::identity(width).sources}, from)});
+    }
+
+    /// The sum of a layer for each value that it reads. Those are `read` among the `widths`, and are now `from`.
+    std::optional<std::size_t> by_dense_layers(const op::gather& picks, const std::vector<std::size_t>& read,
+                                               const std::vector<std::size_t>& widths,
                                                const std::vector<std::size_t>& from) {
         const std::size_t units = picks.sources.size();
         std::vector<op::dense> layers;
-        for (const std::size_t value : step.from) {
-            if (m_used.widths[value] > m_spare_weights / units) {
+        for (const std::size_t value : read) {
+            if (widths[value] > m_spare_weights / units) {
                 return std::nullopt;
             }
-            m_spare_weights -= m_used.widths[value] * units;
-            layers.push_back({{units, std::vector(m_used.widths[value] * units, 0.0), std::vector(units, 0.0)}});
+            m_spare_weights -= widths[value] * units;
+            layers.push_back({{units, std::vector(widths[value] * units, 0.0), std::vector(units, 0.0)}});
         }
         std::size_t j = 0;
-        for (const auto [source, place] : elements_of(picks, step.from, m_used.widths)) {
+        for (const auto [source, place] : elements_of(picks, read, widths)) {
             if (source < layers.size()) {
                 layers[source].weights[(place * units) + j++] = 1;
             } else {
@@ -153,6 +174,7 @@ private:
     }
 
     const graph_definition& m_given;
+    bool m_keep_branches;
     usage m_used;
     graph_definition m_made;
     std::vector<std::size_t> m_renamed{0};
@@ -160,7 +182,7 @@ private:
 };
 
 /// An affine operation becomes a diagonal layer, and an activation with no layer of its own gets an identity. Those
-/// that would take too many weights stay as they are.
+/// that would take too many weights stay as they are, and so do the gains of a layer normalisation.
 NEURITE_COLD inline graph_definition as_layers(graph_definition graph) {
     std::size_t spare_weights = std::size_t{1} << 20U;
     const usage used{graph};
@@ -170,7 +192,8 @@ NEURITE_COLD inline graph_definition as_layers(graph_definition graph) {
         const bool sole_reader = used.readers[step.from[0]] == 1;
         std::ranges::transform(step.from, step.from.begin(), [&](std::size_t source) { return renamed[source]; });
         const bool has_layer = sole_reader && step.from[0] > 0 && graph.operations[step.from[0] - 1].layer() != nullptr;
-        if (width <= spare_weights / width && step.as<op::affine>() != nullptr) {
+        if (width <= spare_weights / width && step.as<op::affine>() != nullptr &&
+            !(sole_reader && has_gains_of_norm(graph, step))) {
             spare_weights -= width * width;
             step.what = as_selection(step, width)->as_dense(width);
         } else if (width <= spare_weights / width && step.as<op::activation>() != nullptr && !has_layer) {
@@ -182,16 +205,31 @@ NEURITE_COLD inline graph_definition as_layers(graph_definition graph) {
     return graph;
 }
 
-NEURITE_API graph_definition network_form(const graph_definition& function) {
-    static_cast<void>(function.widths());
+NEURITE_API graph_definition network_form(const graph_definition& function, const std::optional<layout>& wanted) {
+    std::optional<graph_definition> first;
+    const auto is_wanted = [&](const graph_definition& form) {
+        const std::optional<layout> found = layout_of(form);
+        if (found && (!wanted || admits(*wanted, *found))) {
+            return true;
+        }
+        if (found && !first) {
+            first = form;
+        }
+        return false;
+    };
     const auto has_no_layer = [](const operation& step) { return step.as<op::piecewise_linear>() != nullptr; };
-    if (chain_of(function) || std::ranges::any_of(function.operations, has_no_layer)) {
+    if (is_wanted(function) || std::ranges::any_of(function.operations, has_no_layer)) {
         return function;
     }
-    graph_definition layers = as_layers(simplified(layer_spelling{function}.result()));
-    layers.columns = function.columns;
-    layers.head = function.head;
-    return chain_of(layers) ? layers : function;
+    for (const bool keep_branches : {false, true}) {
+        graph_definition layers = as_layers(simplified(layer_spelling{function, keep_branches}.result()));
+        layers.columns = function.columns;
+        layers.head = function.head;
+        if (is_wanted(layers)) {
+            return layers;
+        }
+    }
+    return first.value_or(function);
 }
 
 } // namespace neurite::detail::graphs

@@ -12,6 +12,15 @@
 namespace neurite {
 namespace detail::graphs {
 
+NEURITE_API bool has_negative_weight(const op::layer_parameters& layer) {
+    return std::any_of(layer.weights.begin(), layer.weights.end(), [](double weight) { return weight < 0; });
+}
+
+NEURITE_API bool is_increasing_layer(const operation& step) {
+    const auto* const layer = step.as<op::dense>();
+    return layer != nullptr && layer->increasing && !layer->biases.empty() && !has_negative_weight(*layer);
+}
+
 NEURITE_API op::piecewise_linear at_knots(const op::ramps& layer) {
     std::vector<double> knots;
     for (std::size_t k = 0; k <= layer.pieces; ++k) {

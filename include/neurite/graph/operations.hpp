@@ -34,6 +34,9 @@ struct layer_parameters {
 /// z = W x + b.
 struct dense : layer_parameters {
     static constexpr std::string_view saved_as = "dense";
+
+    /// Whether its static type is `nn::increasing`, as long as it has biases and no negative weight.
+    bool increasing = false;
 };
 
 /// zⱼ = (bⱼ |x - cⱼ|)², where a unit's weights are its centre c and its bias is 1 / spread.
@@ -191,6 +194,11 @@ overloaded(Cases...) -> overloaded<Cases...>;
 
 template <class Kind>
 concept extreme_operation = std::derived_from<Kind, op::extreme>;
+
+NEURITE_API bool has_negative_weight(const op::layer_parameters& layer);
+
+/// Whether an operation is the layer `nn::increasing`.
+NEURITE_API bool is_increasing_layer(const operation& step);
 
 /// The same function, by its values at its knots. The first input's have the biases.
 NEURITE_API op::piecewise_linear at_knots(const op::ramps& layer);

@@ -117,6 +117,12 @@ inline bool reads_all(const operation& step, std::size_t inputs) {
            (step.from.size() == 1 && std::set(picks->sources.begin(), picks->sources.end()).size() == inputs);
 }
 
+/// Whether an operation has the gains and the biases of a layer normalisation, which a network keeps in that layer.
+inline bool has_gains_of_norm(const graph_definition& graph, const operation& step) {
+    return step.as<op::affine>() != nullptr && step.from[0] > 0 &&
+           graph.operations[step.from[0] - 1].as<op::layer_norm>() != nullptr;
+}
+
 /// An operation and the one before it as one, where both are linear and either is a selection.
 inline std::optional<operation> fused_pair(const graph_definition& graph, const usage& used, const operation& second,
                                            const fold_judge& judge) {
@@ -135,7 +141,8 @@ inline std::optional<operation> fused_pair(const graph_definition& graph, const 
     }
     const auto* const first_layer = first.as<op::dense>();
     const auto* const second_layer = second.as<op::dense>();
-    const bool into_second = before && second_layer != nullptr && reads_all(first, inputs);
+    const bool into_second =
+        before && second_layer != nullptr && reads_all(first, inputs) && !has_gains_of_norm(graph, first);
     const bool into_first = after && first_layer != nullptr && (before || used.readers[between] == 1);
     if (!into_second && !into_first) {
         return std::nullopt;

@@ -390,7 +390,7 @@ struct activation_list {};
 using builtin_activations =
     activation_list<act::linear, act::tanh, act::relu, act::silu, act::sigmoid, act::gelu, act::softplus, act::elu,
                     act::leaky_relu, act::gaussian, act::saturating, act::step, act::sign, halving, laplacian, positive,
-                    non_negative, act::mish>;
+                    non_negative, act::mish, act::sine>;
 
 } // namespace detail
 } // namespace neurite

@@ -116,7 +116,7 @@ public:
         const std::string what = linear_network<Net>
                                      ? "a linear model"
                                      : text(counted(count, "network"), " of ",
-                                            graphs::widths_text(*graphs::chain_of(graphs::definition_of(first.net))));
+                                            graphs::widths_text(*graphs::layout_of(graphs::definition_of(first.net))));
         std::string description =
             text(what, " by ", first.methods, " under a weight decay of ", digits(first.weight_decay, 2));
         if (count > 1) {

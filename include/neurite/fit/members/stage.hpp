@@ -122,7 +122,7 @@ inline std::size_t shallow_units(const training_set& rows) {
 template <any_network Net>
 graph graph_of(graph_definition function) {
     if constexpr (!graphs::is_builtin_network<Net>) {
-        return graph{network_from<Net>(function)};
+        return graph{graphs::network_of<Net>(function)};
     } else if constexpr (std::same_as<typename Net::value_type, float>) {
         return graphs::float_graph(std::move(function));
     } else {

@@ -80,7 +80,7 @@ public:
         });
         const graph_definition function = graphs::definition_of(best.net);
         return {{function},
-                text("a network of ", graphs::widths_text(*graphs::chain_of(function)), " by ", best.done.method,
+                text("a network of ", graphs::widths_text(*graphs::layout_of(function)), " by ", best.done.method,
                      ", on the rows and on ", m_labelled.back().count() - m_context.rows->all.count(),
                      " synthetic rows near them"),
                 best.done.history};

@@ -5,11 +5,11 @@
 #include <neurite/base/error.hpp>
 #include <neurite/base/file.hpp>
 #include <neurite/base/scalar.hpp>
-#include <neurite/graph/chain.hpp>
 #include <neurite/graph/definition.hpp>
 #include <neurite/graph/fold_scaling.hpp>
 #include <neurite/graph/graph.hpp>
 #include <neurite/graph/in_units.hpp>
+#include <neurite/graph/layout.hpp>
 #include <neurite/graph/probe.hpp>
 #include <neurite/io/c/accuracy.hpp>
 #include <neurite/io/c/export.hpp>
@@ -56,7 +56,7 @@ NEURITE_COLD inline graph_definition with_ranges(const graph_definition& functio
 
 /// Says how many values there are, as constants and in the comment that it returns.
 NEURITE_COLD inline std::string add_c_sizes(c_source& file, const graph_definition& function) {
-    const auto layers = graphs::chain_of(function);
+    const auto layers = graphs::layout_of(function);
     file.define({{"x_size", function.columns.empty() ? function.inputs : function.columns.size()},
                  {"y_size", function.widths().back()}});
     file.add("enum { @_inputs = {x_size}, @_outputs = {y_size}, @_encoded = {encoded} };\n\n",

@@ -73,8 +73,9 @@ struct header_functions {
         return x < 0 ? 2 - (y * exp(-x * x)) : y * exp(-x * x);
     }
     static float sin(float x) {
-        const auto n = static_cast<std::int32_t>((x * 0.318309886F) + (x < 0 ? -0.5F : 0.5F));
-        const float r = x - (static_cast<float>(n) * 3.14159265F);
+        const bool told = std::abs(x) < 8e6F;
+        const auto n = told ? static_cast<std::int32_t>((x * 0.318309886F) + (x < 0 ? -0.5F : 0.5F)) : 0;
+        const float r = told ? x - (static_cast<float>(n) * 3.14159265F) : x * 0;
         const float q = r * r;
         const float tail = (1.0F / 5040) - (q * ((1.0F / 362880) - (q * (1.0F / 39916800.0F))));
         const float y = r - (r * q * ((1.0F / 6) - (q * ((1.0F / 120) - (q * tail)))));

@@ -98,10 +98,11 @@ static inline float @_erfc(float x) {
 }
 
 )"},
-    {"sin", R"(/* For a few turns either way: the Taylor series, within a quarter turn of a zero. */
+    {"sin", R"(/* The Taylor series, within a quarter turn of a zero. Where a float cannot tell the phase, it is 0. */
 static inline float @_sin(float x) {
-    const int32_t n = (int32_t)(x * 0.318309886f + (x < 0 ? -0.5f : 0.5f));
-    const float r = x - (float)n * 3.14159265f, q = r * r;
+    const int told = fabs$(x) < 8e6f;
+    const int32_t n = told ? (int32_t)(x * 0.318309886f + (x < 0 ? -0.5f : 0.5f)) : 0;
+    const float r = told ? x - (float)n * 3.14159265f : x * 0, q = r * r;
     const float y = r - r * q * (1.0f / 6 - q * (1.0f / 120 - q * (1.0f / 5040 - q * (1.0f / 362880 - q * (1.0f / 39916800)))));
     return (uint32_t)n & 1u ? -y : y;
 }

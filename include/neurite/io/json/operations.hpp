@@ -16,7 +16,6 @@
 #include <concepts>
 #include <cstddef>
 #include <limits>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -27,8 +26,13 @@ namespace neurite::detail::json {
 
 /// What an activation of a user's own is saved as.
 inline constexpr std::string_view own_activation = "custom_activation";
+/// And the layer `nn::increasing`.
+inline constexpr std::string_view increasing_name = "increasing";
 
 inline std::string_view saved_name(const operation& step) {
+    if (graphs::is_increasing_layer(step)) {
+        return increasing_name;
+    }
     const auto* const f = step.as<op::activation>();
     return f != nullptr && graphs::builtin(*f) == nullptr
                ? own_activation
@@ -171,7 +175,7 @@ struct operation_reader {
     void operator()([[maybe_unused]] Kind& any) const {
         if constexpr (std::derived_from<Kind, op::layer_parameters>) {
             place.allow_only({"op", "from", "weights", "biases"});
-            any = {read_layer(place, digits)};
+            static_cast<op::layer_parameters&>(any) = read_layer(place, digits);
         } else {
             std::vector<std::string_view> names{"op", "from"};
             if constexpr (has_fields<Kind>) {
@@ -183,23 +187,28 @@ struct operation_reader {
 };
 
 /// The operation that is saved under a name, with no parameters yet.
-template <std::size_t Index = 0>
-std::optional<operation::kind> blank_operation(std::string_view name) {
-    if constexpr (Index < std::variant_size_v<operation::kind>) {
-        using kind = std::variant_alternative_t<Index, operation::kind>;
-        return name == kind::saved_as ? operation::kind{kind{}} : blank_operation<Index + 1>(name);
+inline operation blank_operation(const json_place& name) {
+    operation step{};
+    bool known = true;
+    if (name.string() == own_activation) {
+        step.what = op::activation{.origin = op::origin::own};
+    } else if (name.string() == increasing_name) {
+        step.what = op::dense{{}, true};
     } else {
-        return name == own_activation ? std::optional<operation::kind>{op::activation{.origin = op::origin::own}}
-                                      : std::nullopt;
+        known = []<class... Kinds>(std::variant<Kinds...>& what, std::string_view saved) {
+            return ((saved == Kinds::saved_as && (what = Kinds{}, true)) || ...);
+        }(step.what, name.string());
     }
+    name.expect(known, "one of the known operations");
+    return step;
 }
 
 inline operation read_operation(const json_place& place, scalar_type digits) {
-    std::optional<operation::kind> blank = blank_operation(place["op"].string());
-    place["op"].expect(blank.has_value(), "one of the known operations");
-    operation step{{}, std::move(*blank)};
+    operation step = blank_operation(place["op"]);
     std::visit(operation_reader{place, digits}, step.what);
     read_value(place["from"], step.from);
+    place.expect(saved_name(step) == increasing_name || place["op"].string() != increasing_name,
+                 "an increasing layer, with biases and no negative weight");
     return step;
 }
 

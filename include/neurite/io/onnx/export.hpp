@@ -6,6 +6,7 @@
 #include <neurite/base/error.hpp>
 #include <neurite/base/scalar.hpp>
 #include <neurite/graph/definition.hpp>
+#include <neurite/graph/passes.hpp>
 #include <neurite/io/json/json.hpp>
 #include <neurite/io/json/operations.hpp>
 #include <neurite/io/json/tree.hpp>
@@ -23,11 +24,18 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <variant>
 #include <vector>
 
 namespace neurite::detail::onnx {
 
 inline constexpr std::string_view outline_key = "neurite";
+
+/// Whether an operation's weights are read back from the file's tensors, and so are left out of the outline.
+inline bool has_tensors(const operation& step) {
+    return step.as<op::dense>() != nullptr || step.as<op::rbf>() != nullptr ||
+           step.as<op::piecewise_linear>() != nullptr;
+}
 
 inline std::string outline_of(const graph_definition& graph) {
     json::json_writer out;
@@ -39,15 +47,14 @@ inline std::string outline_of(const graph_definition& graph) {
     json::write_value(out.key("head"), graph.head);
     out.key("operations").open('[');
     for (const operation& step : graph.operations) {
-        const auto* const pieces = step.as<op::piecewise_linear>();
-        if ((step.layer() == nullptr && pieces == nullptr) || step.as<op::ramps>() != nullptr) {
+        if (!has_tensors(step)) {
             json::write_operation(out, step, scalar_type::float64);
             continue;
         }
         out.open('{');
         out.key("op").string(json::saved_name(step));
         json::write_value(out.key("from"), step.from);
-        if (pieces != nullptr) {
+        if (const auto* const pieces = step.as<op::piecewise_linear>()) {
             json::write_value(out.key("knots"), pieces->knots);
         }
         out.close();
@@ -93,8 +100,8 @@ inline std::string exported(const graph_definition& graph) {
 /// Operation k of an outline, with the weights that the file has for it.
 inline operation outlined_operation(const json::json_place& place, std::size_t k, const document& file,
                                     tensor_reader& reader) {
-    const std::string& kind = place["op"].string();
-    if (kind != "dense" && kind != "rbf" && kind != "piecewise_linear") {
+    operation step = json::blank_operation(place["op"]);
+    if (!has_tensors(step)) {
         return json::read_operation(place, scalar_type::float64);
     }
     const auto stored = [&](std::string_view part) {
@@ -106,17 +113,14 @@ inline operation outlined_operation(const json::json_place& place, std::size_t k
     stored_tensor weights = stored("weights");
     require(weights.shape.size() == 2, damaged);
     op::layer_parameters layer{weights.shape[1], std::move(weights.numbers), stored("biases").numbers};
-    std::vector<std::size_t> from;
-    json::read_value(place["from"], from);
-    if (kind == "dense") {
-        return {from, op::dense{std::move(layer)}};
+    json::read_value(place["from"], step.from);
+    if (auto* const pieces = std::get_if<op::piecewise_linear>(&step.what)) {
+        *pieces = {.units = layer.units, .values = std::move(layer.weights)};
+        json::read_value(place["knots"], pieces->knots);
+    } else {
+        graphs::parameters_of(step) = std::move(layer);
     }
-    if (kind == "rbf") {
-        return {from, op::rbf{std::move(layer)}};
-    }
-    op::piecewise_linear pieces{.units = layer.units, .values = std::move(layer.weights)};
-    json::read_value(place["knots"], pieces.knots);
-    return {from, std::move(pieces)};
+    return step;
 }
 
 inline graph_definition outlined(std::string_view outline, const document& file, tensor_reader reader) {

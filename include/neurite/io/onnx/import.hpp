@@ -10,6 +10,7 @@
 #include <neurite/io/onnx/document.hpp>
 #include <neurite/io/onnx/read_elementwise.hpp>
 #include <neurite/io/onnx/read_layers.hpp>
+#include <neurite/io/onnx/read_normalisation.hpp>
 #include <neurite/io/onnx/read_shapes.hpp>
 #include <neurite/io/onnx/tracer.hpp>
 
@@ -41,6 +42,7 @@ inline node_reader reader_of(const node& at) {
         {"Constant", read_constant},
         {"ConstantOfShape", read_constant_of_shape},
         {"Conv", read_convolution},
+        {"Div", read_quotient},
         {"Dropout", read_dropout},
         {"Expand", read_expand},
         {"Flatten", read_flatten},
@@ -189,6 +191,7 @@ inline graph_definition trace(const document& file, const tensor_reader& reader,
         for (const node* const at : needed) {
             t.blamed = at;
             t.define(at->outputs[0], reader_of(*at)(t, *at));
+            t.makers.emplace(at->outputs[0], at);
         }
         t.blamed = nullptr;
         join_outputs(t, file);

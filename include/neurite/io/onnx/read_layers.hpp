@@ -1,6 +1,6 @@
 #pragma once
 
-// The operators that mix elements: products, sums along an axis, softmax and layer normalisation.
+// The operators that mix elements: products, sums along an axis, and softmax.
 
 #include <neurite/base/error.hpp>
 #include <neurite/base/scalar.hpp>
@@ -229,16 +229,6 @@ inline traced read_softmax(tracer& t, const node& at) {
     x.term =
         t.apply("Sub", {below_top, by_halves(t, below_top, "top = Max(a, b); top + Softplus(Min(a, b) - top)")}).term;
     return x;
-}
-
-inline traced read_layer_normalisation(tracer& t, const node& at) {
-    const traced x = t.input(at, 0);
-    require_whole_sample(x, axis_of(at.integer("axis", -1), x.shape.size()), x.shape.size());
-    const double epsilon = at.real("epsilon", 1e-5);
-    require_positive(epsilon, "its epsilon");
-    const traced normal = t.holding(t.graph.add(op::layer_norm{epsilon}, {t.value_of(x.term)}), x);
-    const traced scaled = t.apply("Mul", {normal, t.input(at, 1)});
-    return at.has_input(2) ? t.apply("Add", {scaled, t.input(at, 2)}) : scaled;
 }
 
 } // namespace neurite::detail::onnx

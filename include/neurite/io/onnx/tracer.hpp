@@ -33,6 +33,8 @@ class tracer : public lowering {
 public:
     /// The rows that the file's input has, or 0 if it takes any number. One of them is traced.
     std::size_t batch = 1;
+    /// The nodes that have been traced, by their first outputs.
+    std::map<std::string_view, const node*> makers;
 
     tracer(const document& file, tensor_reader reader) : m_file{&file}, m_reader{std::move(reader)} {}
 
@@ -52,6 +54,13 @@ public:
             m_tensors.emplace(name, read(stored->second));
         }
         return m_tensors.at(name);
+    }
+
+    /// The node that has made a tensor, if it is this operator and has its first so many inputs.
+    [[nodiscard]] const node* maker_of(std::string_view name, std::string_view op, std::size_t inputs) const {
+        const auto found = makers.find(name);
+        const bool fits = found != makers.end() && found->second->op == op && found->second->has_input(inputs - 1);
+        return fits ? found->second : nullptr;
     }
 
     traced input(const node& at, std::size_t k) {

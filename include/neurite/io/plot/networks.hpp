@@ -2,7 +2,7 @@
 
 // Plots of networks themselves.
 
-#include <neurite/graph/chain.hpp>
+#include <neurite/graph/layout.hpp>
 #include <neurite/io/plot/chart.hpp>
 #include <neurite/io/plot/plot.hpp>
 
@@ -103,18 +103,17 @@ NEURITE_API plot relief(const std::vector<point>& places, const matrix<double>& 
 
 NEURITE_API plot detail::svg::draw_network(const graph_definition& function, const std::vector<std::string>& inputs,
                                            const std::vector<std::string>& outputs) {
-    const std::optional<graphs::chain> net = graphs::chain_of(function);
+    const std::optional<graphs::layout> net = graphs::layout_of(function);
     require(net.has_value(), graphs::not_one_network);
+    require(graphs::is_chain(*net), "a network with branches, slices or a layer_norm cannot be drawn");
     std::vector<matrix<double>> layers;
-    for (const operation& step : function.operations) {
-        if (const op::layer_parameters* const layer = step.layer()) {
-            const std::size_t below = net->widths[layers.size()];
-            require(graphs::has_shape(layer->weights, below, layer->units),
-                    "only a layer with one weight for each input can be drawn");
-            matrix<double>& w = layers.emplace_back(make_matrix<double>(layer->units, below));
-            for (std::size_t k = 0; k < w.size(); ++k) {
-                w.data()[k] = layer->weights[(k % below * layer->units) + (k / below)];
-            }
+    for (const graphs::layer_type& each : net->layers) {
+        const op::layer_parameters& layer = *function.operations[each.value - 1].layer();
+        require(graphs::has_shape(layer.weights, each.inputs, layer.units),
+                "only a layer with one weight for each input can be drawn");
+        matrix<double>& w = layers.emplace_back(make_matrix<double>(layer.units, each.inputs));
+        for (std::size_t k = 0; k < w.size(); ++k) {
+            w.data()[k] = layer.weights[(k % each.inputs * layer.units) + (k / each.inputs)];
         }
     }
     return svg::wiring("Network " + graphs::widths_text(*net), layers, inputs, outputs);

@@ -5,7 +5,7 @@
 #include <neurite/fit/any_model.hpp>
 #include <neurite/fit/importance.hpp>
 #include <neurite/fit/summary.hpp>
-#include <neurite/graph/chain.hpp>
+#include <neurite/graph/layout.hpp>
 #include <neurite/io/plot/page.hpp>
 #include <neurite/io/plot/plot.hpp>
 #include <neurite/table/row_list.hpp>
@@ -114,7 +114,7 @@ inline std::string network_plots(const any_model& fitted) {
     const fit_record& record = fitted.record();
     const graph_definition& function = fitted.as_graph().definition();
     std::string out;
-    if (const auto net = graphs::chain_of(function)) {
+    if (const auto net = graphs::layout_of(function); net && graphs::is_chain(*net)) {
         std::vector<std::string> inputs;
         for (const input_column& each : fitted.columns()) {
             for (std::size_t k = 0; k < each.width(); ++k) {
@@ -122,7 +122,7 @@ inline std::string network_plots(const any_model& fitted) {
             }
         }
         out += draw_network(function, inputs, fitted.head().output_names()).svg;
-        out += record.pruning.empty() ? "" : plot_pruning(record.pruning, net->widths[1]).svg;
+        out += record.pruning.empty() ? "" : plot_pruning(record.pruning, net->layers[0].units).svg;
     }
     if (!record.history.empty()) {
         report run;
