@@ -62,6 +62,8 @@ void describe_fitting(CLI::App& app, request& asked, CLI::Option* training) {
              add_names(app, "--keep", fitting.keep, "Columns to use, whatever they look like"),
              add_names(app, "--text", asked.texts, "Columns to read as categories, though they hold numbers"),
              add_names(app, "--as-numbers", fitting.as_numbers, "Columns whose numbers are no codes, slips or bounds"),
+             add_names(app, "--increasing", fitting.increasing, "Columns with whose rise the prediction never falls"),
+             add_names(app, "--decreasing", fitting.decreasing, "Columns with whose rise the prediction never rises"),
              app.add_flag("--classify", fitting.classify, "Take a target of numbers as labels"),
              add_either(app, "--match-case,!--no-match-case", fitting.match_case,
                         "Whether letter case tells labels apart"),

@@ -121,6 +121,7 @@ public:
         const auto outlier_rows =
             screen_values(candidates, data, others, m_use == dataset_use::coefficients, m_made.notes);
         choose_inputs(candidates, others);
+        note_directions(m_made.inputs, m_made.targets, m_made.notes);
         m_made.require_within_limits();
         auto kept = indices(data.rows());
         std::erase_if(kept, [&](std::size_t row) { return std::ranges::binary_search(outlier_rows, row); });
@@ -289,7 +290,10 @@ NEURITE_COLD inline dataset dataset_from(matrix<double> x, const matrix<double>&
     require_same_rows(x.shape()[0], t.shape()[0]);
     require(x.size() > 0 && t.size() > 0, "the inputs and the targets must each have a row and a column");
     table named;
-    fit_options keep_all{.classify = options.classify, .as_numbers = options.as_numbers};
+    fit_options keep_all{.classify = options.classify,
+                         .as_numbers = options.as_numbers,
+                         .increasing = options.increasing,
+                         .decreasing = options.decreasing};
     std::vector<std::string> targets;
     const auto add = [&](const rows_view<double>& from, const char* letter, std::vector<std::string>& names) {
         for (std::size_t k = 0; k < from.columns; ++k) {

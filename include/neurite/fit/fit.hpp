@@ -24,7 +24,8 @@ NEURITE_TAGGED_API model_data fit_rows(matrix<double> inputs, const matrix<doubl
 /// The linear model alone.
 NEURITE_TAGGED_API std::vector<std::unique_ptr<member_kind>> linear_kind(const member_context& context);
 
-/// Shallow, deep and kernel members, and the linear model.
+/// Shallow, deep and kernel members, and the linear model. If a column has a direction, networks of two tanh layers
+/// take the place of the deep and kernel members.
 NEURITE_TAGGED_API member_kinds default_kinds();
 
 inline namespace NEURITE_TARGET {

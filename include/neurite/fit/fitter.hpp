@@ -109,7 +109,8 @@ public:
         dataset simpler = m_data;
         double share = 0;
         for (std::size_t k = 0; k < simpler.inputs.size(); ++k) {
-            if (input_column& input = simpler.inputs[k]; has_trend_in_time(m_plain.columns[k], "")) {
+            if (input_column& input = simpler.inputs[k];
+                has_trend_in_time(m_plain.columns[k], "") && input.direction == column_direction::any) {
                 const bool cycles = input.cycles.empty() || m_later->cycles_win() || m_asked.kinds.inputs != dynamic;
                 input.scale.spread = 0;
                 input.cycles.resize(cycles ? input.cycles.size() : 0);

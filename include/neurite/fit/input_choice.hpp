@@ -7,6 +7,8 @@
 #include <neurite/base/random.hpp>
 #include <neurite/base/text.hpp>
 #include <neurite/fit/options.hpp>
+#include <neurite/graph/encoding.hpp>
+#include <neurite/graph/head.hpp>
 #include <neurite/table/column_choice.hpp>
 #include <neurite/table/leaks.hpp>
 #include <neurite/table/row_list.hpp>
@@ -29,7 +31,26 @@ struct column_options {
     bool as_numbers = false;
     bool groups = false;
     bool weights = false;
+    bool increasing = false;
+    bool decreasing = false;
+
+    [[nodiscard]] column_direction direction() const {
+        if (increasing) {
+            return column_direction::increasing;
+        }
+        return decreasing ? column_direction::decreasing : column_direction::any;
+    }
 };
+
+NEURITE_COLD inline void require_direction_possible(const column_options& said, const column& cells) {
+    const std::string name = cited(cells.name);
+    require(!said.increasing || !said.decreasing, "column ", name, " cannot be both increasing and decreasing");
+    require(!said.target, "the target ", name, " cannot be increasing or decreasing: name the inputs that it follows");
+    require(!said.ignored, "column ", name, " is ignored, so it cannot be increasing or decreasing");
+    require(cells.type != column_type::text, "column ", name,
+            " holds text, which has no order, so it cannot be increasing or decreasing",
+            cells.source.obstacle.empty() ? "" : ": ", cells.source.obstacle);
+}
 
 NEURITE_COLD inline std::vector<column_options> options_by_column(const table& data, const name_list& targets,
                                                                   const fit_options& options) {
@@ -55,6 +76,8 @@ NEURITE_COLD inline std::vector<column_options> options_by_column(const table& d
     mark(options.ignore, &column_options::ignored);
     mark(options.keep, &column_options::kept);
     mark(options.as_numbers, &column_options::as_numbers);
+    mark(options.increasing, &column_options::increasing);
+    mark(options.decreasing, &column_options::decreasing);
     mark(if_any(options.groups), &column_options::groups);
     mark(if_any(options.weights), &column_options::weights);
     for (std::size_t k = 0; k < all.size(); ++k) {
@@ -67,15 +90,22 @@ NEURITE_COLD inline std::vector<column_options> options_by_column(const table& d
         require(!said.as_numbers || each.type != column_type::text, "column ", cited(each.name),
                 " holds text, so it cannot be taken as numbers", each.source.obstacle.empty() ? "" : ": ",
                 each.source.obstacle);
+        if (said.direction() != column_direction::any) {
+            require_direction_possible(said, each);
+        }
     }
     return all;
 }
 
 NEURITE_COLD inline void apply_options(const column_options& said, tables::input_candidate& to) {
     const tables::column_name name{to.cells->name};
-    if (said.as_numbers && to.has.present > 0 && !said.ignored) {
+    to.direction = said.direction();
+    const bool directed = to.direction != column_direction::any;
+    require(!directed || to.has.present > 0, "column ", cited(to.cells->name),
+            " is empty, so it cannot be increasing or decreasing");
+    if ((said.as_numbers || directed) && to.has.present > 0 && !said.ignored) {
         to.verdict = {};
-        to.as_numbers = true;
+        to.as_numbers = said.as_numbers;
     } else if (said.kept) {
         to.keep();
     } else if (said.groups || said.weights) {
@@ -83,6 +113,23 @@ NEURITE_COLD inline void apply_options(const column_options& said, tables::input
     } else if (said.ignored) { // Rows of one patient belong together, whether or not the model is told the patient.
         to.verdict = {tables::column_role::unused, "it is ignored, as asked",
                       name.identifies() || name.names_individuals() ? to.verdict.groups : tables::grouping::none};
+    }
+}
+
+/// @throws error if a column has a direction, and the classes are too many for one.
+NEURITE_COLD inline void note_directions(const graphs::encoding& inputs, const head& targets,
+                                         std::vector<std::string>& notes) {
+    for (const input_column& each : inputs) {
+        if (each.direction == column_direction::any) {
+            continue;
+        }
+        require(targets.classes.size() <= 2, "column ", cited(each.name), " cannot be increasing or decreasing, since ",
+                cited(targets.names.front()), " has ", targets.classes.size(),
+                " classes, which have no order: fit two classes, or their ranks as numbers");
+        notes.push_back(text("As ", cited(each.name), " rises, ",
+                             targets.classifies() ? "the probability of " + cited(targets.classes.back())
+                                                  : "the prediction of " + listed(targets.names),
+                             each.direction == column_direction::increasing ? " never falls" : " never rises"));
     }
 }
 
@@ -141,7 +188,7 @@ NEURITE_COLD inline void look_for_leaks(std::vector<tables::input_candidate>& al
         classes || two_valued || values.back().value - values.front().value + 1 == static_cast<double>(values.size());
     for (std::size_t k = 0; k < all.size(); ++k) {
         const column& input = *all[k].cells;
-        if (!used(all[k]) || stated[k].kept || stated[k].as_numbers) {
+        if (!used(all[k]) || stated[k].kept || stated[k].as_numbers || all[k].direction != column_direction::any) {
             continue;
         }
         const bool paired =

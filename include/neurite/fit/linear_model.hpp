@@ -14,11 +14,11 @@
 #include <vector>
 
 namespace neurite {
-namespace detail::fitting {
+namespace detail {
 
 class column_subset;
 
-} // namespace detail::fitting
+} // namespace detail
 
 /// What a linear model found for one term.
 struct coefficient {

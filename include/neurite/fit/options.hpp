@@ -42,6 +42,11 @@ struct fit_options {
     std::optional<bool> match_case{};
     /// Whether to look for a column of groups, if `groups` names none.
     bool find_groups = true;
+    /// Columns of numbers or dates. As one rises and the others stay, no target falls, nor does the probability of the
+    /// second of two classes.
+    std::vector<std::string> increasing{};
+    /// The same, where none rises.
+    std::vector<std::string> decreasing{};
 
     static constexpr std::size_t max_inputs = 20'000;
     static constexpr std::size_t max_classes = 1000;

@@ -53,6 +53,7 @@ struct shallow {
 
     /// Below this error the noise is low, and `long_epochs` and a stage more of patience pay.
     static constexpr double low_noise = 0.1;
+    /// Weights that keep their signs are slower to train, and always take these.
     static constexpr std::size_t long_epochs = 150;
 
     /// Data are clean while the error is below this, and either negligible or near the training loss.
@@ -63,6 +64,13 @@ struct shallow {
     static constexpr std::size_t clean_epochs = 200;
     /// With no rows to hold out, this only makes the solution unique.
     static constexpr double token_decay = 1e-9;
+};
+
+/// Weights that must keep their signs, for a column's direction.
+struct signed_weights {
+    /// The width of the rounded corner of |v|, which a trainer moves in place of such a weight.
+    static constexpr double corner = 0.3;
+    static constexpr double least_start = 1e-3;
 };
 
 /// When a method that factors a matrix of the parameters is worth its cost.

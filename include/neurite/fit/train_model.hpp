@@ -5,6 +5,7 @@
 #include <neurite/base/error.hpp>
 #include <neurite/base/target.hpp>
 #include <neurite/fit/head_loss.hpp>
+#include <neurite/fit/keeping_signs.hpp>
 #include <neurite/fit/model.hpp>
 #include <neurite/graph/passes.hpp>
 #include <neurite/train/train.hpp>
@@ -67,6 +68,19 @@ public:
         return graphs::network_of<Layer>(layer);
     }
 
+    /// The signs that keep some directions in that layer. A hidden unit of a model that has them never goes against
+    /// one.
+    [[nodiscard]] sign_list signs(const directions& wanted) const {
+        sign_list all;
+        for (std::size_t k = 0; k < m_ends.size() && wanted.any(); ++k) {
+            const bool reads_inputs = m_function.operations[m_ends[k] - 1].from.front() == 0;
+            const std::size_t width = top_of(k).weights.size() / top_of(k).units;
+            append_weight_signs(all, reads_inputs ? wanted.inputs : sign_list(width, 1), wanted.outputs);
+        }
+        all.resize(wanted.any() ? all.size() + top_of(0).units : 0);
+        return all;
+    }
+
     /// The function with that layer's new parameters. The first member takes all of its biases.
     [[nodiscard]] graph_definition with(const Layer& trained) const {
         graph_definition function = m_function;
@@ -94,10 +108,11 @@ private:
     std::vector<double> m_factors;
 };
 
-/// Trains a network that gives a model's outputs from `inputs_for(encoded rows)`, on raw rows.
+/// Trains a network that gives a model's outputs from `inputs_for(encoded rows)`, on raw rows. Its parameters keep any
+/// signs that are given.
 template <any_network Net, trainer Trainer, executor Executor>
 report train_in_raw_units(Net& net, const any_model& fitted, const matrix<double>& x, const matrix<double>& t,
-                          const Trainer& trainer, options limits, const Executor& executor,
+                          const Trainer& trainer, options limits, const Executor& executor, const sign_list& signs,
                           const std::function<matrix<double>(const matrix<double>&)>& inputs_for) {
     const head& targets = fitted.head();
     const auto encoded_inputs = [&](const matrix<double>& raw) {
@@ -117,8 +132,19 @@ report train_in_raw_units(Net& net, const any_model& fitted, const matrix<double
                              encoded_targets(to_matrix<double>(raw.targets, "the validation targets")), raw.weights};
     }
     if constexpr (can_train<Trainer, Net, head_loss>) {
+        if constexpr (takes_signs<Net>) {
+            if (!signs.empty()) {
+                require(has_signs(std::span{std::as_const(net).data(), net.size()}, signs),
+                        "the weights of this model do not prove its columns' directions, so training cannot keep them");
+                return train(net, encoded_inputs(x), encoded_targets(t), keeping_signs<Trainer>{trainer, signs}, limits,
+                             head_loss{&targets}, executor);
+            }
+        }
         return train(net, encoded_inputs(x), encoded_targets(t), trainer, limits, head_loss{&targets}, executor);
     } else {
+        if (!signs.empty()) {
+            refuse_signs<Trainer>();
+        }
         require(is_least_squares(targets), Trainer::name, " cannot train on classes or probabilities: use nn::lbfgs");
         return train(net, encoded_inputs(x), encoded_targets(t), trainer, limits, executor);
     }
@@ -131,25 +157,30 @@ inline namespace NEURITE_TARGET {
 /// Trains a model from the weights that it has, on rows in raw units, with its own encoding and loss. Classes are
 /// one-hot. A mix of networks goes on in their last layers alone. Losses and `goal` are in the network's scaled units,
 /// and validation rows in raw ones. Its estimates of error and its intervals no longer hold, and are dropped.
-/// @throws error as `predict` and `train` do, and then the model is as it was.
+/// Its columns keep their directions.
+/// @throws error as `predict` and `train` do, or if the trainer cannot keep a direction, and then the model is as it
+/// was.
 template <any_network Net, rows_argument X, rows_argument Y, trainer Trainer, executor Executor = serial>
     requires(!std::same_as<X, table>)
 report train(model<Net>& fitted, const X& inputs, const Y& targets, const Trainer& trainer, const options& limits = {},
              const Executor& executor = {}) {
     const auto x = detail::to_matrix<double>(inputs, "the inputs");
     const auto t = detail::to_matrix<double>(targets, "the targets");
+    const detail::fitting::directions wanted = detail::fitting::directions_of(
+        fitted.columns(), fitted.head(), detail::indices(fitted.as_graph().definition().inputs));
     report done;
     graph_definition function;
     if (fitted.has_net()) {
         Net net = fitted.net();
-        done = detail::fitting::train_in_raw_units(net, fitted, x, t, trainer, limits, executor, std::identity{});
+        done = detail::fitting::train_in_raw_units(net, fitted, x, t, trainer, limits, executor,
+                                                   detail::fitting::signs_for(net, wanted), std::identity{});
         function = detail::graphs::definition_of(net);
     } else if constexpr (std::same_as<Net, shallow_network<>>) {
         const detail::fitting::output_layers<network<typename Net::value_type, input<dynamic>, dense<dynamic>>> tops{
             fitted.as_graph().definition()};
         auto layer = tops.joined();
         done = detail::fitting::train_in_raw_units(
-            layer, fitted, x, t, trainer, limits, executor,
+            layer, fitted, x, t, trainer, limits, executor, tops.signs(wanted),
             [&](const matrix<double>& encoded) { return tops.inputs_for(encoded); });
         function = tops.with(layer);
     }

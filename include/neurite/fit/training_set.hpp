@@ -2,6 +2,7 @@
 
 #include <neurite/base/random.hpp>
 #include <neurite/base/scalar.hpp>
+#include <neurite/fit/directions.hpp>
 #include <neurite/fit/head_loss.hpp>
 #include <neurite/graph/encoding.hpp>
 #include <neurite/graph/head.hpp>
@@ -69,6 +70,7 @@ struct training_set {
     examples<double> all;
     /// Where each input of the columns lies in `all.x`.
     std::vector<std::size_t> places;
+    fitting::directions directions;
 
     /// The weights are brought to a mean of 1.
     training_set(graphs::encoding inputs, head outputs, const rows_view<double>& raw_x, const rows_view<double>& raw_t,
@@ -86,6 +88,7 @@ struct training_set {
         if (sorted) {
             sort_inputs();
         }
+        directions = directions_of(columns, targets, places);
     }
 
     /// Other raw rows, encoded as these are.

@@ -53,6 +53,7 @@ NEURITE_API void input_column::check() const {
     require(low <= high && bend >= 0 && !is_missing(typical) && accepts(typical), column, " has impossible ranges");
     require(std::all_of(cycles.begin(), cycles.end(), [](double period) { return period > 0; }), column,
             " has a cycle that is not positive");
+    require(direction == column_direction::any || cycles.empty(), column, " has both a direction and cycles");
     require(optional || !indicator, column, " has a gap indicator, but may not be missing");
     require(std::set(categories.begin(), categories.end()).size() == categories.size(), column,
             " has a category twice");

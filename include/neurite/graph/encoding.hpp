@@ -30,6 +30,15 @@ enum class column_type : unsigned char { number, date, text };
 /// The names of the values, in order, for files and messages.
 constexpr std::array<std::string_view, 3> names_of(column_type /*any*/) { return {"number", "date", "text"}; }
 
+/// Which way a model's outputs may go as a column's value rises and the others stay. Of two classes, it is said of the
+/// second's probability.
+enum class column_direction : unsigned char { any, increasing, decreasing };
+
+/// The names of the values, in order, for files and messages.
+constexpr std::array<std::string_view, 3> names_of(column_direction /*any*/) {
+    return {"any", "increasing", "decreasing"};
+}
+
 /// One input column of a model. A number or a date becomes its scaled value, and then a sine and a cosine for each of
 /// its `cycles`. A category becomes an input for each of `shares`. Either ends with its gap `indicator`, if it has one.
 struct input_column {
@@ -71,6 +80,8 @@ struct input_column {
     /// Whether every number in training was whole, as counts and dates with no times are. An export is measured on
     /// such.
     bool whole = false;
+    /// What `fit` was told, and further training keeps. It has no part in a prediction.
+    column_direction direction = column_direction::any;
 
     /// A scaled number is clamped to this size, beyond which a float's sums would overflow.
     static constexpr double largest_input = detail::graphs::encoder::number::largest;
@@ -167,6 +178,7 @@ struct input_column {
             if (!detail::reads_format_before(visit, 3)) {
                 visit("clamped", self.clamped);
                 visit("whole", self.whole);
+                visit("direction", self.direction);
             } else if constexpr (!std::is_const_v<std::remove_reference_t<decltype(self)>>) {
                 self.whole = self.has_whole_statistics();
             }

@@ -39,6 +39,7 @@ struct input_candidate {
     bool outliers_are_gaps = false;
     /// Whether the user said to take its numbers as they are.
     bool as_numbers = false;
+    column_direction direction = column_direction::any;
 
     explicit input_candidate(const column& from) : cells{&from}, has{from}, verdict{judge_column(from, has)} {}
 
@@ -105,6 +106,7 @@ NEURITE_COLD inline input_column input_from(const input_candidate& from, bool ex
                                             std::optional<bool> match_case, std::vector<std::string>& notes) {
     const column& cells = *from.cells;
     input_column input{cells.name, cells.type};
+    input.direction = from.direction;
     input.missing_codes = from.distant.codes;
     for (const double x : from.distant.outliers) { // One that is like a code may well come again.
         if (looks_like_code(x)) {
@@ -127,7 +129,8 @@ NEURITE_COLD inline input_column input_from(const input_candidate& from, bool ex
     if (from.verdict.role == column_role::categories) {
         choose_categories(input, from, match_case, notes);
     } else if (cells.type == column_type::date) {
-        std::vector<double> days = extra_inputs && !from.as_numbers ? cells.numbers : std::vector<double>{};
+        const bool may_cycle = extra_inputs && !from.as_numbers && from.direction == column_direction::any;
+        std::vector<double> days = may_cycle ? cells.numbers : std::vector<double>{};
         std::erase_if(days, [&](double day) { return input.is_missing(day) || from.distant.holds(day); });
         const date_cycles cycles{days};
         input.cycles = cycles.periods;

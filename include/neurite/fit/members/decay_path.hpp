@@ -45,11 +45,13 @@ inline std::optional<stage_settings> relaxed(stage_settings last, std::span<cons
                           .clean = last.clean};
 }
 
-template <any_network Net, trainer Trainer>
+/// With `Mixes`, the members need not end as one network of their type, and so can always be averaged.
+template <any_network Net, trainer Trainer, bool Mixes = false>
 class decay_path final : public member_kind {
     using T = typename Net::value_type;
     using shallow = recipe::shallow;
 
+    static constexpr bool averages = resizable_network<Net> || Mixes;
     static constexpr bool has_relevance =
         dense_layer<typename Net::architecture::template layer_at<0>> && Net::architecture::is_chain;
     static constexpr bool restarts =
@@ -115,14 +117,14 @@ public:
         const std::size_t count = m_final.members.size();
         const std::string what = linear_network<Net>
                                      ? "a linear model"
-                                     : text(counted(count, "network"), " of ",
-                                            graphs::widths_text(*graphs::layout_of(graphs::definition_of(first.net))));
+                                     : text(counted(count, "network"), " of ", fitting::widths_text(first.net));
         std::string description =
             text(what, " by ", first.methods, " under a weight decay of ", digits(first.weight_decay, 2));
         if (count > 1) {
-            description += resizable_network<Net> ? ", averaged into one" : ", of which the best was kept";
+            description += Mixes ? ", averaged" : (averages ? ", averaged into one" : ", of which the best was kept");
         }
-        return {{joined(m_final.members)}, description, first.history};
+        return {Mixes ? definitions_of(m_final.members) : std::vector{joined(m_final.members)}, description,
+                first.history};
     }
 
 private:
@@ -147,19 +149,15 @@ private:
         return m_context.rows->all.count() > shallow::many_rows || m_context.rows->all.inputs() > shallow::many_inputs;
     }
 
-    [[nodiscard]] std::size_t per_fold() const {
-        return resizable_network<Net> && !is_large() ? shallow::members_per_fold : 1;
-    }
+    [[nodiscard]] std::size_t per_fold() const { return averages && !is_large() ? shallow::members_per_fold : 1; }
 
     [[nodiscard]] Net fresh(seed start) const {
-        return fresh_network<Net>(*m_context.rows, shallow_units(*m_context.rows), start);
+        return fresh_network<Net>(*m_context.rows, Mixes ? shallow::units : shallow_units(*m_context.rows), start);
     }
 
     [[nodiscard]] stage_state first_stage() const {
-        stage_state first{
-            {.decay = m_first_decay,
-             .epochs = m_context.rows->all.count() > shallow::many_rows ? shallow::long_epochs : shallow::epochs},
-            {}};
+        const bool slow = m_context.rows->all.count() > shallow::many_rows || m_context.rows->directions.any();
+        stage_state first{{.decay = m_first_decay, .epochs = slow ? shallow::long_epochs : shallow::epochs}, {}};
         for (std::size_t task = 0; task < m_context.folds() * per_fold(); ++task) {
             first.members.push_back({fresh(m_context.seed_for(task))});
         }
@@ -185,7 +183,8 @@ private:
             scale_inputs(rows.x, own.relevance);
             scale_weights(own.net.template layer_parameters<0>().weights, own.relevance, -1);
         }
-        const stage_record done = train_stage(own.net, rows, targets(), m_trainer, how, limit);
+        const stage_record done =
+            train_stage(own.net, rows, targets(), m_trainer, how, limit, m_context.rows->directions);
         if constexpr (has_relevance) {
             scale_weights(own.net.template layer_parameters<0>().weights, own.relevance, 1);
         }
@@ -197,14 +196,21 @@ private:
         }
     }
 
-    /// Members as one network: their mean where the type allows, and otherwise the one that fits its rows best.
+    static std::vector<graph_definition> definitions_of(std::span<const member> members) {
+        std::vector<graph_definition> all;
+        for (const member& each : members) {
+            all.push_back(graphs::definition_of(each.net));
+        }
+        return all;
+    }
+
+    /// Members as one function: their mean where the type allows, and otherwise the one that fits its rows best.
     static graph_definition joined(std::span<const member> members) {
         if constexpr (resizable_network<Net>) {
-            std::vector<graph_definition> all;
-            for (const member& each : members) {
-                all.push_back(graphs::definition_of(each.net));
-            }
-            return graphs::merged(std::move(all));
+            return graphs::merged(definitions_of(members));
+        } else if constexpr (Mixes) {
+            return graphs::weighted_sum(definitions_of(members),
+                                        std::vector(members.size(), 1 / static_cast<double>(members.size())));
         } else {
             const auto fits_better = [](const member& a, const member& b) {
                 return a.history.back() < b.history.back();

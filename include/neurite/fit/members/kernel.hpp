@@ -78,7 +78,8 @@ class kernel_members final : public member_kind {
 
 public:
     static bool suits(const member_context& context) {
-        const auto& [columns, targets, all, places] = *context.rows;
+        const head& targets = context.rows->targets;
+        const examples<double>& all = context.rows->all;
         return context.folds() > 0 && all.count() >= settings::least_rows && all.inputs() <= settings::most_inputs &&
                (targets.classifies() || (is_least_squares(targets) && !all.has_gaps()));
     }

@@ -78,11 +78,9 @@ public:
         const member& best = *std::min_element(m_final.begin(), m_final.end(), [](const member& a, const member& b) {
             return a.done.history.back() < b.done.history.back();
         });
-        const graph_definition function = graphs::definition_of(best.net);
-        return {{function},
-                text("a network of ", graphs::widths_text(*graphs::layout_of(function)), " by ", best.done.method,
-                     ", on the rows and on ", m_labelled.back().count() - m_context.rows->all.count(),
-                     " synthetic rows near them"),
+        return {{graphs::definition_of(best.net)},
+                text("a network of ", fitting::widths_text(best.net), " by ", best.done.method, ", on the rows and on ",
+                     m_labelled.back().count() - m_context.rows->all.count(), " synthetic rows near them"),
                 best.done.history};
     }
 
@@ -109,7 +107,8 @@ private:
     /// A teacher's labels have no noise, so they count as clean.
     void learn(member& own, std::size_t fold, std::size_t epochs, const deadline& limit) const {
         const stage_settings how{.decay = m_distillation.decay, .epochs = epochs, .clean = true};
-        own.done = train_stage(own.net, m_labelled[fold], m_context.rows->targets, m_trainer, how, limit);
+        own.done = train_stage(own.net, m_labelled[fold], m_context.rows->targets, m_trainer, how, limit,
+                               m_context.rows->directions);
     }
 
     member_context m_context;
