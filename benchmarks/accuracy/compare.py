@@ -25,14 +25,15 @@ def geometric_mean(ratios):
     return float(np.exp(np.mean(np.log(ratios))))
 
 
-def by_neurite(program, targets, training, new, units=0):
+def by_neurite(program, targets, training, new, units=0, directions=()):
     """The predictions, the CPU seconds of the whole program, and the nanoseconds that it took for one sample."""
     with tempfile.TemporaryDirectory() as folder:
         paths = [f"{folder}/training.csv", f"{folder}/new.csv"]
         training.to_csv(paths[0], index=False)
         new.to_csv(paths[1], index=False)
         start = os.times()
-        printed = subprocess.run([program, ",".join(targets), *paths, str(units)], check=True, stdout=subprocess.PIPE)
+        printed = subprocess.run([program, ",".join(targets), *paths, str(units), *map(",".join, directions)], check=True,
+                                 stdout=subprocess.PIPE)
         seconds = sum(os.times()[2:4]) - sum(start[2:4])
         return pd.read_csv(paths[1] + ".out"), seconds, float(printed.stdout)
 

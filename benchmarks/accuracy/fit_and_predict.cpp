@@ -1,5 +1,6 @@
-// fit_and_predict TARGETS TRAIN NEW UNITS: fits with no settings but the units, if those are not 0, and writes NEW.out
-// with the predictions and their 90% intervals. It prints the nanoseconds for one sample. Targets are joined by commas.
+// fit_and_predict TARGETS TRAIN NEW UNITS [INCREASING DECREASING]: fits with no settings but these, and no units if
+// they are 0. It writes NEW.out with the predictions and their 90% intervals, and prints the nanoseconds for one
+// sample. Names are joined by commas.
 
 #include <neurite/fit.hpp>
 #include <neurite/table/raw_rows.hpp>
@@ -18,6 +19,15 @@
 namespace nn = neurite;
 
 namespace {
+
+std::vector<std::string> names_in(const std::string& joined) {
+    std::vector<std::string> names;
+    std::istringstream parts{joined};
+    for (std::string name; std::getline(parts, name, ',');) {
+        names.push_back(name);
+    }
+    return names;
+}
 
 /// The quickest of several passes over the first rows.
 double nanoseconds_for_one(const nn::model<>& model, const nn::table& rows) {
@@ -43,16 +53,15 @@ double nanoseconds_for_one(const nn::model<>& model, const nn::table& rows) {
 int main(int count, char** arguments) try {
     constexpr double level = 0.9;
     const std::vector<std::string> given{arguments + 1, arguments + count};
-    std::vector<std::string> targets;
-    std::istringstream names{given.at(0)};
-    for (std::string name; std::getline(names, name, ',');) {
-        targets.push_back(name);
-    }
     nn::fit_options options;
+    if (given.size() > 4) {
+        options.increasing = names_in(given[4]);
+        options.decreasing = names_in(given.at(5));
+    }
     if (given.at(3) != "0") {
         options.units = std::stoul(given[3]);
     }
-    const auto model = nn::fit(nn::read_csv(given[1]), targets, options);
+    const auto model = nn::fit(nn::read_csv(given[1]), names_in(given[0]), options);
     const nn::table rows = nn::read_csv(given[2], model.reading());
     const auto interval = model.classes().empty() ? std::optional{level} : std::nullopt;
     std::ofstream{given[2] + ".out"} << nn::to_csv(model.predictions(rows, {.fill_gaps = true, .interval = interval}));
