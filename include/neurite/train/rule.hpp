@@ -182,16 +182,20 @@ using rule_state_of = rule_state<T, decltype(std::declval<const Trainer&>().temp
 
 inline namespace NEURITE_TARGET {
 
-/// Makes a move of `rule_state` on each layer that is not held, with a multiple of the gradient g.
+/// Makes a move of `rule_state`, with a multiple of the gradient g, on each layer that is not held and on so many
+/// parameters `beyond` them.
 template <class Move, class Architecture, scalar T>
-void move_layers(const Move& move, const Architecture& shape, layer_set held, const T* g, double multiple) {
-    shape.for_each_block(
-        [&](std::size_t first, std::size_t count, bool decays) {
-            simd::dispatch_each_pack<T>(count, [=]<pack V>(std::type_identity<V>, std::size_t k) NEURITE_LAMBDA {
-                move(first + k, V(simd::load<V>(g + first + k) * simd::splat<V>(multiple)), decays);
-            });
-        },
-        held);
+void move_layers(const Move& move, const Architecture& shape, layer_set held, const T* g, double multiple,
+                 std::size_t beyond = 0) {
+    const auto move_run = [&](std::size_t first, std::size_t count, bool decays) {
+        simd::dispatch_each_pack<T>(count, [=]<pack V>(std::type_identity<V>, std::size_t k) NEURITE_LAMBDA {
+            move(first + k, V(simd::load<V>(g + first + k) * simd::splat<V>(multiple)), decays);
+        });
+    };
+    shape.for_each_block(move_run, held);
+    if (beyond > 0) {
+        move_run(shape.size(), beyond, false);
+    }
 }
 
 template <online_trainer Trainer>
