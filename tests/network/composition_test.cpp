@@ -179,7 +179,7 @@ TEST_CASE("increasing layers keep their direction under every kind of trainer") 
     const auto [x, t] = dipping();
     const auto trained = [&x = x, &t = t](const auto& trainer) {
         gauge net;
-        CHECK(nn::train(net, x, t, trainer, {}).loss < 0.1);
+        CHECK(nn::train(net, x, t, trainer).loss < 0.02);
         check_rises(net);
     };
     trained(nn::levenberg_marquardt{});

@@ -74,6 +74,7 @@ public:
         return flat || step.end == stop::converged;
     }
 
+    [[nodiscard]] std::size_t epochs() const { return m_report.epochs; }
     [[nodiscard]] bool stopped() const { return m_reason.has_value(); }
 
     report finish() && {
@@ -159,6 +160,23 @@ private:
     buffer<T> m_best;
 };
 
+/// Lets an objective change itself after so many epochs, and returns whether it did. Its earlier values then no longer
+/// compare with the new ones.
+template <objective_function F, class Run, scalar T>
+bool renew([[maybe_unused]] F& f, [[maybe_unused]] Run& run, [[maybe_unused]] std::span<const T> w,
+           [[maybe_unused]] std::size_t epochs) {
+    bool renewed = false;
+    if constexpr (requires { f.renew(w, epochs); }) {
+        renewed = f.renew(w, epochs);
+        if constexpr (requires { run.refresh(); }) {
+            if (renewed) {
+                run.refresh();
+            }
+        }
+    }
+    return renewed;
+}
+
 /// Trains w on f, judging it on `held` if there is one.
 template <objective_function F, trainer Trainer, executor Executor>
 report run_loop(F& f, F* held, weights_of<F> w, const Trainer& trainer, const options& limits,
@@ -180,13 +198,13 @@ report run_loop(F& f, F* held, weights_of<F> w, const Trainer& trainer, const op
 
     // No trainer moves a held layer, even one that does not follow the gradient.
     const auto restore_held = [&] {
-        if constexpr (network_objective<F>) {
+        if constexpr (layered_objective<F>) {
             return f.start().restore_held(f.shape(), w.data());
         } else {
             return false;
         }
     };
-    if constexpr (!network_objective<F>) {
+    if constexpr (!layered_objective<F>) {
         together(executor, [&] {
             require(limits.held_layers.empty() && !limits.decay_to_start,
                     "the options held_layers and decay_to_start apply only to feed-forward networks");
@@ -197,7 +215,7 @@ report run_loop(F& f, F* held, weights_of<F> w, const Trainer& trainer, const op
     executor.share(w);
     const auto keep_as_best = [&] {
         [[maybe_unused]] const std::span<T> kept = best.keep();
-        if constexpr (network_objective<F>) {
+        if constexpr (layered_objective<F>) {
             store_magnitudes(f.shape(), kept.data(), f.start().held());
         }
     };
@@ -208,7 +226,9 @@ report run_loop(F& f, F* held, weights_of<F> w, const Trainer& trainer, const op
     monitor watch{limits, score({})};
     watch.agree(executor);
     while (!watch.stopped()) {
+        const bool renewed = renew(f, run, std::span<const T>{w}, watch.epochs());
         step_result step = run.step();
+        step.supersedes = step.supersedes || renewed;
         if (restore_held()) {
             step.value.reset();
             step.gradient_norm.reset();

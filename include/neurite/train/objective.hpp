@@ -339,8 +339,12 @@ private:
     void (*m_to_tiles)(pass_type&, detail::tile<T>&, std::size_t) = nullptr;
 };
 
-/// The objective of a network on rows, as against a function of a user's own.
+/// An objective whose parameters begin with those of a network, as against a function of a user's own.
 template <class F>
-concept network_objective = any_network<typename F::network_type> && loss_function<typename F::loss_type>;
+concept layered_objective = any_network<typename F::network_type> && requires(const F& f) { f.start().held(); };
+
+/// The `objective` of a network on examples.
+template <class F>
+concept network_objective = layered_objective<F> && loss_function<typename F::loss_type>;
 
 } // namespace neurite

@@ -37,9 +37,12 @@ public:
     [[nodiscard]] bool remembers() const { return m_count > 0; }
     void forget() { m_count = 0; }
 
-    /// For an objective that has changed.
+    /// For an objective that has changed a little.
+    void refresh() { m_value = static_cast<double>(m_f->gradient(m_w, m_g)); }
+
+    /// For one that has changed much.
     void restart() {
-        m_value = static_cast<double>(m_f->gradient(m_w, m_g));
+        refresh();
         forget();
     }
 
@@ -51,6 +54,14 @@ public:
     template <std::invocable<std::span<T>> Guess>
     bool try_step(Guess first_guess) {
         aim(first_guess);
+        if constexpr (cheap_value<F>) {
+            kernel::add(m_trial, m_w, real(1.0), m_p);
+            const auto value = static_cast<double>(m_f->value(m_trial));
+            m_lost = !is_finite(value);
+            if (m_lost || value >= m_value) {
+                return false;
+            }
+        }
         const line_point there = probe(1);
         m_lost = !is_finite(there.value + there.slope);
         return !m_lost && there.value < m_value && accept(there);

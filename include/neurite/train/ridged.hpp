@@ -3,6 +3,7 @@
 #include <neurite/base/buffer.hpp>
 #include <neurite/base/compiler.hpp>
 #include <neurite/train/gauss_newton.hpp>
+#include <neurite/train/parameter_runs.hpp>
 #include <neurite/train/starting_point.hpp>
 #include <neurite/train/trainer.hpp>
 
@@ -19,14 +20,16 @@ class ridged {
 
 public:
     using value_type = T;
+    static constexpr bool has_cheap_value = cheap_value<F>;
 
+    parameter_runs<F> runs;
     gauss_newton<F> curvature;
     double ridge = 0;
 
     /// The held parameters keep the values that they have in `all`.
     ridged(F& f, std::span<const T> all)
-        : curvature{f, free_parameters(f, all.size())}, m_f{&f}, m_size{free_parameters(f, all.size())}, m_all{all},
-          m_gradient{all.size()}, m_anchor{curvature.anchor().empty() ? buffer<T>{} : free_part(curvature.anchor())} {}
+        : runs{f, all.size()}, curvature{f, runs.free_count()}, m_f{&f}, m_size{runs.free_count()}, m_all{all},
+          m_gradient{all.size()}, m_anchor{runs.anchor().empty() ? buffer<T>{} : free_part(runs.anchor())} {}
 
     [[nodiscard]] buffer<T> free_part(std::span<const T> all) const {
         buffer<T> part{m_size};
@@ -36,7 +39,7 @@ public:
 
     /// All the parameters, given the free ones. They last until the next call of any member.
     std::span<const T> with_held(std::span<const T> w) {
-        curvature.for_each_free_run([&](std::size_t among_all, std::size_t among_free, std::size_t count) {
+        runs.for_each_free([&](std::size_t among_all, std::size_t among_free, std::size_t count) {
             std::copy_n(w.data() + among_free, count, m_all.data() + among_all);
         });
         return m_all;
@@ -44,7 +47,7 @@ public:
 
     [[nodiscard]] double squares(std::span<const T> w) const {
         double sum = 0;
-        curvature.for_each_prior_run(
+        runs.for_each_in_prior(
             [&](std::size_t first, std::size_t count) { sum += squared_deviation<T>(w, m_anchor, first, count); });
         return sum;
     }
@@ -57,14 +60,14 @@ public:
         if (ridge == 0) {
             return plain;
         }
-        curvature.for_each_prior_run(
+        runs.for_each_in_prior(
             [&](std::size_t first, std::size_t count) { add_deviation<T>(g, 2 * ridge, w, m_anchor, first, count); });
         return plain + (ridge * squares(w));
     }
 
 private:
     void gather(std::span<const T> all, std::span<T> part) const {
-        curvature.for_each_free_run([&](std::size_t among_all, std::size_t among_free, std::size_t count) {
+        runs.for_each_free([&](std::size_t among_all, std::size_t among_free, std::size_t count) {
             std::copy_n(all.data() + among_all, count, part.data() + among_free);
         });
     }

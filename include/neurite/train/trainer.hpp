@@ -37,7 +37,8 @@ struct step_result {
 };
 
 /// An aggregate of settings, with a `name`. Its `start(f, w, seed)` checks them and returns the state of a run, whose
-/// `step()` trains w for an epoch.
+/// `step()` trains w for an epoch. If the state has a `refresh()`, that is called when the objective has changed, to
+/// evaluate it again.
 template <class T>
 concept trainer = requires { requires std::copy_constructible<T>; } && requires {
     { T::name } -> std::convertible_to<std::string_view>;
@@ -50,6 +51,10 @@ concept trainer_for = trainer<T> && objective_function<F> && requires(const T se
 };
 
 namespace detail::inline NEURITE_TARGET {
+
+/// An objective whose value costs so much less than its gradient that a step is best tried on the value first.
+template <class F>
+concept cheap_value = F::has_cheap_value;
 
 /// The result of an epoch that ends with this value and a gradient of this length.
 template <scalar Real>

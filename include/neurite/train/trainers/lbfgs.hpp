@@ -26,6 +26,8 @@ struct lbfgs {
 
         detail::quasi_newton<F> point;
 
+        void refresh() { point.refresh(); }
+
         step_result step() {
             // The first guess at the inverse Hessian is γ I. With nothing to go by, it makes a step of length 1.
             const auto guess = [&](std::span<T> q) {

@@ -7,10 +7,12 @@
 #include <neurite/tensor/blas.hpp>
 #include <neurite/train/gauss_newton.hpp>
 #include <neurite/train/quasi_newton.hpp>
+#include <neurite/train/residuals.hpp>
 #include <neurite/train/ridged.hpp>
 #include <neurite/train/trainer.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <concepts>
 #include <cstddef>
 #include <memory>
@@ -68,16 +70,19 @@ struct levenberg_marquardt {
             }
         }
 
+        void refresh() { m_point.restart(); }
+
         step_result step() {
             const blas::one_thread single_threaded;
             m_f->curvature(m_f->with_held(m_w), m_jj);
             if (m_bayesian && std::exchange(m_begun, true)) { // The starting weights say nothing of the noise.
                 weigh_evidence();
             }
+            stop_short_of_kinks();
             const auto solve = [&](std::span<T> q) { // q is a gradient of the mean, and so 2 / N times Jᵀe.
                 kernel::scale(q, errors() / 2, q);
                 blas::solve(m_factor.data(), q.size(), q.data());
-                m_f->curvature.share(q);
+                m_f->runs.share(q);
             };
             m_point.forget();
             while (!(factor(m_mu) && m_point.try_step(solve))) {
@@ -100,12 +105,27 @@ struct levenberg_marquardt {
         static constexpr std::size_t memory = 20;
         /// α / β at the start. With no penalty the first epoch could fit the noise, and leave none to be seen.
         static constexpr double first_ratio = 0.01;
+        /// From a kink, so that the curvature stays finite.
+        static constexpr double least_distance = 1e-20;
 
         [[nodiscard]] double errors() const { return m_f->curvature.errors(); }
 
         [[nodiscard]] double as_in_first_process(double number) const {
-            m_f->curvature.share(std::span<double>{&number, 1});
+            m_f->runs.share(std::span<double>{&number, 1});
             return number;
+        }
+
+        /// The loss has a kink where a weight that is a magnitude crosses zero, and a step across it would fail at any
+        /// damping. So one that heads there gets the curvature that stops it there (Coleman and Li 1996).
+        void stop_short_of_kinks() {
+            m_f->runs.for_each_of_magnitudes([&](std::size_t first, std::size_t count) {
+                for (std::size_t k = first; k < first + count; ++k) {
+                    const double inwards = m_w[k] < 0 ? -m_point.gradient()[k] : m_point.gradient()[k];
+                    const double distance = std::max<double>(std::abs(m_w[k]), least_distance);
+                    m_jj[k * (m_w.size() + 1)] +=
+                        static_cast<T>(errors() / 2 * std::max<double>(inwards, 0) / distance);
+                }
+            });
         }
 
         /// Factors JᵀJ + α / β + μ I, where α / β is added only for the parameters in the sum.
@@ -118,7 +138,7 @@ struct levenberg_marquardt {
                 }
             };
             add_to_diagonal(0, n, mu);
-            m_f->curvature.for_each_prior_run(
+            m_f->runs.for_each_in_prior(
                 [&](std::size_t first, std::size_t count) { add_to_diagonal(first, count, m_f->ridge * errors()); });
             return as_in_first_process(blas::factor(m_factor.data(), n) ? 1 : 0) > 0;
         }
@@ -142,7 +162,7 @@ struct levenberg_marquardt {
             const double ratio = m_f->ridge * errors();
             double of_weights = 0;
             double of_all = static_cast<double>(n) - (mu * trace(0, n));
-            m_f->curvature.for_each_prior_run([&](std::size_t first, std::size_t count) {
+            m_f->runs.for_each_in_prior([&](std::size_t first, std::size_t count) {
                 const double part = trace(first, count);
                 of_weights += static_cast<double>(count) - ((ratio + mu) * part);
                 of_all -= ratio * part;
@@ -185,7 +205,7 @@ struct levenberg_marquardt {
             network_objective<F> || requires { f.errors(); },
             "neurite: Levenberg-Marquardt needs each error and its derivatives, so wrap your function in "
             "nn::residuals or use nn::lbfgs");
-        const std::size_t size = detail::free_parameters(f, w.size());
+        const std::size_t size = detail::parameter_runs<F>{f, w.size()}.free_count();
         detail::require(size <= max_parameters, "Levenberg-Marquardt takes at most ", max_parameters,
                         " parameters, but there are ", size,
                         ": use nn::scaled_conjugate_gradient (SCG) or nn::lbfgs (L-BFGS)");

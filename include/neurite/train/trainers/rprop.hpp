@@ -36,6 +36,8 @@ struct rprop {
             f.gradient(w, m_g);
         }
 
+        void refresh() { m_f->gradient(m_w, m_g); }
+
         step_result step() {
             simd::dispatch_each_pack<T>(
                 m_w.size(), [this]<pack V>(std::type_identity<V>, std::size_t k) NEURITE_LAMBDA {

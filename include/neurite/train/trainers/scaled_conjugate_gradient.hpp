@@ -32,6 +32,13 @@ struct scaled_conjugate_gradient {
             kernel::scale(m_p, real(-1.0), m_g);
         }
 
+        /// It keeps its direction and its trust region.
+        void refresh() {
+            m_e = m_f->gradient(m_w, m_g);
+            m_success = true;
+            m_lambda_bar = zero;
+        }
+
         step_result step() {
             const real p2 = kernel::dot(m_p, m_p);
             if (!detail::is_finite(p2) || !(zero < p2)) {
