@@ -64,3 +64,14 @@ TEST_CASE("a piecewise-linear layer rises by each weight over its part, and has 
     CHECK(net({-0.25, 0.125})[0] == 106);
     test::check_derivatives(net_t{nn::widths{2, 3}});
 }
+
+TEST_CASE("a dual number passes through a network of any widths, and a frozen one") {
+    const test::curve<double> net;
+    const auto x = nn::dual<double>::variable(0.3);
+    for (const nn::dual<double> y : {net({x})[0], nn::freeze(net)({x})[0], test::any_shallow<double>{net}({x})[0]}) {
+        CHECK(y.value == test::near(net({0.3})[0], 1e-14));
+        CHECK(y.slopes[0] == test::near(net.jacobian({0.3})(0, 0), 1e-14));
+    }
+    using twice = nn::dual<nn::dual<double>>;
+    CHECK(net({twice::variable(x)})[0].slopes[0].slopes[0] == test::near(net.hessian({0.3})(0, 0, 0), 1e-13));
+}

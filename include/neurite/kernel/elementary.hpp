@@ -20,6 +20,8 @@ NEURITE_INLINE constexpr V select(decltype(std::declval<V>() < std::declval<V>()
     if constexpr (simd_vector<V>) {
         const V ones{holds.data};
         return (ones & yes) | (~ones & no);
+    } else if constexpr (dual_number<V>) {
+        return V::select(holds, yes, no);
     } else if constexpr (data_parallel<V>) {
         where(holds, no) = yes;
         return no;
@@ -76,6 +78,10 @@ NEURITE_INLINE constexpr V each_lane(V x, F f) {
         return x;
     } else if constexpr (data_parallel<V>) {
         return V([&](auto lane) { return static_cast<typename V::value_type>(f(x[lane])); });
+    } else if constexpr (dual_number<V>) {
+        static_assert(!dual_number<V>, "neurite: each_lane has no derivative, so give the activation its "
+                                       "higher_slopes, or write the formula with the other functions of nn::math");
+        return x;
     } else {
         return static_cast<V>(f(x));
     }

@@ -21,9 +21,13 @@ template <class V>
 concept simd_vector =
     requires { requires std::same_as<V, simd::batch<typename V::value_type, sizeof(V), typename V::instruction_set>>; };
 
-/// A number, or a SIMD vector of them. Policies are written once, for any pack.
+/// Any `dual`.
 template <class V>
-concept pack = requires { requires simd_vector<V> || number_like<V>; };
+concept dual_number = requires { typename V::dual_part; };
+
+/// A number, a SIMD vector of them, or a `dual` of either. Policies are written once, for any pack.
+template <class V>
+concept pack = requires { requires simd_vector<V> || dual_number<V> || number_like<V>; };
 
 namespace simd::inline NEURITE_TARGET {
 namespace detail {

@@ -8,6 +8,7 @@
 #include <neurite/kernel/simd.hpp>
 #include <neurite/network/internal_activations.hpp>
 
+#include <array>
 #include <concepts>
 #include <numbers>
 
@@ -32,6 +33,16 @@ namespace detail {
 /// Whether an activation says that it never falls.
 template <class A>
 concept is_increasing = A::increasing;
+
+/// Whether an activation or a layer says that its slope jumps.
+template <class A>
+concept is_kinked = A::kinked;
+
+/// `higher_slopes(x, y)` gives the second and the third derivative. Without it they come from `slope`, on dual numbers.
+template <class A>
+concept gives_higher_slopes = requires(double x) {
+    { A::higher_slopes(x, x) } -> std::same_as<std::array<double, 2>>;
+};
 
 /// Past this a sigmoid or a normal tail is 0 in double. A factor x is clamped to it, since ∞ · 0 would be NaN.
 inline constexpr double tail_end = 1e3;
@@ -72,6 +83,7 @@ struct sign {
 /// x, clamped to [-1, 1].
 struct saturating {
     static constexpr const char* name = "saturating";
+    static constexpr bool kinked = true;
     static constexpr bool increasing = true;
     static constexpr const char* c_value = "x < -1 ? -1 : x > 1 ? 1 : x";
     static constexpr const char* c_slope = "x < -1 || x > 1 ? 0 : 1";
@@ -172,6 +184,7 @@ struct linear {
 /// max(x, 0). Its slope at 0 is 0.
 struct relu {
     static constexpr const char* name = "relu";
+    static constexpr bool kinked = true;
     static constexpr bool increasing = true;
     static constexpr const char* c_value = "x < 0 ? 0 : x";
     static constexpr const char* c_slope = "x > 0 ? 1 : 0";
@@ -312,6 +325,7 @@ struct number {
 template <number Alpha>
 struct leaky {
     static constexpr const char* name = "leaky_relu";
+    static constexpr bool kinked = true;
     static constexpr bool increasing = Alpha.value >= 0;
     static constexpr const char* c_value = "x > 0 ? x : alpha * x";
     static constexpr const char* c_slope = "x > 0 ? 1 : alpha";
@@ -339,6 +353,7 @@ using leaky_relu = leaky<0.01>;
 template <number Alpha>
 struct exponential_linear {
     static constexpr const char* name = "elu";
+    static constexpr bool kinked = Alpha.value != 1;
     static constexpr bool increasing = Alpha.value >= 0;
     static constexpr const char* c_value = "x > 0 ? x : alpha * expm1$(x)";
     static constexpr const char* c_slope = "x > 0 ? 1 : y + alpha";
@@ -367,6 +382,7 @@ template <activation F, number G>
 struct gain {
     static_assert(G.value > 0, "neurite: a gain must be positive, as in act::gain<act::sigmoid, 5.0>");
     static constexpr bool increasing = detail::is_increasing<F>;
+    static constexpr bool kinked = detail::is_kinked<F>;
 
     template <pack V>
     NEURITE_INLINE static constexpr V value(V x) {
@@ -376,6 +392,12 @@ struct gain {
         requires differentiable<F>
     NEURITE_INLINE static constexpr V slope(V x, V y) {
         return math::splat<V>(G.value) * F::template slope<V>(math::splat<V>(G.value) * x, y);
+    }
+    template <pack V>
+        requires detail::gives_higher_slopes<F>
+    NEURITE_INLINE static constexpr std::array<V, 2> higher_slopes(V x, V y) {
+        const std::array<V, 2> inner = F::template higher_slopes<V>(math::splat<V>(G.value) * x, y);
+        return {math::splat<V>(G.value * G.value) * inner[0], math::splat<V>(G.value * G.value * G.value) * inner[1]};
     }
 };
 

@@ -10,6 +10,7 @@
 #include <neurite/network/formula_kernels.hpp>
 #include <neurite/network/layer.hpp>
 #include <neurite/network/layer_set.hpp>
+#include <neurite/network/slopes.hpp>
 #include <neurite/network/wiring.hpp>
 
 #include <algorithm>
@@ -45,6 +46,7 @@ struct layer_list<std::tuple<Layers...>> {
     static constexpr std::array<bool, sizeof...(Layers)> keeps_width{width_keeping<Layers>...};
     static constexpr bool is_static = ((Layers::units != dynamic || width_keeping<Layers>) && ...);
     static constexpr bool is_differentiable = (differentiable<typename Layers::activation> && ...);
+    static constexpr bool has_kinks = ((is_kinked<Layers> || is_kinked<typename Layers::activation>) || ...);
 };
 
 /// A network without its parameters: its `wiring` and widths, where each layer's parameters lie, and the kernels that
@@ -71,6 +73,7 @@ public:
     static constexpr bool is_chain = contents::links == 0;
     static constexpr bool is_static = Input::units != dynamic && list::is_static;
     static constexpr bool is_differentiable = list::is_differentiable;
+    static constexpr bool has_kinks = list::has_kinks;
     static constexpr std::array<bool, depth> keeps_width = list::keeps_width;
 
     /// The widths that the type gives, each a number or `dynamic`: of every level, of the input and the layers, and of
@@ -340,19 +343,11 @@ constexpr void require_gradient() {
                   "nn::perceptron_rule and two with nn::madaline_1 or nn::madaline_2, or use act::tanh");
 }
 
-template <activation A, pack V>
-NEURITE_INLINE constexpr V value_of(V x) {
-    return A::value(x);
-}
-
-/// An activation's slope. The perceptron rule passes the error through a step unchanged.
-template <activation A, pack V>
-NEURITE_INLINE constexpr V slope_of(V x, V y) {
-    if constexpr (differentiable<A>) {
-        return A::slope(x, y);
-    } else {
-        return simd::splat<V>(1);
-    }
+/// Stops the build, once, where a second derivative is asked of a network that is made of straight pieces.
+template <class Architecture>
+constexpr void require_second_derivative() {
+    static_assert(!Architecture::has_kinks, "neurite: ReLU and its like have kinks and no second derivative, so use a "
+                                            "smooth activation such as act::tanh, act::sine or act::softplus");
 }
 
 } // namespace detail

@@ -12,6 +12,7 @@
 #include <neurite/network/dense.hpp>
 #include <neurite/network/derivatives.hpp>
 #include <neurite/network/frozen.hpp>
+#include <neurite/network/hessian.hpp>
 #include <neurite/network/increasing.hpp>
 #include <neurite/network/initialisers.hpp>
 #include <neurite/network/layer.hpp>
@@ -199,8 +200,8 @@ public:
     template <std::size_t I>
     void biases() && = delete;
 
-    /// The outputs for one sample. Built-in numbers are converted to T. With static widths, numbers of another type,
-    /// such as dual numbers, are computed in that type as by `frozen`, and give a std::array of it.
+    /// The outputs for one sample. Built-in numbers are converted to T. Numbers of another type, such as dual numbers,
+    /// are computed in that type, and give a std::array of it, or a std::vector for a dynamic width.
     /// @throws error unless x has one value for each input.
     template <sample S, detail::result_family Results = NEURITE_RESULTS(S)>
     [[nodiscard]] NEURITE_INLINE auto operator()(const S& x) const {
@@ -261,6 +262,17 @@ public:
     template <std::size_t N, detail::result_family Results = NEURITE_RESULTS(T[N])>
     [[nodiscard]] NEURITE_TAGGED auto jacobian(const T (&x)[N]) const {
         return jacobian<std::span<const T, N>, Results>(std::span<const T, N>{x});
+    }
+
+    /// The second derivatives at one sample, as `(output, i, j)` for the inputs i and j.
+    /// @throws error unless x has one value for each input.
+    template <sample S>
+    [[nodiscard]] NEURITE_TAGGED hessians<T> hessian(const S& x) const {
+        return detail::hessians_at(m_shape, data(), x);
+    }
+    template <std::size_t N>
+    [[nodiscard]] NEURITE_TAGGED hessians<T> hessian(const T (&x)[N]) const {
+        return detail::hessians_at(m_shape, data(), x);
     }
 
     /// The derivative of each output (a row) by each parameter (a column, in the order of `parameters()`), at one

@@ -120,6 +120,13 @@ NEURITE_INLINE void store_magnitudes([[maybe_unused]] const Architecture& shape,
     });
 }
 
+template <class L, class T>
+concept has_initialiser = requires(blank_layer<T> blank, generator& random) { L::initialise(blank, random); };
+template <class L>
+concept initialises_itself = L::initialises_itself;
+template <class A>
+concept is_periodic = A::periodic;
+
 /// A layer's own `initialise` takes the place of the default initialiser, or of all but `zeros` if the layer
 /// `initialises_itself`. By default, periodic units start as Sitzmann's hidden ones do, in a first layer too.
 template <class Architecture, scalar T, initialiser Initialiser>
@@ -128,7 +135,7 @@ void initialise_layers(const Architecture& shape, T* w, const Initialiser& initi
     for_each_index<Architecture::depth>([&](auto i) {
         using L = typename Architecture::template layer_at<i>;
         constexpr bool by_default = std::same_as<Initialiser, default_initialiser>;
-        constexpr bool itself = requires { requires L::initialises_itself; } && !std::same_as<Initialiser, init::zeros>;
+        constexpr bool itself = initialises_itself<L> && !std::same_as<Initialiser, init::zeros>;
         constexpr bool first = Architecture::wires.layers_behind(Architecture::wires.sources[i]) == 0;
         const layer_blocks<T> blocks = blocks_in<i>(shape, w);
         const blank_layer<T> blank{blocks.weights,
@@ -137,9 +144,9 @@ void initialise_layers(const Architecture& shape, T* w, const Initialiser& initi
                                    shape.template width<i + 1>(),
                                    Architecture::template is_hidden<i>,
                                    first};
-        if constexpr ((by_default || itself) && requires { L::initialise(blank, random); }) {
+        if constexpr ((by_default || itself) && has_initialiser<L, T>) {
             L::initialise(blank, random);
-        } else if constexpr (by_default && requires { requires L::activation::periodic; }) {
+        } else if constexpr (by_default && is_periodic<typename L::activation>) {
             init::siren::spread(blank, random, init::siren::hidden_bound(blank.inputs));
         } else {
             initialise(blank, random);

@@ -23,6 +23,7 @@ struct piecewise_linear {
     static constexpr std::size_t units = Units;
     static constexpr bool biased = true;
     static constexpr const char* name = "piecewise_linear";
+    static constexpr bool kinked = true;
     /// One for each part of each input.
     static constexpr std::size_t weights_per_unit(std::size_t inputs) { return inputs * Pieces; }
 

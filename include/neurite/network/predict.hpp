@@ -60,7 +60,21 @@ NEURITE_FLAT NEURITE_INLINE void predict_sample(const Architecture& shape, const
     });
 }
 
-/// The outputs for one sample. With static widths, numbers that carry more than T does are computed in their own type.
+/// A network whose parameters are converted to numbers of another type.
+template <class Architecture, scalar U>
+struct in_other_numbers {
+    typename Architecture::template with_scalar<U> shape;
+    buffer<U> parameters;
+
+    in_other_numbers(const Architecture& original, const typename Architecture::value_type* w)
+        : shape{original.widths()}, parameters{original.size() + padding} {
+        for (std::size_t k = 0; k < original.size(); ++k) {
+            parameters[k] = number_cast<U>(w[k]);
+        }
+    }
+};
+
+/// The outputs for one sample. Numbers that carry more than T does are computed in their own type.
 template <result_family Results, class Architecture, scalar T, sample S>
 NEURITE_INLINE auto outputs_in(const Architecture& shape, const T* w, const S& x) {
     using given = sample_element<S>;
@@ -68,6 +82,11 @@ NEURITE_INLINE auto outputs_in(const Architecture& shape, const T* w, const S& x
         static_cast<void>(fits<S, Architecture::declared[0]>::value);
         std::array<given, Architecture::declared[0]> spare{};
         return plain_pass<Architecture>(w, read_sample(x, spare.size(), spare.data(), "a sample"));
+    } else if constexpr (richer_than<given, T> && scalar<given>) {
+        const in_other_numbers<Architecture, given> net{shape, w};
+        auto y = plain_results::make_vector<given, Architecture::declared_outputs>(shape.outputs());
+        predict_sample(net.shape, net.parameters.data(), x, y.data());
+        return y;
     } else {
         auto y = Results::template make_vector<T, Architecture::declared_outputs>(shape.outputs());
         predict_sample(shape, w, x, y.data());

@@ -31,8 +31,8 @@ constexpr bool is_small_and_shallow(std::size_t inputs, std::size_t units, std::
 
 inline namespace NEURITE_TARGET {
 
-template <activation A, simd_vector V, machine_float X, class T = simd::element<V>>
-NEURITE_INLINE T shallow_kernel(const T* w, const X* x, std::size_t inputs, std::size_t units) {
+template <activation A, simd_vector V, class T = simd::element<V>>
+NEURITE_INLINE T shallow_kernel(const T* w, const T* x, std::size_t inputs, std::size_t units) {
     const T* const top = w + ((inputs + 1) * units);
     const auto weighted_outputs = [&](std::size_t j) NEURITE_LAMBDA {
         const T* row = w + j;
@@ -41,11 +41,11 @@ NEURITE_INLINE T shallow_kernel(const T* w, const X* x, std::size_t inputs, std:
         std::size_t i = 0;
         NEURITE_ROLLED
         for (; i + 2 <= inputs; i += 2, row += 2 * units) {
-            even = simd::fma(V(static_cast<T>(x[i])), simd::load<V>(row), even);
-            odd = simd::fma(V(static_cast<T>(x[i + 1])), simd::load<V>(row + units), odd);
+            even = simd::fma(V(x[i]), simd::load<V>(row), even);
+            odd = simd::fma(V(x[i + 1]), simd::load<V>(row + units), odd);
         }
         if (i < inputs) {
-            odd = simd::fma(V(static_cast<T>(x[i])), simd::load<V>(row), odd);
+            odd = simd::fma(V(x[i]), simd::load<V>(row), odd);
         }
         return V(A::value(even + odd) * simd::load<V>(top + j));
     };
@@ -59,8 +59,8 @@ NEURITE_INLINE T shallow_kernel(const T* w, const X* x, std::size_t inputs, std:
 }
 
 /// The output at x. The parameters w are in a network's order, and are followed by `padding` readable elements.
-template <activation A, simd_vector V, machine_float X, class T = simd::element<V>>
-NEURITE_INLINE T shallow_pass(const T* w, const X* x, std::size_t inputs, std::size_t units) {
+template <activation A, simd_vector V, class T = simd::element<V>>
+NEURITE_INLINE T shallow_pass(const T* w, const T* x, std::size_t inputs, std::size_t units) {
     return simd::run<V>([](auto... all) NEURITE_LAMBDA { return shallow_kernel<A, V>(all...); }, w, x, inputs, units);
 }
 

@@ -32,8 +32,8 @@ inline namespace NEURITE_TARGET {
 /// Replaces sums by an activation's values.
 template <activation A, pack V>
 void activate(simd::element<V>* z, std::size_t size) {
-    kernel::over_packs<V>(size,
-                          [=](std::size_t k) NEURITE_LAMBDA { simd::store<V>(z + k, A::value(simd::load<V>(z + k))); });
+    kernel::over_packs<V>(size, [=](std::size_t k)
+                                    NEURITE_LAMBDA { simd::store<V>(z + k, value_of<A>(simd::load<V>(z + k))); });
 }
 
 /// The same, keeping the slopes.
@@ -41,7 +41,7 @@ template <activation A, pack V>
 void activate(simd::element<V>* z, std::size_t size, simd::element<V>* slopes) {
     kernel::over_packs<V>(size, [=](std::size_t k) NEURITE_LAMBDA {
         const V x = simd::load<V>(z + k);
-        const V y = A::value(x);
+        const V y = value_of<A>(x);
         simd::store<V>(z + k, y);
         simd::store<V>(slopes + k, slope_of<A>(x, y));
     });

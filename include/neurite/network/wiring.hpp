@@ -114,9 +114,9 @@ public:
     /// what they read.
     constexpr void derive(level_widths& widths, const std::array<bool, Depth>& keeps_width) const {
         for (const std::size_t level : order) {
-            if (is_junction(level)) {
+            if (Junctions > 0 && is_junction(level)) {
                 widths[level] = placed(widths, level, Links);
-            } else if (level > 0 && keeps_width[level - 1]) {
+            } else if (level > 0 && level <= Depth && keeps_width[level - 1]) {
                 widths[level] = widths[sources[level - 1]];
             }
         }
