@@ -36,7 +36,7 @@ endfunction()
 
 # A program for each folder of the library, compiled as one file since its tests share most of their instantiations.
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
-foreach(folder fit io series table graph train network kernel classic data tensor base outside)
+foreach(folder fit io series table graph train equations network kernel classic data tensor base outside)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   list(FILTER sources EXCLUDE REGEX /executors/)
   if(NOT NEURITE_PROTOZERO_INCLUDE_DIR)

@@ -84,7 +84,7 @@ void together([[maybe_unused]] const Executor& executor, F f) {
 /// Cuts tiles into runs that are summed apart. The cut depends on their number alone, so threads change no bit.
 class chunking {
 public:
-    explicit chunking(std::size_t tiles)
+    explicit chunking(std::size_t tiles, std::size_t least_tiles = usual_tiles)
         : m_tiles{tiles}, m_count{std::min<std::size_t>(most, (tiles + least_tiles - 1) / least_tiles)} {}
 
     [[nodiscard]] std::size_t count() const { return m_count; }
@@ -92,7 +92,7 @@ public:
 
 private:
     static constexpr std::size_t most = 64;
-    static constexpr std::size_t least_tiles = 16; // Enough work to hide the cost of adding up a chunk.
+    static constexpr std::size_t usual_tiles = 16; // Enough work to hide the cost of adding up a chunk.
 
     std::size_t m_tiles;
     std::size_t m_count;

@@ -46,7 +46,6 @@ public:
                             "rows that are spread over processes can be trained on only with .batch = nn::all_rows, "
                             "and no dropout");
         });
-        kernel::copy(m_w, w);
         m_rate = m_plan.rate ? *m_plan.rate : trainer.safe_rate(m_source->evidence(m_plan.batch, decay()));
         if (way() != batching::row_by_row) {
             m_gradient = detail::buffer<T>{w.size()};
@@ -54,8 +53,9 @@ public:
         refresh();
     }
 
-    /// For an objective that has changed.
+    /// For an objective, or weights, that have changed since the last epoch.
     void refresh() {
+        kernel::copy(m_w, m_accepted);
         m_gradient_known = false;
         if (!m_plan.rate) {
             m_least = m_value = static_cast<double>(m_f->value(m_accepted));

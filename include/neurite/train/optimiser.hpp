@@ -72,10 +72,7 @@ private:
         const rule_plan plan = detail::checked_plan(trainer, false);
         detail::require(trainer.plan(true).batch == 1 && !plan.normalised && plan.dropout == 0 && !plan.running_loss,
                         "an optimiser sees no rows, so batch, normalised, dropout and running_loss do not apply to it");
-        const auto for_power = [&](double power) { return trainer.safe_rate({power, power, power, 1, 1}); };
-        detail::require(plan.rate || for_power(1) == for_power(4), Trainer::name,
-                        " would choose its rate from the rows, which an optimiser does not see: give it one");
-        return plan.rate ? *plan.rate : for_power(1);
+        return detail::rate_without_rows(trainer, "which an optimiser does not see");
     }
 
     typename Net::architecture m_shape;

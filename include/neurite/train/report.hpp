@@ -45,6 +45,8 @@ struct report {
     std::vector<double> history;
     std::vector<double> validation_history;
     double seconds = 0;
+    /// After training on equations, the mean of each one's squared residuals, without its weight.
+    std::vector<double> equation_losses;
 };
 
 inline namespace NEURITE_TARGET {

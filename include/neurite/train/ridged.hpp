@@ -13,6 +13,10 @@
 
 namespace neurite::detail::inline NEURITE_TARGET {
 
+/// An objective that can say how its residuals curve along a step.
+template <class F>
+concept curving_objective = requires(F& f, weights_of<F> w) { f.gradient_of_curving(w, w, w, w); };
+
 /// f + ridge · Σ (w - anchor)², and its curvature, as a function of the parameters that are not held.
 template <objective_function F>
 class ridged {
@@ -65,6 +69,18 @@ public:
         return plain + (ridge * squares(w));
     }
 
+    /// Sets g to 2 / N times Jᵀ r″, where r″ is the residuals' second derivative along v, from a central difference.
+    void gradient_of_curving(std::span<const T> w, std::span<const T> v, std::span<T> g) {
+        constexpr double reach = 0.5; // Late in training, a shorter one leaves mostly rounding errors.
+        for (const double side : {reach, -reach}) {
+            kernel::add(g, w, side, v);
+            kernel::copy(side > 0 ? m_ahead : m_behind, with_held(g));
+        }
+        m_f->gradient_of_curving(with_held(w), m_ahead, m_behind, m_gradient);
+        gather(m_gradient, g);
+        kernel::scale(g, 1 / (reach * reach), g);
+    }
+
 private:
     void gather(std::span<const T> all, std::span<T> part) const {
         runs.for_each_free([&](std::size_t among_all, std::size_t among_free, std::size_t count) {
@@ -77,6 +93,8 @@ private:
     buffer<T> m_all;
     buffer<T> m_gradient;
     buffer<T> m_anchor;
+    buffer<T> m_ahead{curving_objective<F> ? m_all.size() : 0};
+    buffer<T> m_behind{m_ahead.size()};
 };
 
 } // namespace neurite::detail::inline NEURITE_TARGET

@@ -209,6 +209,16 @@ rule_plan checked_plan(const Trainer& trainer, bool streaming) {
     return plan;
 }
 
+/// A trainer's rate, where the rows cannot give one, for the reason given.
+template <online_trainer Trainer>
+double rate_without_rows(const Trainer& trainer, const char* reason) {
+    const rule_plan plan = checked_plan(trainer, false);
+    const auto for_power = [&](double power) { return trainer.safe_rate({power, power, power, 1, 1}); };
+    require(plan.rate || for_power(1) == for_power(4), Trainer::name, " would choose its rate from the rows, ", reason,
+            ": give it one");
+    return plan.rate ? *plan.rate : for_power(1);
+}
+
 /// Learns from one row at a time. Each parameter is moved as soon as its gradient is known, so none is stored.
 template <class Architecture, loss_function Loss>
 class row_step {

@@ -47,6 +47,14 @@ bool has_own_decay([[maybe_unused]] const Trainer& trainer) {
     }
 }
 
+/// Refuses an option that has nothing to act on.
+template <trainer Trainer>
+void require_consistent(const options& limits, const Trainer& trainer, bool validated) {
+    require(validated || !limits.patience, "patience needs validation rows to watch");
+    require(!limits.decay_to_start || limits.weight_decay > 0 || has_own_decay(trainer),
+            "decay_to_start needs a decay to act on, so give weight_decay too");
+}
+
 template <any_network Net>
 void require_finite_weights(const Net& net) {
     const std::size_t bad = first_non_finite(net.data(), net.size());
@@ -61,11 +69,9 @@ report train_as_given(Net& net, const X& inputs, const Y& targets, const Trainer
     const bool validated = total(executor, limits.validation.given ? 1 : 0) > 0;
     together(executor, [&] {
         limits.check();
-        require(validated || !limits.patience, "patience needs validation rows to watch");
+        require_consistent(limits, trainer, validated);
         require(Net::architecture::is_differentiable || !limits.min_gradient,
                 "step and sign units have no gradient, so min_gradient does not apply to them");
-        require(!limits.decay_to_start || limits.weight_decay > 0 || has_own_decay(trainer),
-                "decay_to_start needs a decay to act on, so give weight_decay too");
         require_finite_weights(net);
     });
     objective<Net, Loss, Executor> f{net, inputs, targets, loss, executor, limits.weight_decay, limits.weights};

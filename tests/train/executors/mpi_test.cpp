@@ -3,6 +3,7 @@
 #define DOCTEST_CONFIG_IMPLEMENT
 #include "../../series/tables.hpp"
 
+#include <neurite/equations.hpp>
 #include <neurite/io/json/save.hpp>
 #include <neurite/mpi.hpp>
 
@@ -59,6 +60,28 @@ TEST_CASE("ranks with any shares end with one process's weights") {
     check(nn::rprop{});
     check(nn::levenberg_marquardt{.bayesian = true, .refinements = 2});
     check(nn::backprop{.batch = nn::all_rows});
+}
+
+TEST_CASE("ranks share the rows of equations, and a residual that is not finite on one ends both") {
+    const auto system = [](const test::rows& inside, const test::rows& start) {
+        return nn::equations{
+            nn::equation<nn::d<0>>(inside, [](auto row, auto u_t) { return u_t[0] - std::sqrt(row[0] + 1); }),
+            nn::match_values(start, start)};
+    };
+    const test::rows x = test::random_rows(300, 1, 1);
+    const test::rows zero = test::down({0});
+    const nn::levenberg_marquardt trainer{.damping = 1};
+    test::curve<double> alone;
+    const nn::report expected = nn::train(alone, system(x, zero), trainer, {.epochs = 4});
+    test::curve<double> net{nn::seed{is_first() ? 1U : 2U}};
+    const nn::report done = nn::train(net, system(share(x, 100), share(zero, 0)), trainer, {.epochs = 4}, nn::mpi{});
+    CHECK(test::gap(done.equation_losses, expected.equation_losses) < 1e-9);
+    auto of_first = test::flat(net);
+    nn::mpi{}.share(std::span{of_first});
+    CHECK(test::flat(net) == of_first);
+    CHECK_REFUSED(nn::train(net, system(share(test::down({0, -2}), 1), zero), trainer, nn::mpi{}),
+                  is_first() ? "another process" : "at row 0");
+    CHECK(test::flat(net) == of_first);
 }
 
 TEST_CASE("row weights are those of all ranks, of which some may give none") {

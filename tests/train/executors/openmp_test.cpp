@@ -1,5 +1,6 @@
 #include "../../series/tables.hpp"
 
+#include <neurite/equations.hpp>
 #include <neurite/io/json/save.hpp>
 #include <neurite/openmp.hpp>
 
@@ -47,4 +48,20 @@ TEST_CASE("a call of LAPACK leaves OpenMP's number of threads as it was") {
         CHECK(omp_get_max_threads() == threads);
     }
     omp_set_num_threads(before);
+}
+
+TEST_CASE("no number of threads changes a bit of training on equations") {
+    const test::rows x = test::random_rows(9001, 2, 1);
+    const auto system = [&](std::size_t column) {
+        return nn::equations{nn::equation<nn::d<0, 0>>(
+                                 x, [=](auto row, auto u_xx) { return u_xx[0] - row[row[0] > 0.99 ? column : 1]; }),
+                             nn::match_values(test::down({0, 1}), test::down({0, 1}))};
+    };
+    test::curve<double> alone;
+    const auto expected = nn::train(alone, system(1), nn::levenberg_marquardt{}, {.epochs = 2}, nn::openmp{1}).history;
+    CHECK(expected.back() != expected.front());
+    test::curve<double> net;
+    CHECK(nn::train(net, system(1), nn::levenberg_marquardt{}, {.epochs = 2}, nn::openmp{2}).history == expected);
+    CHECK(test::flat(net) == test::flat(alone));
+    CHECK_REFUSED(nn::train(net, system(2), nn::levenberg_marquardt{}, nn::openmp{2}), "reads column 2");
 }

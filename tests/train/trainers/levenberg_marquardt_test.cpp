@@ -57,3 +57,32 @@ TEST_CASE("a network too large for the normal equations is sent to SCG and L-BFG
     const auto [x, t] = test::sine();
     CHECK_REFUSED(nn::train(net, x, t, nn::levenberg_marquardt{}), "(SCG) or nn::lbfgs (L-BFGS)");
 }
+
+TEST_CASE("residuals are called for values alone where that will do") {
+    struct valley {
+        std::array<int, 2>* calls;
+
+        void operator()(std::span<const double> w, std::span<double> e) const {
+            ++calls->at(0);
+            e[0] = 10 * (w[1] - (w[0] * w[0]));
+            e[1] = 1 - w[0];
+        }
+        void operator()(std::span<const double> w, std::span<double> e, nn::matrix<double>& j) const {
+            (*this)(w, e);
+            ++calls->at(1);
+            j = {{-20 * w[0], 10}, {-1, 0}};
+        }
+    };
+    std::array<int, 2> calls{};
+    std::vector w{-1.2, 1.0};
+    CHECK(nn::residuals{2, w, valley{&calls}}.value(w) == test::near(12.1));
+    CHECK(calls == std::array{1, 0});
+    nn::minimise(w, nn::residuals{2, w, valley{&calls}}, nn::levenberg_marquardt{});
+    CHECK(test::gap(w, {1, 1}) < 1e-10);
+    CHECK(calls[1] > 0);
+
+    w = {-1.2, 0};
+    const auto values_alone = [&](std::span<const double> at, std::span<double> e) { valley{&calls}(at, e); };
+    nn::minimise(w, nn::residuals{2, w, values_alone}, nn::levenberg_marquardt{});
+    CHECK(test::gap(w, {1, 1}) < 1e-8);
+}

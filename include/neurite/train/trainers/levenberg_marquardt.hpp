@@ -16,6 +16,7 @@
 #include <concepts>
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <span>
 #include <utility>
 
@@ -23,18 +24,20 @@ namespace neurite {
 
 /// Solves (JᵀJ + μ I) Δw = Jᵀe in each epoch. μ falls tenfold after a step that lowers the loss, and rises tenfold
 /// until one does. The factor of that matrix costs as much as dozens of gradients, so it is then used again, as
-/// L-BFGS's first guess at the Hessian, for some cheap steps more.
+/// L-BFGS's first guess at the Hessian, for some cheap steps more. On equations, each step is instead bent to follow
+/// the residuals' curve, and μ moves by less.
 ///
 /// Hagan and Menhaj (1994), "Training feedforward networks with the Marquardt algorithm". Foresee and Hagan (1997),
-/// "Gauss-Newton approximation to Bayesian learning".
+/// "Gauss-Newton approximation to Bayesian learning". Transtrum and Sethna (2012), "Improvements to the
+/// Levenberg-Marquardt algorithm for nonlinear least-squares minimization".
 struct levenberg_marquardt {
     /// μ at the start.
     double damping = 1e-3;
     /// Adds (α / β) Σ w² to Σ e², and estimates α and β from the evidence after each epoch. The sum is over
     /// what `weight_decay` acts on, and the biases of those hidden layers.
     bool bayesian = false;
-    /// The most cheap steps in an epoch. 0 gives the paper's algorithm.
-    std::size_t refinements = 20;
+    /// The most cheap steps in an epoch. 0 gives the paper's algorithm. If it is absent, 20, or 0 on equations.
+    std::optional<std::size_t> refinements{};
 
     static constexpr const char* name = "Levenberg-Marquardt";
     static constexpr std::size_t max_parameters = 4096;
@@ -58,12 +61,14 @@ struct levenberg_marquardt {
     template <objective_function F>
     class run {
         using T = typename F::value_type;
+        static constexpr bool geodesic = detail::curving_objective<F>;
 
     public:
         run(const levenberg_marquardt& settings, F& f, std::span<T> w)
             : m_f{std::make_unique<detail::ridged<F>>(f, w)}, m_all{w}, m_w{m_f->free_part(w)},
-              m_point{*m_f, m_w, memory}, m_jj{m_w.size() * m_w.size()}, m_factor{m_jj}, m_mu{settings.damping},
-              m_refinements{settings.refinements}, m_bayesian{settings.bayesian} {
+              m_point{*m_f, m_w, memory}, m_jj{m_w.size() * m_w.size()}, m_factor{m_jj},
+              m_acceleration{geodesic ? m_w.size() : 0}, m_mu{settings.damping},
+              m_refinements{settings.refinements.value_or(geodesic ? 0 : memory)}, m_bayesian{settings.bayesian} {
             if (m_bayesian) {
                 m_f->ridge = first_ratio / errors();
                 m_point.restart();
@@ -85,13 +90,21 @@ struct levenberg_marquardt {
                 m_f->runs.share(q);
             };
             m_point.forget();
-            while (!(factor(m_mu) && m_point.try_step(solve))) {
-                m_mu *= 10;
+            const auto first_step = [&](std::span<T> q) {
+                solve(q);
+                if constexpr (geodesic) { // The step is v + a / 2, where (JᵀJ + μ I) a = -Jᵀ r″.
+                    m_f->gradient_of_curving(m_w, q, m_acceleration);
+                    solve(m_acceleration);
+                    kernel::add(q, q, -0.5, m_acceleration);
+                }
+            };
+            while (!(factor(m_mu) && m_point.try_step(first_step))) {
+                m_mu *= rise;
                 if (m_mu > most_damping) {
                     return result(false);
                 }
             }
-            m_mu = std::max<double>(m_mu / 10, least_damping);
+            m_mu = std::max<double>(m_mu / fall, least_damping);
             for (std::size_t k = 0; k < m_refinements; ++k) {
                 if (!m_point.search(solve)) {
                     break;
@@ -103,6 +116,9 @@ struct levenberg_marquardt {
     private:
         /// The cheap steps of an epoch that L-BFGS remembers.
         static constexpr std::size_t memory = 20;
+        /// Of μ. Equations have long curved valleys, in which a step is only as long as μ is near its best value.
+        static constexpr double rise = geodesic ? 3 : 10;
+        static constexpr double fall = geodesic ? 2 : 10;
         /// α / β at the start. With no penalty the first epoch could fit the noise, and leave none to be seen.
         static constexpr double first_ratio = 0.01;
         /// From a kink, so that the curvature stays finite.
@@ -191,6 +207,7 @@ struct levenberg_marquardt {
         detail::quasi_newton<detail::ridged<F>> m_point;
         detail::buffer<T> m_jj;
         detail::buffer<T> m_factor;
+        detail::buffer<T> m_acceleration;
         double m_mu;
         std::size_t m_refinements;
         bool m_bayesian;
