@@ -51,9 +51,10 @@ target_compile_definitions(jobs PRIVATE "EXAMPLE_DATA=\"${PROJECT_SOURCE_DIR}/ex
 add_executable(accuracy accuracy/fit_and_predict.cpp)
 add_executable(linear accuracy/linear_sweep.cpp)
 add_executable(series_sweep series/sweep.cpp)
+add_executable(equations equations/main.cpp)
 add_executable(compiled compile/program.cpp)
 
-foreach(name goal jobs accuracy linear series_sweep compiled)
+foreach(name goal jobs accuracy linear series_sweep equations compiled)
   target_link_libraries(${name} PRIVATE timed neurite::native)
   target_compile_options(${name} PRIVATE -O3)
 endforeach()
