@@ -19,12 +19,12 @@ INDEX = ROOT / "docs/reference.md"
 PAGES = ROOT / "docs/reference"
 
 # A name is listed under the first of these headers that includes it.
-HEADERS = ["infer", "core", "neurite", "classic", "fit", "io", "onnx", "series", "openmp", "mpi"]
+HEADERS = ["infer", "core", "neurite", "equations", "classic", "fit", "io", "onnx", "series", "openmp", "mpi"]
 PRIVATE_NAMESPACES = {"detail", "kernel", "simd", "blas", "impl", "constant", "batched"}
 # Members that the library calls on a policy. The policy's concept describes them once, so they need no comment each.
 HOOKS = {"value", "slope", "weights_per_unit", "forward", "backward", "evaluate", "curvature", "scale", "accepts",
          "rule", "plan", "start", "refuse", "correct", "solve", "position", "workers", "run", "sum", "share", "fields",
-         "check", "operator()"}
+         "check", "operator()", "higher_slopes"}
 # The nested types that hold a trainer's state while it runs.
 TRAINER_STATE = {"run", "equations"}
 # What a declaration has for the compiler's sake alone.
