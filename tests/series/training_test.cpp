@@ -188,6 +188,48 @@ TEST_CASE("the other trainers lower the simulation error, and a validation recor
     check(nn::adam{.batch = 2}, 0.9);
 }
 
+TEST_CASE("windows side by side have the errors, gradient and curvature that they have one at a time") {
+    namespace series = nn::detail::series;
+    const std::vector<nn::recording> records = records_with_gaps();
+    const nn::windows cut{.length = 6, .warm_up = 2, .stride = 3};
+    std::vector<double> weights;
+    for (const nn::recording& record : records) {
+        const std::vector<double> drawn = test::flat(test::random_rows(record.rows(), 1, 5));
+        std::ranges::transform(drawn, std::back_inserter(weights), [](double x) { return x + 1; });
+    }
+    for (const test::dynamic_model& model : test::every_form()) {
+        nn::simulation_error<test::series_net> f{model, records, cut, {}, 0, weights, {.integrates = true}};
+        const std::size_t n = f.size();
+        const std::vector<double> w(f.parameters().begin(), f.parameters().end());
+        const series::windowed_records data{records, model.wiring(), cut, weights};
+        REQUIRE(data.all.size() > series::most_lanes<double>);
+        const auto all = series::joined_parameters(model);
+        series::window_pass<test::series_net> one{model, {.bypass = model.lags().bypass}, data.longest, 1};
+        one.prepare_sensitivities();
+        double squares = 0;
+        std::vector<double> gradient(all.size());
+        std::vector<double> gram(n * n);
+        for (const series::window& rows : data.all) {
+            squares += one.simulate(all.data(), data, rows);
+            one.add_gradient(all.data(), data, rows, gradient.data());
+            one.for_each_error(all.data(), data, rows, [&](std::span<const double> slopes, double root_weight) {
+                for (std::size_t k = 0; k < n * n; ++k) {
+                    gram[k] += k % n < k / n ? 0 : root_weight * root_weight * slopes[k / n] * slopes[k % n];
+                }
+            });
+        }
+        gradient.resize(n);
+        std::ranges::for_each(gradient, [&](double& each) { each *= 2 / data.weight; });
+        std::ranges::for_each(gram, [&](double& each) { each *= static_cast<double>(data.errors) / data.weight; });
+        std::vector<double> g(n);
+        std::vector<double> a(n * n);
+        CHECK(f.gradient(w, g) == test::near(squares / data.weight));
+        f.add_gram(w, {}, a);
+        CHECK(test::gap(g, gradient) < 1e-9);
+        CHECK(test::gap(a, gram) < 1e-8);
+    }
+}
+
 TEST_CASE("the number of workers changes no bit of the simulation error") {
     const nn::recording record = test::resonator(3200, 0.5, 1);
     const test::dynamic_model model = test::with_random_weights(resonator_narx());

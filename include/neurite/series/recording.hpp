@@ -133,6 +133,12 @@ struct window {
     std::size_t end;
 };
 
+/// What becomes of one output at one step of a window.
+struct output_use {
+    bool scored; ///< its error counts
+    bool shown;  ///< its measurement is fed back
+};
+
 /// Records end to end, and the windows on them. Every window has its model's whole past before it, in its own record.
 struct windowed_records {
     std::vector<double> inputs;
@@ -142,6 +148,7 @@ struct windowed_records {
     /// The root of each row's weight.
     std::vector<double> root_weights;
     std::vector<window> all;
+    std::size_t outputs_in_row;
     bool one_step;
     /// The measured outputs that count, in all windows.
     std::size_t errors = 0;
@@ -152,7 +159,7 @@ struct windowed_records {
 
     windowed_records(std::span<const recording> records, const wiring& wires, const windows& cut,
                      const row_weights& weights = {})
-        : one_step{cut.one_step} {
+        : outputs_in_row{wires.outputs}, one_step{cut.one_step} {
         std::size_t count = 0;
         for (const recording& record : records) {
             count += record.rows();
@@ -176,6 +183,11 @@ struct windowed_records {
                 add_windows({offset + rows.first, offset + rows.end}, wires, cut);
             }
         }
+    }
+
+    [[nodiscard]] output_use use_of(const window& rows, std::size_t row, std::size_t output) const {
+        const bool measured = !is_nan(outputs[(row * outputs_in_row) + output]);
+        return {.scored = measured && row >= rows.scored, .shown = measured && (one_step || row < rows.scored)};
     }
 
 private:

@@ -5,6 +5,7 @@
 #include <neurite/base/executor.hpp>
 #include <neurite/base/random.hpp>
 #include <neurite/kernel/vector.hpp>
+#include <neurite/series/lane_pass.hpp>
 #include <neurite/series/recording.hpp>
 #include <neurite/series/recurrent.hpp>
 #include <neurite/series/stability.hpp>
@@ -16,6 +17,7 @@
 #include <array>
 #include <concepts>
 #include <cstddef>
+#include <functional>
 #include <limits>
 #include <optional>
 #include <set>
@@ -76,11 +78,16 @@ public:
         detail::require(m_errors > 0, "the records have no measured output after the model's lags and the warm-up");
         m_weight = detail::total(m_executor, m_data->weight);
         detail::require(m_weight > 0, "the row weights are all 0 after the model's lags and the warm-up");
-        m_chunks = std::min<std::size_t>({most_chunks, m_data->all.size(), 1 + (m_data->errors / least_errors)});
+        group_windows(model);
+        m_chunks = std::min<std::size_t>({most_chunks, pieces(), 1 + (m_data->errors / least_errors)});
         const std::size_t count = m_executor.workers(m_chunks, m_data->errors * m_size);
         while (m_workers.size() < count) {
-            m_workers.push_back({.pass = {model, parts, m_data->longest, m_rules.integrates ? 1.0 : 0.0},
+            const double carried = m_rules.integrates ? 1 : 0;
+            m_workers.push_back({.pass = {model, parts, m_data->longest, carried},
                                  .gradient = detail::buffer<T>{m_w.size()}});
+            if (!m_groups.empty()) {
+                m_workers.back().lanes.emplace(model, parts, m_data->longest, carried);
+            }
         }
     }
 
@@ -147,7 +154,7 @@ public:
     void add_gram(std::span<const T> w, std::span<T> /*spare*/, std::span<T> a) {
         load(w);
         for (worker& each : m_workers) {
-            each.pass.prepare_sensitivities();
+            each.lanes ? each.lanes->prepare_sensitivities() : each.pass.prepare_sensitivities();
             if (each.gram.size() == 0) {
                 each.gram = detail::buffer<T>{m_size * m_size};
                 each.jacobian = detail::buffer<T>{m_size * block_stride};
@@ -162,6 +169,7 @@ public:
     }
 
 private:
+    static constexpr bool takes_lanes = detail::series::is_dense_chain<Net>;
     // The cut into chunks depends on the data alone, so that threads change no bit.
     static constexpr std::size_t most_chunks = 64;
     static constexpr std::size_t least_errors = 1024; // Enough work to hide the cost of adding up a chunk.
@@ -172,6 +180,7 @@ private:
     struct alignas(detail::alignment) worker {
         detail::series::window_pass<Net> pass;
         detail::buffer<T> gradient;
+        std::optional<detail::series::lane_pass<Net>> lanes{};
         detail::buffer<T> jacobian{};
         detail::buffer<T> gram{};
         double squares = 0;
@@ -216,10 +225,37 @@ private:
         }
     }
 
-    [[nodiscard]] std::span<const detail::series::window> windows_in(std::size_t chunk) const {
+    /// Windows go side by side, unless they are too few to gain by it, or too long or too overlapping for the memory.
+    void group_windows(const recurrent<Net>& model) {
+        constexpr std::size_t least_windows = 3;
+        constexpr std::size_t most_kept_packs = 1'000'000;
+        constexpr std::size_t most_overlap = 8;
+        constexpr std::size_t few_rows = 100'000;
+        constexpr std::size_t size = detail::series::most_lanes<T>;
         const std::span all{m_data->all};
-        const std::size_t first = all.size() * chunk / m_chunks;
-        return all.subspan(first, (all.size() * (chunk + 1) / m_chunks) - first);
+        const std::size_t rows = m_data->longest + m_wires.reach(m_wires.channels());
+        const std::size_t kept = detail::series::lane_step<Net, T>::kept_size(model.net().shape(), m_wires.taps.size());
+        if (takes_lanes && all.size() >= least_windows && rows * kept <= most_kept_packs &&
+            all.size() * rows <= few_rows + (most_overlap * m_data->root_weights.size())) {
+            for (std::size_t first = 0; first < all.size(); first += size) {
+                m_groups.emplace_back(*m_data, all.subspan(first, std::min<std::size_t>(size, all.size() - first)), m_wires);
+            }
+        }
+    }
+
+    /// The groups of windows, or with none the windows.
+    [[nodiscard]] std::size_t pieces() const { return m_groups.empty() ? m_data->all.size() : m_groups.size(); }
+
+    /// Calls `on_group` or `on_window` for each piece of a chunk.
+    template <class OnGroup, class OnWindow>
+    void for_each_piece(std::size_t chunk, [[maybe_unused]] OnGroup on_group, OnWindow on_window) const {
+        for (std::size_t k = pieces() * chunk / m_chunks; k < pieces() * (chunk + 1) / m_chunks; ++k) {
+            if (m_groups.empty()) {
+                on_window(m_data->all[k]);
+            } else if constexpr (takes_lanes) {
+                on_group(m_groups[k]);
+            }
+        }
     }
 
     /// An empty g asks for the value alone.
@@ -234,12 +270,15 @@ private:
             worker& mine = m_workers[k];
             mine.squares = 0;
             kernel::clear(mine.gradient);
-            for (const detail::series::window& rows : windows_in(chunk)) {
-                mine.squares += mine.pass.simulate(m_w.data(), *m_data, rows);
-                if (!g.empty()) {
-                    mine.pass.add_gradient(m_w.data(), *m_data, rows, mine.gradient.data());
-                }
-            }
+            T* const sum = g.empty() ? nullptr : mine.gradient.data();
+            for_each_piece(
+                chunk, [&](const auto& group) { mine.squares += mine.lanes->add_gradient(m_w.data(), group, sum); },
+                [&](const detail::series::window& rows) {
+                    mine.squares += mine.pass.simulate(m_w.data(), *m_data, rows);
+                    if (sum != nullptr) {
+                        mine.pass.add_gradient(m_w.data(), *m_data, rows, sum);
+                    }
+                });
         };
         m_executor.run(m_workers.size(), m_chunks, compute, [&](std::size_t k) {
             squares += m_workers[k].squares;
@@ -259,18 +298,30 @@ private:
         const auto flush = [&] {
             blas::add_gram(mine.gram.data(), m_size, mine.jacobian.data(), std::exchange(filled, 0), block_stride);
         };
-        for (const detail::series::window& rows : windows_in(chunk)) {
-            mine.pass.simulate(m_w.data(), *m_data, rows);
-            mine.pass.for_each_error(m_w.data(), *m_data, rows, [&](std::span<const T> slopes, T root_weight) {
-                if (filled == block_rows) {
-                    flush();
-                }
-                T* place = mine.jacobian.data() + filled++;
-                for (std::size_t k = 0; k < m_size; ++k) {
-                    place[k * block_stride] = root_weight * slopes[m_places[k]];
-                }
+        const auto next_rows = [&](std::size_t count) {
+            if (filled + count > block_rows) {
+                flush();
+            }
+            return mine.jacobian.data() + std::exchange(filled, filled + count);
+        };
+        const auto add_lanes = [&](const T* slopes, std::size_t lanes, std::size_t count) {
+            T* const place = next_rows(count);
+            for (std::size_t k = 0; k < m_size; ++k) {
+                std::copy_n(slopes + (m_places[k] * lanes), count, place + (k * block_stride));
+            }
+        };
+        const auto add_row = [&](std::span<const T> slopes, T root_weight) {
+            T* const place = next_rows(1);
+            for (std::size_t k = 0; k < m_size; ++k) {
+                place[k * block_stride] = root_weight * slopes[m_places[k]];
+            }
+        };
+        for_each_piece(
+            chunk, [&](const auto& group) { mine.lanes->for_each_error(m_w.data(), group, std::cref(add_lanes)); },
+            [&](const detail::series::window& rows) {
+                mine.pass.simulate(m_w.data(), *m_data, rows);
+                mine.pass.for_each_error(m_w.data(), *m_data, rows, add_row);
             });
-        }
         flush();
     }
 
@@ -289,6 +340,7 @@ private:
     std::vector<std::size_t> m_decayed; // Which of them are the network's weights.
     std::size_t m_size = 0;
     std::optional<detail::series::windowed_records> m_data;
+    std::vector<detail::series::window_group<T>> m_groups;
     std::size_t m_errors = 0;
     double m_weight = 0;
     std::size_t m_chunks = 0;

@@ -31,11 +31,7 @@ public:
           m_channels{m_wires.channels()}, m_reach{m_wires.reach(m_channels)},
           m_size{model.net().size() + model.bypass().size()}, m_tape{(m_reach + longest) * m_channels},
           m_adjoints{m_tape.size()}, m_residuals{longest * m_wires.outputs}, m_z{m_wires.taps.size() + padding},
-          m_dz{m_z.size()}, m_dv{m_wires.computed()}, m_sums{m_wires.outputs} {
-        for (const auto& tap : m_wires.taps) {
-            m_offsets.push_back(((m_reach - tap.lag) * m_channels) + tap.channel);
-        }
-    }
+          m_dz{m_z.size()}, m_dv{m_wires.computed()}, m_sums{m_wires.outputs} {}
 
     /// Simulates the window, and returns the sum of its squared errors.
     double simulate(const T* w, const windowed_records& data, const window& rows) {
@@ -50,7 +46,7 @@ public:
             m_step.forward(w, m_z.data(), now);
             for (std::size_t k = 0; k < m_wires.outputs; ++k) {
                 const auto measured = static_cast<T>(data.outputs[(row * m_wires.outputs) + k]);
-                const auto [scored, shown] = use_of(data, rows, t, k);
+                const auto [scored, shown] = data.use_of(rows, rows.first + t, k);
                 const auto root_weight = static_cast<T>(data.root_weights[row]);
                 if (scored) {
                     m_sums[k] = (m_carried * m_sums[k]) + (now[k] - measured);
@@ -74,7 +70,7 @@ public:
             T* const dv = at(m_adjoints, t);
             for (std::size_t k = 0; k < m_wires.outputs; ++k) {
                 // Where the measurement took a prediction's place, the prediction acts only through its error.
-                const auto [scored, shown] = use_of(data, rows, t, k);
+                const auto [scored, shown] = data.use_of(rows, rows.first + t, k);
                 dv[k] = shown ? -dv[m_wires.first_error() + k] : dv[k];
                 if (scored) {
                     m_sums[k] = (m_carried * m_sums[k]) + m_residuals[(t * m_wires.outputs) + k];
@@ -111,7 +107,7 @@ public:
                 m_dv[k] = 1;
                 m_step.backward(w, m_z.data(), m_dv.data(), m_dz.data(), slopes.data());
                 add_feedback(data, rows, t, slopes);
-                if (k < m_wires.outputs && use_of(data, rows, t, k).scored) {
+                if (k < m_wires.outputs && data.use_of(rows, rows.first + t, k).scored) {
                     std::span<T> sum{m_slope_sums.data() + (k * m_size), m_size};
                     kernel::add(sum, slopes, m_carried, sum);
                     visit(std::span<const T>{sum}, static_cast<T>(data.root_weights[rows.first + t]));
@@ -121,17 +117,6 @@ public:
     }
 
 private:
-    struct use {
-        bool scored; ///< the error counts
-        bool shown;  ///< the measurement is fed back
-    };
-
-    [[nodiscard]] use use_of(const windowed_records& data, const window& rows, std::size_t t, std::size_t k) const {
-        const std::size_t row = rows.first + t;
-        const bool measured = !is_nan(data.outputs[(row * m_wires.outputs) + k]);
-        return {.scored = measured && row >= rows.scored, .shown = measured && (data.one_step || row < rows.scored)};
-    }
-
     /// The chain rule through each regressor that the model itself computed.
     void add_feedback(const windowed_records& data, const window& rows, std::size_t t, std::span<T> slopes) {
         for (std::size_t j = 0; j < m_wires.taps.size(); ++j) {
@@ -141,7 +126,7 @@ private:
             }
             const bool is_error = channel >= m_wires.first_error();
             const std::size_t source = is_error ? channel - m_wires.first_error() : channel;
-            const bool shown = source < m_wires.outputs && use_of(data, rows, t - lag, source).shown;
+            const bool shown = source < m_wires.outputs && data.use_of(rows, rows.first + t - lag, source).shown;
             if (shown == is_error) { // A measurement is a constant, and so is the error of a step of free run.
                 kernel::add(slopes, slopes, is_error ? -m_dz[j] : m_dz[j], sensitivity(t - lag, source));
             }
@@ -189,7 +174,7 @@ private:
     std::size_t m_channels;
     std::size_t m_reach;
     std::size_t m_size;
-    std::vector<std::size_t> m_offsets; // Of step 0's regressors, on the tape.
+    std::vector<std::size_t> m_offsets = m_wires.offsets_on_tape();
     buffer<T> m_tape;                   // Every channel, at the steps before the window and in it.
     buffer<T> m_adjoints;               // The gradient by each value on the tape.
     buffer<T> m_residuals;

@@ -128,6 +128,16 @@ struct wiring {
     /// Where a tap of lag 1 or more is in the state vector.
     [[nodiscard]] std::size_t place(const tap& read) const { return starts[read.channel] + read.lag - 1; }
 
+    /// Where step 0's regressors are on a tape that has every channel at each step, from the longest lag before it.
+    [[nodiscard]] std::vector<std::size_t> offsets_on_tape() const {
+        const std::size_t longest = reach(channels());
+        std::vector<std::size_t> all;
+        for (const tap& each : taps) {
+            all.push_back(((longest - each.lag) * channels()) + each.channel);
+        }
+        return all;
+    }
+
 private:
     void add_channel(const std::vector<std::size_t>& each, std::size_t least) {
         std::size_t deepest = 0;
