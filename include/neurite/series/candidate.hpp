@@ -212,7 +212,8 @@ private:
         const std::size_t run = length + cut.warm_up.value_or(0);
         const std::size_t least_stride =
             cut.one_step || !cut.length ? length : (length + most_overlap - 1) / most_overlap;
-        cut.stride = std::max<std::size_t>(least_stride, stride_for(rows, run, budget.steps)) | 1U; // Odd, to meet every phase.
+        cut.stride =
+            std::max<std::size_t>(least_stride, stride_for(rows, run, budget.steps)) | 1U; // Odd, to meet every phase.
         const std::size_t free = size() + rules.held.size() - within.held.size();
         if (rows == 0 || free == 0 || windowed_records{records, system.wiring(), cut}.errors == 0) {
             return budget.epochs;

@@ -48,7 +48,7 @@ struct window_group {
         numbers = buffer<T>{(past + steps) * row_size * most_lanes<T>};
         for (std::size_t lane = 0; lane < count; ++lane) {
             for (std::size_t row = some[lane].first - past; row < some[lane].end; ++row) {
-                T* const to = numbers.data() + ((row + past - some[lane].first) * row_size * most_lanes<T>) + lane;
+                T* const to = numbers.data() + ((row + past - some[lane].first) * row_size * most_lanes<T>)+lane;
                 const auto put = [to](std::size_t place, double x) { to[place * most_lanes<T>] = static_cast<T>(x); };
                 put(running, 1);
                 put(root_weight, data.root_weights[row]);
@@ -83,8 +83,8 @@ public:
           m_size{model.net().size() + model.bypass().size()}, m_offsets{m_wires.offsets_on_tape()},
           m_tape{packs((m_reach + longest) * m_channels)}, m_adjoints{m_tape.size()},
           m_residuals{packs(longest * m_wires.outputs)},
-          m_steps{packs((longest + 1) * lane_step<Net, T>::kept_size(m_shape, m_offsets.size())), uninitialised{}}, m_sums{packs(m_wires.outputs)},
-          m_gradient{packs(m_size)} {}
+          m_steps{packs((longest + 1) * lane_step<Net, T>::kept_size(m_shape, m_offsets.size())), uninitialised{}},
+          m_sums{packs(m_wires.outputs)}, m_gradient{packs(m_size)} {}
 
     /// Returns the sum of the windows' squared errors. Unless g is null, it adds the gradient of half that sum to g.
     NEURITE_TAGGED double add_gradient(const T* w, const group& windows, T* g) {
@@ -271,7 +271,8 @@ private:
             }
             const bool is_error = tap.channel >= m_wires.first_error();
             const std::size_t source = is_error ? tap.channel - m_wires.first_error() : tap.channel;
-            const V shown = source < m_wires.outputs ? given[((t - tap.lag) * windows.row_size) + group::shown(source)] : zero;
+            const V shown =
+                source < m_wires.outputs ? given[((t - tap.lag) * windows.row_size) + group::shown(source)] : zero;
             const V slope = pack_array<V>{m_dz.data()}[j];
             const V factor = is_error ? where<V>(shown, -slope, zero) : where(shown, zero, slope);
             const pack_array<V> earlier = sensitivity<V>(t - tap.lag, source);
@@ -284,7 +285,8 @@ private:
 
     template <pack V>
     NEURITE_INLINE pack_array<V> sensitivity(std::size_t t, std::size_t channel) {
-        return pack_array<V>{m_sensitivities.data()}.from(((t % (m_reach + 1) * m_wires.computed()) + channel) * m_size);
+        return pack_array<V>{m_sensitivities.data()}.from(((t % (m_reach + 1) * m_wires.computed()) + channel) *
+                                                          m_size);
     }
 
     typename Net::architecture m_shape;

@@ -157,7 +157,8 @@ public:
                     this->template set_delta<i>(k, gradient);
                 }
             };
-            layer_at<i>().backward(inputs_of<i>(), level<i + 1>(m_deltas), dw.from(m_shape.template offset<i>()), pass_on);
+            layer_at<i>().backward(inputs_of<i>(), level<i + 1>(m_deltas), dw.from(m_shape.template offset<i>()),
+                                   pass_on);
         });
     }
 

@@ -5,19 +5,16 @@
 #include <neurite/base/executor.hpp>
 #include <neurite/base/random.hpp>
 #include <neurite/kernel/vector.hpp>
-#include <neurite/series/lane_pass.hpp>
 #include <neurite/series/recording.hpp>
 #include <neurite/series/recurrent.hpp>
 #include <neurite/series/stability.hpp>
-#include <neurite/series/window_pass.hpp>
-#include <neurite/tensor/blas.hpp>
+#include <neurite/series/window_worker.hpp>
 #include <neurite/tensor/row_weights.hpp>
+#include <neurite/train/starting_point.hpp>
 
 #include <algorithm>
 #include <array>
-#include <concepts>
 #include <cstddef>
-#include <functional>
 #include <limits>
 #include <optional>
 #include <set>
@@ -60,8 +57,8 @@ public:
     simulation_error(const recurrent<Net>& model, std::span<const recording> records, const windows& cut = {},
                      Executor executor = {}, double weight_decay = 0, const row_weights& weights = {},
                      detail::series::restrictions rules = {})
-        : m_wires{model.wiring()}, m_rules{std::move(rules)}, m_executor{std::move(executor)}, m_decay{weight_decay},
-          m_split{model.net().size()}, m_w{detail::series::joined_parameters(model)} {
+        : m_shape{model.net().shape()}, m_wires{model.wiring()}, m_rules{std::move(rules)},
+          m_executor{std::move(executor)}, m_decay{weight_decay}, m_w{detail::series::joined_parameters(model)} {
         detail::require_gradient<typename Net::architecture>();
         const detail::series::model_parts parts{.network = m_rules.network, .bypass = model.lags().bypass};
         choose_parameters(model, parts);
@@ -72,22 +69,17 @@ public:
             detail::require_non_negative(weight_decay, "weight_decay");
             detail::require(first_process == std::array{static_cast<double>(m_size), weight_decay},
                             "every process must have the same widths and weight decay");
-            m_data.emplace(records, m_wires, cut, weights);
+            m_data.emplace(model, records, cut, weights);
         });
         m_errors = static_cast<std::size_t>(detail::total(m_executor, static_cast<double>(m_data->errors)));
         detail::require(m_errors > 0, "the records have no measured output after the model's lags and the warm-up");
         m_weight = detail::total(m_executor, m_data->weight);
         detail::require(m_weight > 0, "the row weights are all 0 after the model's lags and the warm-up");
-        group_windows(model);
-        m_chunks = std::min<std::size_t>({most_chunks, pieces(), 1 + (m_data->errors / least_errors)});
+        m_windows = static_cast<std::size_t>(detail::total(m_executor, static_cast<double>(own_windows())));
+        m_chunks = std::min<std::size_t>({most_chunks, m_data->count(), 1 + (m_data->errors / least_errors)});
         const std::size_t count = m_executor.workers(m_chunks, m_data->errors * m_size);
         while (m_workers.size() < count) {
-            const double carried = m_rules.integrates ? 1 : 0;
-            m_workers.push_back({.pass = {model, parts, m_data->longest, carried},
-                                 .gradient = detail::buffer<T>{m_w.size()}});
-            if (!m_groups.empty()) {
-                m_workers.back().lanes.emplace(model, parts, m_data->longest, carried);
-            }
+            m_workers.emplace_back(model, parts, *m_data, m_rules.integrates ? 1.0 : 0.0);
         }
     }
 
@@ -105,35 +97,38 @@ public:
         std::copy_n(m_w.data() + model.net().size(), model.bypass().size(), model.bypass().data());
     }
 
+    /// The number of windows in all processes. An online trainer takes them as rows.
+    [[nodiscard]] std::size_t rows() const { return m_windows; }
     /// The number of windows in this process.
-    [[nodiscard]] std::size_t window_count() const { return m_data->all.size(); }
-    /// Whether other processes have windows too.
-    [[nodiscard]] bool is_spread() const { return m_data->errors != m_errors; }
+    [[nodiscard]] std::size_t own_windows() const { return m_data->all.size(); }
+    /// The network's layers and widths.
+    [[nodiscard]] const typename Net::architecture& shape() const { return m_shape; }
     /// Where the sums are computed.
     [[nodiscard]] const Executor& executor() const { return m_executor; }
+    /// What the sum of the squared weights is multiplied by.
+    [[nodiscard]] double weight_decay() const { return m_decay; }
+    /// The value over the loss that an online trainer descends, which is half the squared error.
+    [[nodiscard]] static double scale() { return 2; }
+    /// @private
+    /// For `descent`. Having no `network_type`, this is no `layered_objective`, since it may train only some weights.
+    [[nodiscard]] const detail::starting_point<typename Net::architecture>& start() const { return m_start; }
 
     /// The value at w.
     double value(std::span<const T> w) { return evaluate(w, {}); }
 
-    /// Sets g to an estimate of the gradient from some of this process's windows, on the calling thread.
-    void batch_gradient(std::span<const T> w, std::span<const std::size_t> batch, std::span<T> g) {
+    /// @private
+    /// Returns the sum of some windows' losses, whose mean over all windows is that loss, and sets g to its gradient.
+    double sum_over(std::span<const T> w, std::span<const std::size_t> batch, std::span<T> g) {
         load(w);
         worker& mine = m_workers.front();
-        kernel::clear(mine.gradient);
+        mine.clear();
         for (const std::size_t k : batch) {
-            mine.pass.simulate(m_w.data(), *m_data, m_data->all[k]);
-            mine.pass.add_gradient(m_w.data(), *m_data, m_data->all[k], mine.gradient.data());
+            mine.add_window(m_w.data(), *m_data, k, true);
         }
-        const double share = static_cast<double>(batch.size()) / static_cast<double>(window_count());
+        const double factor = static_cast<double>(m_windows) / m_weight;
         kernel::clear(g);
-        add_trained(g, 2 / (share * m_weight), mine.gradient);
-        add_penalty_gradient(w, g);
-    }
-
-    /// Calls `f(k)` for each parameter that weight decay acts on.
-    template <std::invocable<std::size_t> F>
-    void for_each_weight(F f) const {
-        std::ranges::for_each(m_decayed, f);
+        add_trained(g, factor, mine.gradient);
+        return factor * mine.squares / 2;
     }
 
     /// Sets g, and returns the value.
@@ -146,7 +141,9 @@ public:
     /// The part of the value that is the weight decay's.
     [[nodiscard]] double penalty(std::span<const T> w) const {
         double squares = 0;
-        for_each_weight([&](std::size_t k) { squares += static_cast<double>(w[k] * w[k]); });
+        for (const std::size_t k : m_decayed) {
+            squares += static_cast<double>(w[k] * w[k]);
+        }
         return m_decay * squares;
     }
 
@@ -154,45 +151,34 @@ public:
     void add_gram(std::span<const T> w, std::span<T> /*spare*/, std::span<T> a) {
         load(w);
         for (worker& each : m_workers) {
-            each.lanes ? each.lanes->prepare_sensitivities() : each.pass.prepare_sensitivities();
-            if (each.gram.size() == 0) {
-                each.gram = detail::buffer<T>{m_size * m_size};
-                each.jacobian = detail::buffer<T>{m_size * block_stride};
-            }
+            each.prepare_gram(m_size);
         }
         m_executor.run(
-            m_workers.size(), m_chunks, [&](std::size_t k, std::size_t chunk) { sum_gram(m_workers[k], chunk); },
+            m_workers.size(), m_chunks,
+            [&](std::size_t k, std::size_t chunk) {
+                m_workers[k].sum_gram(m_w.data(), *m_data, pieces_in(chunk), m_places);
+            },
             [&](std::size_t k) { kernel::add(a, a, static_cast<double>(m_errors) / m_weight, m_workers[k].gram); });
         m_executor.sum(a);
-        for_each_weight(
-            [&](std::size_t k) { a[k * (m_size + 1)] += static_cast<T>(static_cast<double>(m_errors) * m_decay); });
+        for (const std::size_t k : m_decayed) {
+            a[k * (m_size + 1)] += static_cast<T>(static_cast<double>(m_errors) * m_decay);
+        }
     }
 
 private:
-    static constexpr bool takes_lanes = detail::series::is_dense_chain<Net>;
+    using worker = detail::series::window_worker<Net>;
+
     // The cut into chunks depends on the data alone, so that threads change no bit.
     static constexpr std::size_t most_chunks = 64;
     static constexpr std::size_t least_errors = 1024; // Enough work to hide the cost of adding up a chunk.
-    // J is made so many rows at a time. Columns a power of two apart would share their lines of the cache.
-    static constexpr std::size_t block_rows = 128;
-    static constexpr std::size_t block_stride = block_rows + 8;
-
-    struct alignas(detail::alignment) worker {
-        detail::series::window_pass<Net> pass;
-        detail::buffer<T> gradient;
-        std::optional<detail::series::lane_pass<Net>> lanes{};
-        detail::buffer<T> jacobian{};
-        detail::buffer<T> gram{};
-        double squares = 0;
-    };
 
     void choose_parameters(const recurrent<Net>& model, detail::series::model_parts parts) {
         std::vector<bool> decays(m_w.size());
-        model.net().shape().for_each_weight_run([&](std::size_t first, std::size_t count) {
+        m_shape.for_each_weight_run([&](std::size_t first, std::size_t count) {
             std::fill_n(decays.begin() + static_cast<std::ptrdiff_t>(first), count, true);
         });
-        for (std::size_t k = parts.network ? 0 : m_split; k < m_split + (parts.bypass ? model.bypass().size() : 0);
-             ++k) {
+        for (std::size_t k = parts.network ? 0 : m_shape.size();
+             k < m_shape.size() + (parts.bypass ? model.bypass().size() : 0); ++k) {
             if (m_rules.held.contains(k)) {
                 continue;
             }
@@ -213,7 +199,7 @@ private:
     }
 
     [[nodiscard]] bool is_allowed() const {
-        const T* const bypass = m_w.data() + m_split;
+        const T* const bypass = m_w.data() + m_shape.size();
         return (!m_rules.largest_pole || detail::series::poles_within(bypass, m_wires, *m_rules.largest_pole)) &&
                (!m_rules.largest_zero || detail::series::is_invertible(bypass, m_wires, *m_rules.largest_zero));
     }
@@ -225,37 +211,8 @@ private:
         }
     }
 
-    /// Windows go side by side, unless they are too few to gain by it, or too long or too overlapping for the memory.
-    void group_windows(const recurrent<Net>& model) {
-        constexpr std::size_t least_windows = 3;
-        constexpr std::size_t most_kept_packs = 1'000'000;
-        constexpr std::size_t most_overlap = 8;
-        constexpr std::size_t few_rows = 100'000;
-        constexpr std::size_t size = detail::series::most_lanes<T>;
-        const std::span all{m_data->all};
-        const std::size_t rows = m_data->longest + m_wires.reach(m_wires.channels());
-        const std::size_t kept = detail::series::lane_step<Net, T>::kept_size(model.net().shape(), m_wires.taps.size());
-        if (takes_lanes && all.size() >= least_windows && rows * kept <= most_kept_packs &&
-            all.size() * rows <= few_rows + (most_overlap * m_data->root_weights.size())) {
-            for (std::size_t first = 0; first < all.size(); first += size) {
-                m_groups.emplace_back(*m_data, all.subspan(first, std::min<std::size_t>(size, all.size() - first)), m_wires);
-            }
-        }
-    }
-
-    /// The groups of windows, or with none the windows.
-    [[nodiscard]] std::size_t pieces() const { return m_groups.empty() ? m_data->all.size() : m_groups.size(); }
-
-    /// Calls `on_group` or `on_window` for each piece of a chunk.
-    template <class OnGroup, class OnWindow>
-    void for_each_piece(std::size_t chunk, [[maybe_unused]] OnGroup on_group, OnWindow on_window) const {
-        for (std::size_t k = pieces() * chunk / m_chunks; k < pieces() * (chunk + 1) / m_chunks; ++k) {
-            if (m_groups.empty()) {
-                on_window(m_data->all[k]);
-            } else if constexpr (takes_lanes) {
-                on_group(m_groups[k]);
-            }
-        }
+    [[nodiscard]] detail::series::stretch pieces_in(std::size_t chunk) const {
+        return {m_data->count() * chunk / m_chunks, m_data->count() * (chunk + 1) / m_chunks};
     }
 
     /// An empty g asks for the value alone.
@@ -267,18 +224,8 @@ private:
         }
         double squares = 0;
         const auto compute = [&](std::size_t k, std::size_t chunk) {
-            worker& mine = m_workers[k];
-            mine.squares = 0;
-            kernel::clear(mine.gradient);
-            T* const sum = g.empty() ? nullptr : mine.gradient.data();
-            for_each_piece(
-                chunk, [&](const auto& group) { mine.squares += mine.lanes->add_gradient(m_w.data(), group, sum); },
-                [&](const detail::series::window& rows) {
-                    mine.squares += mine.pass.simulate(m_w.data(), *m_data, rows);
-                    if (sum != nullptr) {
-                        mine.pass.add_gradient(m_w.data(), *m_data, rows, sum);
-                    }
-                });
+            m_workers[k].clear();
+            m_workers[k].add_pieces(m_w.data(), *m_data, pieces_in(chunk), !g.empty());
         };
         m_executor.run(m_workers.size(), m_chunks, compute, [&](std::size_t k) {
             squares += m_workers[k].squares;
@@ -287,60 +234,26 @@ private:
         squares = detail::total(m_executor, squares);
         if (!g.empty()) {
             m_executor.sum(g);
-            add_penalty_gradient(w, g);
+            for (const std::size_t k : m_decayed) {
+                g[k] += static_cast<T>(2 * m_decay) * w[k];
+            }
         }
         return (squares / m_weight) + penalty(w);
     }
 
-    void sum_gram(worker& mine, std::size_t chunk) const {
-        kernel::clear(mine.gram);
-        std::size_t filled = 0;
-        const auto flush = [&] {
-            blas::add_gram(mine.gram.data(), m_size, mine.jacobian.data(), std::exchange(filled, 0), block_stride);
-        };
-        const auto next_rows = [&](std::size_t count) {
-            if (filled + count > block_rows) {
-                flush();
-            }
-            return mine.jacobian.data() + std::exchange(filled, filled + count);
-        };
-        const auto add_lanes = [&](const T* slopes, std::size_t lanes, std::size_t count) {
-            T* const place = next_rows(count);
-            for (std::size_t k = 0; k < m_size; ++k) {
-                std::copy_n(slopes + (m_places[k] * lanes), count, place + (k * block_stride));
-            }
-        };
-        const auto add_row = [&](std::span<const T> slopes, T root_weight) {
-            T* const place = next_rows(1);
-            for (std::size_t k = 0; k < m_size; ++k) {
-                place[k * block_stride] = root_weight * slopes[m_places[k]];
-            }
-        };
-        for_each_piece(
-            chunk, [&](const auto& group) { mine.lanes->for_each_error(m_w.data(), group, std::cref(add_lanes)); },
-            [&](const detail::series::window& rows) {
-                mine.pass.simulate(m_w.data(), *m_data, rows);
-                mine.pass.for_each_error(m_w.data(), *m_data, rows, add_row);
-            });
-        flush();
-    }
-
-    void add_penalty_gradient(std::span<const T> w, std::span<T> g) const {
-        for_each_weight([&](std::size_t k) { g[k] += static_cast<T>(2 * m_decay) * w[k]; });
-    }
-
+    typename Net::architecture m_shape;
+    detail::starting_point<typename Net::architecture> m_start; // It holds no layer.
     detail::series::wiring m_wires;
     detail::series::restrictions m_rules;
     Executor m_executor;
     double m_decay;
-    std::size_t m_split; // The network's parameters.
     detail::buffer<T> m_w;
     std::vector<T> m_trained;
     std::vector<std::size_t> m_places;  // Of those, in m_w.
     std::vector<std::size_t> m_decayed; // Which of them are the network's weights.
     std::size_t m_size = 0;
-    std::optional<detail::series::windowed_records> m_data;
-    std::vector<detail::series::window_group<T>> m_groups;
+    std::optional<detail::series::window_pieces<Net>> m_data;
+    std::size_t m_windows = 0;
     std::size_t m_errors = 0;
     double m_weight = 0;
     std::size_t m_chunks = 0;

@@ -7,7 +7,7 @@
 #include <neurite/series/recurrent.hpp>
 #include <neurite/series/simulation_error.hpp>
 #include <neurite/series/tune_filter.hpp>
-#include <neurite/series/window_descent.hpp>
+#include <neurite/series/window_batches.hpp>
 #include <neurite/train/loop.hpp>
 #include <neurite/train/options.hpp>
 #include <neurite/train/report.hpp>
@@ -40,7 +40,7 @@ report train_within(recurrent<Net>& model, const restrictions& rules, std::span<
         held.emplace(model, std::span{&record, limits.validation.given ? 1U : 0U}, cut, executor, 0,
                      limits.validation.weights, rules);
     }
-    report run = run_loop(f, held ? &*held : nullptr, std::span<T>{w}, on_windows(trainer), limits, executor);
+    report run = run_loop(f, held ? &*held : nullptr, std::span<T>{w}, trainer, limits, executor);
     f.store(w, model);
     return run;
 }

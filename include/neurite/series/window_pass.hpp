@@ -175,8 +175,8 @@ private:
     std::size_t m_reach;
     std::size_t m_size;
     std::vector<std::size_t> m_offsets = m_wires.offsets_on_tape();
-    buffer<T> m_tape;                   // Every channel, at the steps before the window and in it.
-    buffer<T> m_adjoints;               // The gradient by each value on the tape.
+    buffer<T> m_tape;     // Every channel, at the steps before the window and in it.
+    buffer<T> m_adjoints; // The gradient by each value on the tape.
     buffer<T> m_residuals;
     buffer<T> m_z;
     buffer<T> m_dz;

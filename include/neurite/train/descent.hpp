@@ -16,6 +16,7 @@
 #include <cstddef>
 #include <memory>
 #include <span>
+#include <type_traits>
 
 namespace neurite {
 
@@ -133,7 +134,7 @@ private:
 
     /// Accepts an epoch that ended at this value, or undoes it.
     step_result settle(double value) {
-        const bool guarded = !m_plan.rate && F::network_type::architecture::is_differentiable;
+        const bool guarded = !m_plan.rate && std::remove_cvref_t<decltype(m_f->shape())>::is_differentiable;
         if (guarded && (!detail::is_finite(value) || value > m_least + std::abs(m_least))) {
             kernel::copy(m_w, m_accepted);
             m_rule.reset();
