@@ -119,8 +119,8 @@ TEST_CASE("directions hold far outside the rows, in a student, in integers, and 
     }
 }
 
-TEST_CASE("with no directions the same rows give a model that turns back") {
-    nn::model_data parts = nn::fit(drawn_doses(1), "y", quickly({.keep = {"dose_id"}}, {"passes", "grown"})).data();
+TEST_CASE("a model that only claims a direction is seen to go against it, and is not trained on") {
+    nn::model_data parts = nn::fit(drawn_doses(1, -1), "y", quickly({.keep = {"dose_id"}}, {"passes", "grown"})).data();
     parts.function.columns[1].direction = nn::column_direction::increasing;
     nn::model<> marked{parts};
     CHECK(worst_reversal(marked) > 1e-3);
