@@ -12,6 +12,7 @@
 #include <array>
 #include <cmath>
 #include <cstddef>
+#include <optional>
 #include <set>
 #include <span>
 #include <string>
@@ -34,6 +35,39 @@ constexpr std::array<std::string_view, 4> names_of(target_kind /*any*/) {
     return {"number", "non_negative", "fraction", "probability"};
 }
 
+namespace detail::graphs {
+
+/// The operations that make a target of numbers from its output, in order: the logistic function if it has one, the
+/// inverse of its scale, and any limits. A back end knows these, and no kinds of target.
+struct decoder {
+    bool logistic = false;
+    column_scale scale{};
+    std::optional<double> least{};
+    std::optional<double> greatest{};
+
+    /// The inverse of the scale is this times its argument, plus `offset()`.
+    [[nodiscard]] double gain() const { return scale.spread / scale.span; }
+    [[nodiscard]] double offset() const { return scale.invert(0); }
+
+    /// A NaN stays one.
+    [[nodiscard]] double limited(double y) const {
+        y = least && y < *least ? *least : y;
+        return greatest && y > *greatest ? *greatest : y;
+    }
+
+    [[nodiscard]] double operator()(double z) const {
+        return limited(scale.invert(logistic ? 1 / (1 + std::exp(-z)) : z));
+    }
+
+    /// The derivative by the output, where the target is y.
+    [[nodiscard]] double slope(double y) const {
+        const double chance = scale.apply(y);
+        return y == least || y == greatest ? 0 : gain() * (logistic ? chance * (1 - chance) : 1);
+    }
+};
+
+} // namespace detail::graphs
+
 /// What a model predicts: some numbers, or the probabilities of one column's classes.
 struct head {
     /// The target columns.
@@ -51,17 +85,22 @@ struct head {
     /// The classes, or else the targets.
     [[nodiscard]] const std::vector<std::string>& output_names() const { return classifies() ? classes : names; }
 
+    /// @private
+    /// That of target k. This alone says what a kind of target is.
+    [[nodiscard]] detail::graphs::decoder decoder_of(std::size_t k) const {
+        switch (kinds[k]) {
+        case target_kind::non_negative: return {false, scales[k], 0};
+        case target_kind::fraction: return {false, scales[k], 0, 1};
+        case target_kind::probability: return {true, scales[k]};
+        default: return {false, scales[k]};
+        }
+    }
+
     /// The possible value of target k that is nearest to y. A NaN stays one.
     [[nodiscard]] double bounded(std::size_t k, double y) const {
-        if (kinds[k] == target_kind::number) {
-            return y;
-        }
-        if (kinds[k] == target_kind::probability) {
-            const auto [least, greatest] = std::minmax({scales[k].invert(0), scales[k].invert(1)});
-            return std::clamp(y, least, greatest);
-        }
-        y = y < 0 ? 0 : y;
-        return kinds[k] == target_kind::fraction && y > 1 ? 1 : y;
+        const detail::graphs::decoder target = decoder_of(k);
+        const auto [at_least, at_most] = std::minmax({target.scale.invert(0), target.scale.invert(1)});
+        return target.limited(target.logistic ? std::clamp(y, at_least, at_most) : y);
     }
 
     /// Turns one row of a network's outputs into raw units or probabilities.
@@ -70,8 +109,7 @@ struct head {
             detail::softmax_in_place(std::span{y, width()});
         }
         for (std::size_t k = 0; k < kinds.size(); ++k) {
-            y[k] = kinds[k] == target_kind::probability ? scales[k].invert(1 / (1 + std::exp(-y[k])))
-                                                        : bounded(k, scales[k].invert(y[k]));
+            y[k] = decoder_of(k)(y[k]);
         }
     }
 
@@ -87,7 +125,7 @@ struct head {
             }
         }
         for (std::size_t k = 0; k < kinds.size(); ++k) {
-            change[k] *= slope(k, y[k]);
+            change[k] *= decoder_of(k).slope(y[k]);
         }
     }
 
@@ -119,16 +157,6 @@ private:
         for (std::size_t k = 0; k < kinds.size() && k < scales.size(); ++k) {
             scales[k] = kinds[k] == target_kind::probability ? column_scale{} : scales[k];
         }
-    }
-
-    [[nodiscard]] double slope(std::size_t k, double y) const {
-        if (kinds[k] == target_kind::probability) {
-            const double chance = scales[k].apply(y);
-            return chance * (1 - chance) * scales[k].spread / scales[k].span;
-        }
-        const bool at_bound =
-            (kinds[k] != target_kind::number && y == 0) || (kinds[k] == target_kind::fraction && y == 1);
-        return at_bound ? 0 : scales[k].spread / scales[k].span;
     }
 };
 

@@ -54,8 +54,8 @@ struct calibration {
         }
         const head& targets = *model.head;
         for (std::size_t j = 0; j < targets.width(); ++j) {
-            const bool chance = targets.classifies() ||
-                                (targets.kinds[j] == target_kind::probability && targets.scales[j] == column_scale{});
+            const bool chance =
+                targets.classifies() || (targets.decoder_of(j).logistic && targets.scales[j] == column_scale{});
             outputs.push_back(chance ? std::optional{fraction} : std::nullopt);
         }
     }

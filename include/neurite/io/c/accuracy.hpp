@@ -35,7 +35,7 @@ inline double range_of_target(const head& targets, std::size_t j, const column_r
     if (targets.classifies()) {
         return 1;
     }
-    if (targets.kinds[j] == target_kind::probability && targets.scales[j].spread > 0) {
+    if (targets.decoder_of(j).logistic && targets.scales[j].spread > 0) {
         return std::abs(targets.scales[j].spread / targets.scales[j].span);
     }
     double range = outputs.high - outputs.low;

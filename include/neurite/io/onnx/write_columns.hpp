@@ -218,7 +218,7 @@ private:
     std::size_t m_written = 0;
 };
 
-/// Writes what `head::decode` does.
+/// Writes the decoders of a head. Each node serves all the targets, as in the files of 0.2.0.
 inline std::string write_head(writer& out, const head& targets, const std::string& z) {
     if (targets.classifies()) {
         return out.node("Softmax", {z});
@@ -230,22 +230,25 @@ inline std::string write_head(writer& out, const head& targets, const std::strin
     std::vector<double> lows;
     std::vector<double> highs;
     std::vector<double> chances;
+    bool limited = false;
     bool scales_chances = false;
     for (std::size_t k = 0; k < targets.width(); ++k) {
-        bases.push_back(targets.scales[k].base);
-        gains.push_back(targets.scales[k].spread / targets.scales[k].span);
-        origins.push_back(targets.scales[k].origin);
+        const graphs::decoder target = targets.decoder_of(k);
+        bases.push_back(target.scale.base);
+        gains.push_back(target.gain());
+        origins.push_back(target.scale.origin);
         lows.push_back(targets.bounded(k, -largest));
         highs.push_back(targets.bounded(k, largest));
-        chances.push_back(targets.kinds[k] == target_kind::probability ? 1 : 0);
-        scales_chances = scales_chances || (chances.back() == 1 && targets.scales[k] != column_scale{});
+        chances.push_back(target.logistic ? 1 : 0);
+        limited = limited || lows.back() > -largest || highs.back() < largest;
+        scales_chances = scales_chances || (target.logistic && target.scale != column_scale{});
     }
     const auto unscaled = [&](const std::string& x) {
         return out.node("Add",
                         {out.node("Mul", {out.node("Sub", {x, out.list(bases)}), out.list(gains)}), out.list(origins)});
     };
     std::string y = unscaled(z);
-    if (std::ranges::count(lows, 0.0) > 0) {
+    if (limited) {
         y = out.node("Min", {out.node("Max", {y, out.list(lows)}), out.list(highs)});
     }
     if (std::ranges::count(chances, 1.0) > 0) { // Runtimes approximate Sigmoid, which would lose a small chance.
