@@ -1,5 +1,7 @@
 #include "../support.hpp"
 
+#include <neurite/graph/graph.hpp>
+#include <neurite/graph/in_units.hpp>
 #include <neurite/graph/sample_coder.hpp>
 
 TEST_CASE("the short way of encoding gives what the columns do, and fails where they do") {
@@ -28,8 +30,56 @@ TEST_CASE("the short way of encoding gives what the columns do, and fails where 
             std::array<double, 7> encoded{};
             const bool accepted = nn::detail::graphs::encode_row(function.columns, raw.data(), expected.data());
             REQUIRE(coder.encode(raw.data(), std::size_t{7}, encoded.data()) == accepted);
+            std::array<float, 7> in_float{};
+            REQUIRE(coder.encode(raw.data(), std::size_t{7}, in_float.data()) == accepted);
             for (std::size_t k = 0; k < (accepted ? 7 : 0); ++k) {
+                CHECK(in_float.at(k) == test::within(expected.at(k), 1e-7 * (0.1 + std::abs(expected.at(k)))));
                 CHECK(encoded.at(k) == test::near(expected.at(k), 1e-14));
+            }
+        }
+    }
+}
+
+TEST_CASE("the table of asinh is within its bound, never falls, and knows its end") {
+    const auto& table = nn::detail::graphs::quick_asinh::shared();
+    double worst = 0;
+    double before = -test::infinity;
+    for (int k = -110'000; k <= 110'000; ++k) {
+        const double exact = k * 1.07e-4;
+        double u = std::sinh(exact);
+        const bool held = table.apply(u);
+        worst = held && u > before ? std::max(worst, std::abs(u - exact)) : 1;
+        before = u;
+    }
+    CHECK(worst < 7e-9);
+    for (double u : {65535.0, -1e300, test::infinity, test::nan}) {
+        CHECK(!table.apply(u));
+    }
+}
+
+TEST_CASE("one sample through a small model of any widths is its row among many") {
+    for (const std::size_t inputs : {1U, 3U, 4U, 7U, 32U}) {
+        for (const std::size_t units : {1U, 8U, 9U, 16U}) {
+            const auto drawn = [](std::size_t count) { return test::flat(test::random_rows(count, 1, count)); };
+            nn::graph_definition function{.inputs = inputs};
+            function.add(nn::op::dense{{units, drawn(inputs * units), drawn(units)}});
+            function.add(nn::op::activation{"tanh"});
+            function.add(nn::op::dense{{1, drawn(units), {0.25}}});
+            nn::graph_definition model = nn::detail::graphs::in_units(function);
+            model.columns.back().bend = 0.1;
+            model.head->kinds = {nn::target_kind::fraction};
+            test::rows x = test::random_rows(5, inputs, 1);
+            x(4, 0) = 1e20;
+            for (const auto scalar : {nn::scalar_type::float32, nn::scalar_type::float64}) {
+                function.scalar = model.scalar = scalar;
+                for (const nn::graph& f : {nn::graph{function}, nn::graph{model}}) {
+                    std::vector<double> one_by_one;
+                    for (std::size_t row = 0; row < 5; ++row) {
+                        one_by_one.push_back(f(std::span{&x(row, 0), inputs})[0]);
+                    }
+                    CHECK(test::gap(one_by_one, test::flat(f.predict(x))) <
+                          (scalar == nn::scalar_type::float32 ? 3e-6 : 1e-13));
+                }
             }
         }
     }
@@ -42,7 +92,8 @@ TEST_CASE("the short way of decoding gives what the head does") {
         for (double y : {-4.0, 1.1, 6.0}) {
             double expected = y;
             function.head->decode(&expected);
-            nn::detail::graphs::sample_coder{function}.decode(&y);
+            const double output = y;
+            nn::detail::graphs::sample_coder{function}.decode(&output, std::size_t{1}, &y);
             CHECK(y == test::near(expected, 1e-15));
         }
     }

@@ -159,11 +159,11 @@ private:
 
     NEURITE_INLINE void run_network(const double* raw, double* y) const {
         std::array<T, Net::static_inputs> encoded;
-        if (as_graph().coder().encode(raw, detail::fixed<Net::static_inputs>{}, encoded.data())) {
-            std::copy_n((*m_net)(encoded).data(), Net::static_outputs, y);
-            as_graph().coder().decode(y);
+        const detail::graphs::sample_coder& coder = as_graph().coder();
+        if (coder.encode(raw, detail::fixed<Net::static_inputs>{}, encoded.data())) [[likely]] {
+            coder.decode((*m_net)(encoded).data(), detail::fixed<Net::static_outputs>{}, y);
         } else {
-            std::fill_n(y, Net::static_outputs, detail::not_a_number());
+            detail::graphs::sample_coder::refuse(Net::static_outputs, y);
         }
     }
 

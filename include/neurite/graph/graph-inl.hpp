@@ -31,21 +31,6 @@ NEURITE_API shared_definition checked(graph_definition function) {
 
 } // namespace detail::graphs
 
-NEURITE_TAGGED_API void graph::run_sample(const double* x, double* y) const {
-    if (m_function->columns.empty()) {
-        m_engine->run_sample(x, y);
-    } else {
-        detail::graphs::scratch<double> encoded{m_function->inputs};
-        double* const at = encoded.data();
-        if (!m_coder->encode(x, m_function->inputs, at)) {
-            std::fill_n(y, outputs(), detail::not_a_number());
-            return;
-        }
-        m_engine->run_sample(at, y);
-    }
-    m_coder->decode(y);
-}
-
 NEURITE_TAGGED_API matrix<double> graph::run_rows(const detail::rows_view<double>& x) const {
     x.require_columns(inputs(), "the inputs");
     auto y = detail::make_matrix<double>(x.count, outputs());
@@ -74,7 +59,7 @@ NEURITE_TAGGED_API matrix<double> graph::differentiate(const double* x) const {
     std::vector<double> inner(outputs() * width);
     m_engine->differentiate(encoded.data(), inner.data());
     std::vector<double> y(outputs());
-    run_sample(x, y.data());
+    m_engine->run_sample(*m_coder, x, y.data());
     std::vector<double> change(outputs());
     for (std::size_t k = 0, at = 0; k < inputs(); ++k) {
         for (std::size_t j = 0; j < outputs(); ++j) {

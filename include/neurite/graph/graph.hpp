@@ -93,8 +93,12 @@ public:
     NEURITE_INLINE void operator()(const S& x, std::span<double> y) const {
         detail::require(y.size() == outputs(), "the result needs room for ", outputs(), " values, but it has ",
                         y.size());
-        detail::graphs::scratch<double> spare{detail::graphs::is_array_of<S, double> ? 0 : inputs()};
-        run_sample(detail::read_sample(x, inputs(), spare.data(), "a sample"), y.data());
+        if constexpr (detail::graphs::is_array_of<S, double>) {
+            m_engine->run_sample(*m_coder, detail::read_sample<double>(x, inputs(), nullptr, "a sample"), y.data());
+        } else {
+            detail::graphs::scratch<double> spare{inputs()};
+            m_engine->run_sample(*m_coder, detail::read_sample(x, inputs(), spare.data(), "a sample"), y.data());
+        }
     }
 
     /// The outputs for one sample, or NaNs if a column does not accept its value.
@@ -146,12 +150,9 @@ public:
     /// @private
     [[nodiscard]] const detail::graphs::sample_coder& coder() const { return *m_coder; }
     /// @private
-    [[nodiscard]] const detail::graphs::engine& engine() const { return *m_engine; }
-    /// @private
     [[nodiscard]] NEURITE_TAGGED_API matrix<double> run_rows(const detail::rows_view<double>& x) const;
 
 private:
-    NEURITE_TAGGED_API void run_sample(const double* x, double* y) const;
     [[nodiscard]] NEURITE_TAGGED_API matrix<double> differentiate(const double* x) const;
     NEURITE_API void require_bare() const;
 

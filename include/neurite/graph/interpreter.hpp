@@ -7,19 +7,19 @@
 #include <neurite/graph/engine.hpp>
 #include <neurite/graph/interpreter_kernel.hpp>
 #include <neurite/graph/interpreter_steps.hpp>
+#include <neurite/graph/sample_coder.hpp>
 #include <neurite/graph/scratch.hpp>
+#include <neurite/graph/shallow_sample.hpp>
 #include <neurite/kernel/dense_tile.hpp>
 #include <neurite/kernel/dispatch.hpp>
 #include <neurite/kernel/distance.hpp>
 #include <neurite/kernel/math.hpp>
 #include <neurite/kernel/tile.hpp>
-#include <neurite/network/shallow_pass.hpp>
 #include <neurite/tensor/tensor.hpp>
 
 #include <algorithm>
 #include <array>
 #include <cstddef>
-#include <cstring>
 #include <memory>
 #include <span>
 #include <type_traits>
@@ -34,8 +34,8 @@ class interpreter final : public engine {
     static constexpr std::size_t rows = kernel::tile_rows;
 
 public:
-    explicit interpreter(std::shared_ptr<const graph_definition> function)
-        : m_function{std::move(function)}, m_widths{m_function->widths()} {
+    NEURITE_COLD explicit interpreter(std::shared_ptr<const graph_definition> function)
+        : m_function{std::move(function)}, m_widths{m_function->widths()}, m_shallow{*m_function} {
         for (const std::size_t width : m_widths) {
             m_places.push_back(m_size);
             m_size += round_up<padding>(width);
@@ -45,19 +45,14 @@ public:
             const operation& each = m_function->operations[made - 1];
             visit_operation(step_writer<T>{m_list, m_widths, m_places, each.from, made}, each);
         }
-        keep_if_shallow();
     }
 
-    void run_sample(const double* x, double* y) const override {
-        if constexpr (simd_vector<simd::widest<T>>) {
-            if (m_shallow.size() != 0) {
-                *y = simd::with_widest<T>(m_level, [&]<pack V>(std::type_identity<V>) NEURITE_LAMBDA {
-                    return shallow_pass<act::tanh, V>(m_shallow.data(), x, m_widths[0], m_widths[1]);
-                });
-                return;
-            }
+    void run_sample(const sample_coder& coder, const double* raw, double* y) const override {
+        if (m_shallow.empty()) {
+            run_all_steps(coder, raw, y);
+        } else {
+            m_shallow.run(m_level, coder, raw, y);
         }
-        run_all_steps(x, y);
     }
 
     void run_rows(const rows_view<double>& x, double* y) const override {
@@ -81,7 +76,8 @@ public:
 
     void differentiate(const double* x, double* slopes) const override {
         buffer<T> memory{m_size};
-        run_steps(x, memory.data());
+        convert(x, m_widths.front(), memory.data());
+        run_steps(memory.data());
         std::vector<std::vector<double>> values(m_widths.size());
         for (std::size_t k = 0; k < values.size(); ++k) {
             values[k].assign(memory.data() + m_places[k], memory.data() + m_places[k] + m_widths[k]);
@@ -90,49 +86,21 @@ public:
     }
 
 private:
-    /// A pruned model is one small layer of tanh units, which has a pass of its own.
-    void keep_if_shallow() {
-        if (m_list.steps.size() != 3 || m_function->last() != 3) {
-            return;
-        }
-        const step<T>& hidden = m_list.steps[0];
-        const step<T>& top = m_list.steps[2];
-        const auto* const f = m_function->operations[1].template as<op::activation>();
-        const bool chained = m_list.steps[1].from == hidden.to && top.from == m_list.steps[1].to;
-        if (chained && hidden.kind == step_kind::dense && top.kind == step_kind::dense && f != nullptr &&
-            f->name == act::tanh::name && f->gain == 1 &&
-            is_small_and_shallow(hidden.inputs, hidden.units, top.units)) {
-            const std::size_t below = (hidden.inputs + 1) * hidden.units;
-            m_shallow = buffer<T>{below + hidden.units + 1 + padding};
-            std::copy_n(top.parameters, hidden.units + 1, std::copy_n(hidden.parameters, below, m_shallow.data()));
-        }
-    }
-
-    /// A function apart, so that the shallow pass does not pay for its stack.
-    [[gnu::noinline]] void run_all_steps(const double* x, double* y) const {
+    /// A function apart, so that a shallow model does not pay for its stack.
+    [[gnu::noinline]] void run_all_steps(const sample_coder& coder, const double* raw, double* y) const {
         scratch<T> memory{m_size};
         T* const values = memory.data();
-        run_steps(x, values);
-        convert(values + m_places.back(), m_widths.back(), y);
+        // The inputs' last pack holds no stray subnormals.
+        std::fill_n(values + round_up<padding>(m_widths.front()) - padding, padding, T{0});
+        if (coder.encode(raw, m_widths.front(), values)) {
+            run_steps(values);
+            coder.decode(values + m_places.back(), m_widths.back(), y);
+        } else {
+            sample_coder::refuse(m_widths.back(), y);
+        }
     }
 
-    /// In blocks of a fixed size, which the compiler vectorises at -O2 too.
-    template <machine_float From, machine_float To>
-    NEURITE_INLINE static void convert(const From* from, std::size_t count, To* to) {
-        for_each_block<4>(count, [=](auto size, std::size_t first) NEURITE_LAMBDA {
-            std::array<To, size> block;
-            NEURITE_UNROLL
-            for (std::size_t k = 0; k < decltype(size)::value; ++k) {
-                block[k] = static_cast<To>(from[first + k]);
-            }
-            std::memcpy(to + first, block.data(), sizeof block);
-        });
-    }
-
-    NEURITE_INLINE void run_steps(const double* x, T* memory) const {
-        std::fill_n(memory + round_up<padding>(m_widths.front()) - padding, padding,
-                    T{0}); // The inputs' last pack holds no stray subnormals.
-        convert(x, m_widths.front(), memory);
+    NEURITE_INLINE void run_steps(T* memory) const {
         simd::with_widest<T>(m_level, [&]<pack V>(std::type_identity<V>)
                                           NEURITE_LAMBDA { step_kernel<V>::run(m_list.steps, memory); });
     }
@@ -216,8 +184,7 @@ private:
     /// Where each value lies in the memory of one sample.
     std::vector<std::size_t> m_places;
     step_list<T> m_list;
-    /// The parameters for `shallow_pass`, or none if the graph is not of that kind.
-    buffer<T> m_shallow;
+    shallow_sample<T> m_shallow;
     std::size_t m_size = 0;
     std::size_t m_widest = 0;
 };

@@ -3,22 +3,25 @@
 // Encoding and decoding one sample in little more time than a small network takes. What is common goes a short way,
 // through factors that are worked out once. Anything else goes to the columns and the head themselves.
 
+#include <neurite/base/buffer.hpp>
 #include <neurite/base/compiler.hpp>
 #include <neurite/base/extent.hpp>
 #include <neurite/base/scalar.hpp>
 #include <neurite/graph/definition.hpp>
 #include <neurite/graph/encoding.hpp>
 #include <neurite/graph/head.hpp>
+#include <neurite/graph/narrowing.hpp>
+#include <neurite/graph/quick_asinh.hpp>
+#include <neurite/kernel/math.hpp>
+#include <neurite/kernel/simd.hpp>
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cmath>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
-#include <limits>
+#include <type_traits>
 #include <vector>
 
 namespace neurite::detail::graphs {
@@ -26,40 +29,62 @@ namespace neurite::detail::graphs {
 class sample_coder {
 public:
     /// It refers to the definition.
-    explicit sample_coder(const graph_definition& function) : m_function{&function} {
-        prepare_columns();
-        const auto& targets = function.head;
-        m_one_number = targets && targets->kinds.size() == 1 && targets->kinds[0] != target_kind::probability;
-        if (m_one_number) {
-            const column_scale& scale = targets->scales[0];
-            m_target = {scale.base, scale.spread / scale.span, scale.origin};
-            m_bounded = targets->kinds[0];
+    NEURITE_COLD explicit sample_coder(const graph_definition& function)
+        : m_function{&function}, m_lines{3 * function.columns.size()} {
+        const encoding& columns = function.columns;
+        for_each_encoder(columns, [&]<class Encoder>(const Encoder& each, std::size_t column, std::size_t place) {
+            if constexpr (std::same_as<Encoder, encoder::number>) {
+                if (!each.limits && columns[column].width() == 1 && columns[column].missing_codes.empty()) {
+                    add_plain(each, column, place);
+                    return;
+                }
+            }
+            if (m_others.empty() || m_others.back().column != column) {
+                m_others.push_back({column, place});
+            }
+        });
+        if (!columns.empty()) {
+            m_inputs = m_others.empty() ? way::short_way : way::in_full;
+        }
+        if (function.head) {
+            prepare_head(*function.head);
         }
     }
 
-    /// Writes the `width` inputs of the graph, as `encode_row` does to rounding. It fails where that does.
-    /// @pre The graph has columns.
-    template <machine_float T, extent Width>
+    /// Writes the `width` inputs of the graph, as `encode_row` does to the rounding of T. It fails where that does.
+    template <pack V = simd::widest<double>, machine_float T, extent Width>
     [[nodiscard]] NEURITE_INLINE bool encode(const double* raw, Width width, T* to) const {
-        if (m_plain && encode_numbers(raw, width, to)) [[likely]] {
+        if (m_inputs == way::short_way && encode_numbers<V>(raw, width, to)) [[likely]] {
+            return true;
+        }
+        if (m_inputs == way::as_they_are) {
+            convert_in<V>(raw, width, to);
             return true;
         }
         return encode_any(raw, to);
     }
 
     /// Turns the graph's last value into its result.
-    NEURITE_INLINE void decode(double* y) const {
-        if (m_one_number) [[likely]] {
-            const double value = m_target(*y);
-            const bool below = m_bounded != target_kind::number && value < 0;
-            const bool above = m_bounded == target_kind::fraction && value > 1;
-            *y = below ? 0 : (above ? 1 : value);
-        } else if (m_function->head) {
+    template <machine_float T, extent Width>
+    NEURITE_INLINE void decode(const T* last, Width width, double* y) const {
+        if (m_outputs == way::short_way) [[likely]] {
+            const double value = (m_gain * last[0]) + m_offset;
+            const double not_below = value < m_least ? m_least : value;
+            *y = m_greatest < not_below ? m_greatest : not_below;
+            return;
+        }
+        convert(last, width, y);
+        if (m_outputs == way::in_full) {
             decode_any(y);
         }
     }
 
+    /// Gives the result of a sample that `encode` has failed on.
+    NEURITE_COLD static void refuse(std::size_t width, double* y) { std::fill_n(y, width, not_a_number()); }
+
 private:
+    enum class way : unsigned char { as_they_are, short_way, in_full };
+
     /// The origin is subtracted first, or a date would lose its digits.
     struct line {
         double origin = 0;
@@ -69,127 +94,131 @@ private:
         NEURITE_INLINE double operator()(double x) const { return base + ((x - origin) * gain); }
     };
 
-    /// A column whose one encoder is a number with no limits, and which has no codes for missing.
-    struct plain_column {
+    struct placed_column {
         std::size_t column;
         std::size_t place;
-        bool skewed;
-        line before;
+    };
+
+    struct skewed_column {
+        std::size_t column;
+        std::size_t place;
+        double pivot;
+        double sharpness;
         line after;
-
-        NEURITE_INLINE double operator()(double x) const { return skewed ? through_asinh(x) : after(x); }
-
-        /// std::asinh takes several times as long, to keep a relative accuracy near zero that is of no use here.
-        [[nodiscard]] NEURITE_INLINE double through_asinh(double x) const {
-            const double u = before(x);
-            return after(std::copysign(std::log(std::abs(u) + std::sqrt((u * u) + 1)), u));
-        }
     };
 
-    struct other_column {
-        std::size_t column;
-        std::size_t place;
-    };
-
-    void prepare_columns() {
-        const encoding& columns = m_function->columns;
-        for_each_encoder(columns, [&]<class Encoder>(const Encoder& each, std::size_t column, std::size_t place) {
-            if constexpr (std::same_as<Encoder, encoder::number>) {
-                if (!each.limits && columns[column].width() == 1 && columns[column].missing_codes.empty()) {
-                    const bool skewed = each.bend > 0;
-                    m_numbers.push_back({column,
-                                         place,
-                                         skewed,
-                                         {each.pivot, skewed ? 1 / each.bend : 0, 0},
-                                         {each.scale.origin, each.gain(), each.scale.base}});
-                    return;
-                }
-            }
-            if (m_others.empty() || m_others.back().column != column) {
-                m_others.push_back({column, place});
-            }
-        });
-        m_plain = m_others.empty();
-        const std::size_t width = columns.size();
-        m_lines.resize(3 * width);
-        for (const plain_column& each : m_numbers) {
-            if (each.skewed) {
-                m_skewed.push_back(each);
-            } else {
-                m_lines[each.column] = each.after.origin;
-                m_lines[width + each.column] = each.after.gain;
-                m_lines[(2 * width) + each.column] = each.after.base;
-            }
+    /// A column whose one encoder is a number with no limits, and which has no codes for missing.
+    NEURITE_COLD void add_plain(const encoder::number& number, std::size_t column, std::size_t place) {
+        constexpr double most_gain = 16; // A greater one would lift the error of `quick_asinh` above a float's.
+        const line scale{number.scale.origin, number.gain(), number.scale.base};
+        if (number.bend == 0) {
+            const std::size_t width = m_function->columns.size();
+            m_lines[column] = scale.origin;
+            m_lines[width + column] = scale.gain;
+            m_lines[(2 * width) + column] = scale.base;
+            m_numbers.push_back({column, place});
+        } else if (std::abs(scale.gain) <= most_gain && std::abs(scale(0)) < input_column::largest_input / 2) {
+            m_skewed.push_back({column, place, number.pivot, 1 / number.bend, scale});
+            m_asinh = &quick_asinh::shared();
+        } else {
+            m_others.push_back({column, place});
         }
     }
 
-    static constexpr std::uint64_t sign = std::uint64_t{1} << 63U;
-
-    /// Has its top bit set if x is a NaN, or too large to go unclamped. Bits survive -ffast-math, and or-ing
-    /// vectorises.
-    NEURITE_INLINE static std::uint64_t alarm(double x) {
-        return (std::bit_cast<std::uint64_t>(x) & ~sign) +
-               (sign - std::bit_cast<std::uint64_t>(input_column::largest_input));
+    NEURITE_COLD void prepare_head(const head& targets) {
+        m_outputs = targets.kinds.size() == 1 && !targets.decoder_of(0).logistic ? way::short_way : way::in_full;
+        if (m_outputs == way::short_way) {
+            const auto infinity = std::bit_cast<double>(std::uint64_t{0x7ff} << 52U); // Bits survive -ffast-math.
+            const decoder target = targets.decoder_of(0);
+            m_gain = target.gain();
+            m_offset = target.offset();
+            m_least = target.least.value_or(-infinity);
+            m_greatest = target.greatest.value_or(infinity);
+        }
     }
 
-    /// Fails if a value is missing, infinite or huge.
-    template <machine_float T, extent Width>
+    /// Whether x is neither a NaN nor too large to go unclamped. Bits survive -ffast-math.
+    NEURITE_INLINE static bool is_ordinary(double x) {
+        return std::bit_cast<std::uint64_t>(x) << 1U < std::bit_cast<std::uint64_t>(input_column::largest_input) << 1U;
+    }
+
+    /// Each of these fails if a value is missing, infinite or huge.
+    template <machine_float T>
+    NEURITE_INLINE bool encode_skewed(const skewed_column& each, const double* raw, T* to) const {
+        double u = (raw[each.column] - each.pivot) * each.sharpness;
+        if constexpr (std::same_as<T, float>) {
+            const bool held = m_asinh->apply(u);
+            to[each.place] = static_cast<T>(each.after(u));
+            return held;
+        } else { // std::asinh takes several times as long, to keep a relative accuracy near zero that is of no use.
+            to[each.place] = each.after(std::copysign(std::log(std::abs(u) + std::sqrt((u * u) + 1)), u));
+            return is_ordinary(to[each.place]);
+        }
+    }
+
+    template <pack V, machine_float T, extent Width>
     NEURITE_INLINE bool encode_numbers(const double* raw, Width width, T* to) const {
         const double* const lines = m_lines.data();
-        std::uint64_t alarms = 0;
-        for_each_block<4>(width, [&](auto count, std::size_t first) NEURITE_LAMBDA {
-            std::array<T, count> block;
-            for (std::size_t j = 0; j < decltype(count)::value; ++j) {
-                const std::size_t k = first + j;
-                const double scaled = line{lines[k], lines[width + k], lines[(2 * width) + k]}(raw[k]);
-                alarms |= alarm(scaled);
-                block[j] = static_cast<T>(scaled);
-            }
-            std::memcpy(to + first, block.data(), sizeof block);
+        const double size = sum_over_packs<V>(width, [=]<pack P>(std::type_identity<P>, std::size_t k) NEURITE_LAMBDA {
+            const P offsets = simd::load<P>(raw + k) - simd::load<P>(lines + k);
+            const P scaled =
+                simd::fma(offsets, simd::load<P>(lines + width + k), simd::load<P>(lines + (2 * width) + k));
+            store_as(to + k, scaled);
+            return math::abs(scaled);
         });
-        for (const plain_column& each : m_skewed) {
-            const double scaled = each.through_asinh(raw[each.place]);
-            alarms |= alarm(scaled);
-            to[each.place] = static_cast<T>(scaled);
+        for (const skewed_column& each : m_skewed) {
+            if (!encode_skewed(each, raw, to)) [[unlikely]] {
+                return false;
+            }
         }
-        return (alarms & sign) == 0;
+        return is_ordinary(size);
     }
 
     template <machine_float T>
     [[gnu::noinline]] NEURITE_TAGGED bool encode_any(const double* raw, T* to) const {
-        const auto in_full = [&](std::size_t column, std::size_t place) {
-            const input_column& each = m_function->columns[column];
-            const bool accepted = each.accepts(raw[column]);
-            if (accepted) {
-                each.encode(raw[column], to + place);
-            }
-            return accepted;
-        };
-        for (const plain_column& each : m_numbers) {
-            if (const double scaled = each(raw[each.column]); (alarm(scaled) & sign) == 0) [[likely]] {
-                to[each.place] = static_cast<T>(scaled);
-            } else if (!in_full(each.column, each.place)) {
-                return false;
-            }
+        const std::size_t width = m_function->columns.size();
+        bool accepted = true;
+        for (const auto [k, place] : m_numbers) {
+            const double scaled = line{m_lines[k], m_lines[width + k], m_lines[(2 * width) + k]}(raw[k]);
+            to[place] = static_cast<T>(scaled);
+            accepted = accepted && (is_ordinary(scaled) || encode_in_full(k, raw, to + place));
         }
-        return std::all_of(m_others.begin(), m_others.end(),
-                           [&](const other_column& each) { return in_full(each.column, each.place); });
+        for (const skewed_column& each : m_skewed) {
+            accepted = accepted && (encode_skewed(each, raw, to) || encode_in_full(each.column, raw, to + each.place));
+        }
+        for (const auto [k, place] : m_others) {
+            accepted = accepted && encode_in_full(k, raw, to + place);
+        }
+        return accepted;
+    }
+
+    template <machine_float T>
+    [[gnu::noinline]] NEURITE_TAGGED bool encode_in_full(std::size_t column, const double* raw, T* to) const {
+        const input_column& each = m_function->columns[column];
+        const bool accepted = each.accepts(raw[column]);
+        if (accepted) {
+            each.encode(raw[column], to);
+        }
+        return accepted;
     }
 
     [[gnu::noinline]] NEURITE_TAGGED void decode_any(double* y) const { m_function->head->decode(y); }
 
     const graph_definition* m_function;
-    /// Whether each column is plain.
-    bool m_plain = true;
-    /// The origins of all columns, their gains, and their bases. They are zeros for a skewed column.
-    std::vector<double> m_lines;
-    std::vector<plain_column> m_skewed;
-    /// All the columns, for when some are not plain or a value is unusual.
-    std::vector<plain_column> m_numbers;
-    std::vector<other_column> m_others;
-    bool m_one_number = false;
-    target_kind m_bounded = target_kind::number;
-    line m_target;
+    way m_inputs = way::as_they_are;
+    way m_outputs = way::as_they_are;
+    /// The origins of all columns, their gains, and their bases. They are zeros but for those of `m_numbers`.
+    buffer<double> m_lines;
+    /// Each column is in one of these three. The short way is for when the last is empty.
+    std::vector<placed_column> m_numbers;
+    std::vector<skewed_column> m_skewed;
+    std::vector<placed_column> m_others;
+    const quick_asinh* m_asinh = nullptr;
+    /// The short way for one target.
+    double m_gain = 1;
+    double m_offset = 0;
+    double m_least = 0;
+    double m_greatest = 0;
 };
 
 } // namespace neurite::detail::graphs
