@@ -100,7 +100,8 @@ template <any_network Net = shallow_network<>, fit_policy... Policies>
 model<Net> fit(const table& data, const name_list& targets, const fit_options& options = {},
                const Policies&... policies) {
     return model<Net>{
-        detail::fitting::fit_columns(data, targets, detail::fitting::request_for<Net>(options, policies...))};
+        detail::fitting::fit_columns(data, targets, detail::fitting::request_for<Net>(options, policies...)),
+        std::true_type{}};
 }
 
 /// The same with no options.
@@ -115,7 +116,8 @@ template <any_network Net = shallow_network<>, rows_argument X, rows_argument Y,
 model<Net> fit(const X& inputs, const Y& targets, const fit_options& options = {}, const Policies&... policies) {
     return model<Net>{detail::fitting::fit_rows(detail::to_matrix<double>(inputs, "the inputs"),
                                                 detail::to_matrix<double>(targets, "the targets"),
-                                                detail::fitting::request_for<Net>(options, policies...))};
+                                                detail::fitting::request_for<Net>(options, policies...)),
+                      std::true_type{}};
 }
 
 /// The same with no options.

@@ -59,7 +59,12 @@ public:
 
     /// From plain data.
     /// @throws error if the parts do not fit each other, or its layers are not those of `Net`.
-    NEURITE_TAGGED explicit model(model_data parts) : model{network_in(parts.function), parts} {}
+    NEURITE_TAGGED explicit model(model_data parts) : model{network_in(parts.function), parts, std::false_type{}} {}
+
+    /// @private
+    /// From data in the scalar of `Net`, so that a program need not compile the kernels of the other.
+    NEURITE_TAGGED model(model_data parts, std::true_type in_own_scalar)
+        : model{network_in(parts.function), parts, in_own_scalar} {}
 
     /// A network that you trained on scaled rows, to be used, saved and exported in raw units. Its columns are named
     /// x1, x2 and y1, y2.
@@ -123,8 +128,11 @@ public:
 private:
     using T = typename Net::value_type;
 
-    NEURITE_TAGGED model(std::optional<Net>&& net, model_data& parts)
-        : any_model{graph_for(net, std::move(parts.function)), std::move(parts.record), std::move(parts.uncertainty)},
+    template <bool InOwnScalar>
+    NEURITE_COLD NEURITE_TAGGED model(std::optional<Net>&& net, model_data& parts,
+                                      std::bool_constant<InOwnScalar> /*known*/)
+        : any_model{graph_for<InOwnScalar>(net, std::move(parts.function)), std::move(parts.record),
+                    std::move(parts.uncertainty)},
           m_net{std::move(net)} {}
 
     static std::optional<Net> network_in(const graph_definition& function) {
@@ -135,8 +143,11 @@ private:
         }
     }
 
+    template <bool InOwnScalar>
     NEURITE_TAGGED static graph graph_for([[maybe_unused]] const std::optional<Net>& net, graph_definition function) {
-        if constexpr (holds_any) {
+        if constexpr (holds_any && InOwnScalar) {
+            return detail::graphs::float_graph(std::move(function));
+        } else if constexpr (holds_any) {
             return graph{std::move(function)};
         } else {
             function.operations =

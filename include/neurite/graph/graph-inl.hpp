@@ -29,7 +29,18 @@ NEURITE_API shared_definition checked(graph_definition function) {
     return std::make_shared<const graph_definition>(std::move(function));
 }
 
+NEURITE_TAGGED_API graph float_graph(graph_definition function) {
+    const shared_definition shared = checked(std::move(function));
+    return {shared, interpret_in_float(shared)};
+}
+
 } // namespace detail::graphs
+
+NEURITE_API graph::graph(detail::graphs::shared_definition function, detail::graphs::shared_engine engine)
+    : m_function{std::move(function)}, m_engine{std::move(engine)},
+      m_coder{std::make_shared<const detail::graphs::sample_coder>(*m_function)},
+      m_inputs{m_function->columns.empty() ? m_function->inputs : m_function->columns.size()},
+      m_outputs{m_function->widths().back()} {}
 
 NEURITE_TAGGED_API matrix<double> graph::run_rows(const detail::rows_view<double>& x) const {
     x.require_columns(inputs(), "the inputs");

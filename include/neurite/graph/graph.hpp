@@ -66,11 +66,7 @@ public:
     }
 
     /// @private
-    graph(detail::graphs::shared_definition function, detail::graphs::shared_engine engine)
-        : m_function{std::move(function)}, m_engine{std::move(engine)},
-          m_coder{std::make_shared<const detail::graphs::sample_coder>(*m_function)},
-          m_inputs{m_function->columns.empty() ? m_function->inputs : m_function->columns.size()},
-          m_outputs{m_function->widths().back()} {}
+    NEURITE_API graph(detail::graphs::shared_definition function, detail::graphs::shared_engine engine);
 
     // A move copies, so that no graph is ever left empty.
     graph(const graph&) = default;
@@ -166,10 +162,7 @@ private:
 namespace detail::graphs {
 
 /// The graph of a definition in float.
-inline graph float_graph(graph_definition function) {
-    const shared_definition shared = checked(std::move(function));
-    return {shared, interpret_in_float(shared)};
-}
+NEURITE_TAGGED_API graph float_graph(graph_definition function);
 
 } // namespace detail::graphs
 
