@@ -26,6 +26,13 @@ namespace detail::graphs {
 template <machine_float T>
 inline constexpr scalar_type scalar_type_of = std::same_as<T, float> ? scalar_type::float32 : scalar_type::float64;
 
+/// A number's shortest digits, with a point if C or JSON would otherwise read an integer.
+template <machine_float T>
+std::string real_literal(T number) {
+    const std::string spelt = text(number);
+    return spelt.find_first_of(".e") == std::string::npos ? spelt + ".0" : spelt;
+}
+
 /// Whether a list holds `rows` times `columns` numbers. It divides, so that no product can overflow.
 inline bool has_shape(const std::vector<double>& numbers, std::size_t rows, std::size_t columns) {
     return columns > 0 && numbers.size() % columns == 0 && numbers.size() / columns == rows;

@@ -17,12 +17,6 @@ namespace neurite::detail::graphs {
 /// Of a layer or an activation, which a file may make as long as it likes.
 inline constexpr std::size_t longest_name = 60;
 
-/// A number that C++ reads as a double.
-NEURITE_COLD inline std::string double_literal(double number) {
-    const std::string spelt = text(number);
-    return spelt.find_first_of(".e") == std::string::npos ? spelt + ".0" : spelt;
-}
-
 NEURITE_COLD inline std::string width_text(std::size_t width, const char* if_dynamic) {
     return width == dynamic ? if_dynamic : text(width);
 }
@@ -31,9 +25,9 @@ NEURITE_COLD inline std::string type_name(const op::activation& f) {
     const activation_description* const known = builtin(f);
     std::string plain = text(known != nullptr ? "nn::act::" : "", shortened(f.name, longest_name));
     if (known != nullptr && known->alpha && f.alpha != *known->alpha) {
-        plain = text("nn::act::", known->template_name, "<", double_literal(f.alpha), ">");
+        plain = text("nn::act::", known->template_name, "<", real_literal(f.alpha), ">");
     }
-    return f.gain == 1 ? plain : text("nn::act::gain<", plain, ", ", double_literal(f.gain), ">");
+    return f.gain == 1 ? plain : text("nn::act::gain<", plain, ", ", real_literal(f.gain), ">");
 }
 
 NEURITE_COLD inline std::string type_name(const layer_type& layer) {

@@ -28,10 +28,9 @@ public:
         : m_given{function}, m_keep_branches{keep_branches}, m_used{function},
           m_made{.scalar = function.scalar, .inputs = function.inputs} {
         for (const operation& step : function.operations) {
-            operation same = step;
-            std::ranges::transform(step.from, same.from.begin(), [&](std::size_t value) { return m_renamed[value]; });
-            const std::optional<std::size_t> made = respelt(step, same.from);
-            m_renamed.push_back(made ? *made : m_made.add(std::move(same.what), std::move(same.from)));
+            const std::vector<std::size_t> from = looked_up(step.from, m_renamed);
+            const std::optional<std::size_t> made = respelt(step, from);
+            m_renamed.push_back(made ? *made : m_made.add(step.what, from));
         }
         m_made.add(op::affine{selection::identity(m_used.widths.back())}, {m_renamed.back()});
     }
@@ -190,7 +189,7 @@ NEURITE_COLD inline graph_definition as_layers(graph_definition graph) {
     for (operation& step : std::exchange(graph.operations, {})) {
         const std::size_t width = used.widths[step.from[0]];
         const bool sole_reader = used.readers[step.from[0]] == 1;
-        std::ranges::transform(step.from, step.from.begin(), [&](std::size_t source) { return renamed[source]; });
+        step.from = looked_up(step.from, renamed);
         const bool has_layer = sole_reader && step.from[0] > 0 && graph.operations[step.from[0] - 1].layer() != nullptr;
         if (width <= spare_weights / width && step.as<op::affine>() != nullptr &&
             !(sole_reader && has_gains_of_norm(graph, step))) {

@@ -15,18 +15,11 @@
 namespace neurite::detail::graphs {
 
 NEURITE_API op::layer_parameters& parameters_of(operation& step) {
-    return std::visit(
-        []<class Kind>(Kind& each) -> op::layer_parameters& {
-            if constexpr (std::derived_from<Kind, op::layer_parameters>) {
-                return each;
-            } else {
-                fail("the operation ", Kind::saved_as, " is not a layer");
-            }
-        },
-        step.what);
+    require(step.layer() != nullptr, "this operation is not a layer");
+    return const_cast<op::layer_parameters&>(*step.layer()); // NOLINT(cppcoreguidelines-pro-type-const-cast)
 }
 
-NEURITE_API graph_definition up_to(const graph_definition& function, std::size_t value) {
+NEURITE_API graph_definition up_to(graph_definition function, std::size_t value) {
     std::vector<bool> needed(value + 1);
     needed[value] = true;
     for (std::size_t made = value; made > 0; --made) {
@@ -38,11 +31,8 @@ NEURITE_API graph_definition up_to(const graph_definition& function, std::size_t
     std::vector<std::size_t> renamed(value + 1);
     for (std::size_t made = 1; made <= value; ++made) {
         if (needed[made]) {
-            operation step = function.operations[made - 1];
-            for (std::size_t& source : step.from) {
-                source = renamed[source];
-            }
-            renamed[made] = part.add(std::move(step.what), std::move(step.from));
+            operation& step = function.operations[made - 1];
+            renamed[made] = part.add(std::move(step.what), looked_up(step.from, renamed));
         }
     }
     return part;

@@ -17,6 +17,14 @@
 
 namespace neurite::detail::graphs {
 
+/// The values that an operation reads, by their numbers in a graph that is made from its own.
+inline std::vector<std::size_t> looked_up(std::vector<std::size_t> values, const std::vector<std::size_t>& renamed) {
+    for (std::size_t& value : values) {
+        value = renamed[value];
+    }
+    return values;
+}
+
 /// The parameters of an operation that is a network's layer, to be changed.
 NEURITE_API op::layer_parameters& parameters_of(operation& step);
 
@@ -40,7 +48,7 @@ void for_each_parameter(graph_definition& function, Visit visit) {
 }
 
 /// The operations that a value needs, as a graph that ends in it.
-NEURITE_API graph_definition up_to(const graph_definition& function, std::size_t value);
+NEURITE_API graph_definition up_to(graph_definition function, std::size_t value);
 
 /// Multiplies the outputs of a graph that ends in a dense layer.
 NEURITE_API void scale_outputs(graph_definition& function, double factor);

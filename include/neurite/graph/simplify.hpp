@@ -5,6 +5,7 @@
 #include <neurite/graph/definition.hpp>
 #include <neurite/graph/digits.hpp>
 #include <neurite/graph/operations.hpp>
+#include <neurite/graph/passes.hpp>
 #include <neurite/graph/selection.hpp>
 
 #include <algorithm>
@@ -21,27 +22,16 @@ namespace neurite::detail::graphs {
 /// Drops the operations that the result does not depend on, and those that copy a value.
 inline graph_definition without_idle_operations(graph_definition graph) {
     const std::vector<std::size_t> widths = graph.widths();
-    std::vector<bool> needed(widths.size());
-    needed.back() = true;
-    for (std::size_t value = graph.last(); value > 0; --value) {
-        for (const std::size_t source : graph.operations[value - 1].from) {
-            needed[source] = needed[source] || needed[value];
-        }
-    }
     std::vector<std::size_t> renamed{0};
     for (operation& step : std::exchange(graph.operations, {})) {
         const std::size_t inputs = widths[step.from[0]];
         const auto map = step.layer() == nullptr ? as_selection(step, inputs) : std::nullopt; // A layer spreads a NaN.
         const bool copies = map && map->is_identity(inputs);
-        std::ranges::transform(step.from, step.from.begin(), [&](std::size_t source) { return renamed[source]; });
-        const std::size_t source = step.from[0];
-        const bool kept = needed[renamed.size()] && !copies;
-        renamed.push_back(kept ? graph.add(std::move(step.what), std::move(step.from)) : source);
+        renamed.push_back(copies ? renamed[step.from[0]]
+                                 : graph.add(std::move(step.what), looked_up(step.from, renamed)));
     }
-    if (renamed.back() != graph.last()) { // The result was a copy of one value, by a gather that read others too.
-        graph.operations.erase(graph.operations.begin() + static_cast<std::ptrdiff_t>(renamed.back()),
-                               graph.operations.end());
-    }
+    graph.operations =
+        up_to({.inputs = graph.inputs, .operations = std::move(graph.operations)}, renamed.back()).operations;
     if (graph.operations.empty()) {
         graph.add(op::affine{selection::identity(graph.inputs)});
     }
@@ -199,22 +189,6 @@ inline std::optional<operation> fused_sum(const graph_definition& graph, const u
     return operation{{source}, std::move(all)};
 }
 
-/// Rounds the parameters of dense and affine operations to floats.
-inline void round_to_floats(graph_definition& graph) {
-    const auto round = [](std::vector<double>& numbers) {
-        std::ranges::transform(numbers, numbers.begin(), [](double x) { return static_cast<float>(x); });
-    };
-    for (operation& step : graph.operations) {
-        if (auto* const layer = std::get_if<op::dense>(&step.what)) {
-            round(layer->weights);
-            round(layer->biases);
-        } else if (auto* const map = std::get_if<op::affine>(&step.what)) {
-            round(map->scales);
-            round(map->offsets);
-        }
-    }
-}
-
 /// The same function, with nothing idle, and with affine operations and gathers folded into the dense layers beside
 /// them wherever that loses no digits and spreads no NaN. Fused layers have biases.
 inline graph_definition simplified(graph_definition graph) {
@@ -240,7 +214,7 @@ inline graph_definition simplified(graph_definition graph) {
     }
     graph = without_idle_operations(std::move(graph));
     if (graph.scalar == scalar_type::float32) {
-        round_to_floats(graph);
+        for_each_parameter(graph, [](double& each) { each = static_cast<float>(each); });
     }
     return graph;
 }

@@ -26,7 +26,7 @@ inline graph_definition prepared(graph_definition model) {
     const std::vector<std::size_t> widths = model.widths();
     std::vector<std::size_t> renamed{0};
     for (operation& step : std::exchange(model.operations, {})) {
-        std::ranges::transform(step.from, step.from.begin(), [&](std::size_t source) { return renamed[source]; });
+        step.from = looked_up(step.from, renamed);
         if (step.as<op::layer_norm>() != nullptr) {
             const std::size_t width = widths[renamed.size()];
             model.add(op::dense{{1, std::vector(width, 1 / static_cast<double>(width))}}, step.from);

@@ -24,6 +24,8 @@
 
 namespace neurite::detail::c {
 
+namespace fixed_point = graphs::fixed_point;
+
 // Errors are measured on other rows than those that chose the scales.
 inline constexpr seed calibration_seed = 1;
 inline constexpr seed trial_seed = 2;
@@ -151,25 +153,24 @@ inline void require_inputs_fit_floats(const graph_definition& model, const graph
 /// A model in integers, with the coarsest curves that leave it well within a tolerance. It reports the error.
 /// @pre It has columns and a head.
 /// @throws error if even the finest do not bring it within.
-inline graphs::fixed_point::program in_integers(const graph_definition& model, double tolerance,
-                                                export_report& report) {
-    constexpr std::array<graphs::fixed_point::choices, 6> attempts{{{16}, {8}, {4}, {1}, {8, true}, {1, true}}};
+inline fixed_point::program in_integers(const graph_definition& model, double tolerance, export_report& report) {
+    constexpr std::array<fixed_point::choices, 6> attempts{{{16}, {8}, {4}, {1}, {8, true}, {1, true}}};
     constexpr double margin = 0.75; // Other rows may show a larger error than these.
     require(graphs::is_all_builtin(model),
             "a layer or an activation of your own cannot be exported in integers: use float");
-    const graphs::fixed_point::calibration seen{model, calibration_seed};
+    const fixed_point::calibration seen{model, calibration_seed};
     const export_trial trial{model, graph{model}};
-    const bool long_tails = std::any_of(model.columns.begin(), model.columns.end(), graphs::fixed_point::has_long_tail);
-    graphs::fixed_point::program code;
+    const bool long_tails = std::any_of(model.columns.begin(), model.columns.end(), fixed_point::has_long_tail);
+    fixed_point::program code;
     std::vector<double> found;
-    for (const graphs::fixed_point::choices& how : attempts) {
+    for (const fixed_point::choices& how : attempts) {
         if (how.transform_long_tails && (!long_tails || trial.holds(found, tolerance))) {
             break;
         }
-        code = graphs::fixed_point::quantiser{seen, how}.code();
+        code = fixed_point::quantiser{seen, how}.code();
         found.clear();
         for (std::size_t row = 0; row < trial.rows().count; ++row) {
-            const std::vector<double> y = graphs::fixed_point::run(code, model.columns, trial.rows()[row]);
+            const std::vector<double> y = fixed_point::run(code, model.columns, trial.rows()[row]);
             found.insert(found.end(), y.begin(), y.end());
         }
         if (trial.holds(found, margin * tolerance)) {

@@ -133,7 +133,7 @@ NEURITE_COLD inline export_report export_in_integers(const graph_definition& fun
     c_source file{c_prefix(path, options.name)};
     const graph_definition model = with_ranges(function, options.ranges);
     export_report report;
-    const graphs::fixed_point::program code = in_integers(model, options.tolerance, report);
+    const fixed_point::program code = in_integers(model, options.tolerance, report);
     file.uses_libm(false);
     file.define({{"raw", "int16_t"}});
     const std::string comment = add_c_sizes(file, model) + c_scale_lines(code, model);

@@ -92,8 +92,8 @@ static inline void @_dequantise(const int16_t* q, double* y) {
 /// Writes one encoder into the loop of its kind.
 struct c_fixed_encoder {
     c_loops& loops;
-    graphs::fixed_point::integers& shares;
-    const graphs::fixed_point::encoding_step& step;
+    fixed_point::integers& shares;
+    const fixed_point::encoding_step& step;
 
     void add(const std::string& kind, const std::string& pattern, std::vector<c_parameter> parameters = {}) const {
         parameters.emplace_back("column", step.column);
@@ -103,9 +103,8 @@ struct c_fixed_encoder {
                   parameters);
     }
 
-    void operator()(const graphs::fixed_point::number& number) const {
-        const bool limited =
-            number.least > -graphs::fixed_point::largest || number.greatest < graphs::fixed_point::largest;
+    void operator()(const fixed_point::number& number) const {
+        const bool limited = number.least > -fixed_point::largest || number.greatest < fixed_point::largest;
         std::string value = limited ? "q < {least} ? {least} : q > {most} ? {most} : q" : "q";
         value = number.curve ? "@_curve({curve}, " + value + ")" : value;
         add(text(limited ? "clamped_" : "", number.curve ? "skewed" : "number"),
@@ -117,7 +116,7 @@ struct c_fixed_encoder {
              {"curve", number.curve.value_or(0)}});
     }
 
-    void operator()(const graphs::fixed_point::cycle& cycle) const {
+    void operator()(const fixed_point::cycle& cycle) const {
         add("cycle",
             R"(        const uint32_t phase = {start} + (uint32_t)(int32_t)q * {rate}; /* A turn is 2^32, so it wraps as it should. */
         in[{place}] = (int16_t)(q == @_missing ? 0 : @_curve({curve}, (int32_t)(phase >> 16) - 32768));
@@ -128,7 +127,7 @@ struct c_fixed_encoder {
              {"curve", cycle.curve}});
     }
 
-    void operator()(const graphs::fixed_point::one_hot& codes) const {
+    void operator()(const fixed_point::one_hot& codes) const {
         add("one_hot", R"(        long n;
 ?gaps         const int gap = q == @_missing;
         for (n = 0; n < {count}; ++n) in[{place} + n] = (int16_t)({gap} ? 0 : (n == q ? {flag} : 0) - @_share[{first} + n]);
@@ -137,32 +136,31 @@ struct c_fixed_encoder {
         shares.insert(shares.end(), codes.shares.begin(), codes.shares.end());
     }
 
-    void operator()(const graphs::fixed_point::gap& /*gap*/) const {
+    void operator()(const fixed_point::gap& /*gap*/) const {
         add("gap", "        in[{place}] = (int16_t)(q == @_missing ? {flag} : 0);\n");
     }
 };
 
 /// The loops of `@_encode`. It adds their tables to the file.
-NEURITE_COLD inline std::string c_encoding_loops(c_source& file,
-                                                 const std::vector<graphs::fixed_point::encoding_step>& steps) {
+NEURITE_COLD inline std::string c_encoding_loops(c_source& file, const std::vector<fixed_point::encoding_step>& steps) {
     c_loops loops;
-    graphs::fixed_point::integers shares;
-    for (const graphs::fixed_point::encoding_step& step : steps) {
+    fixed_point::integers shares;
+    for (const fixed_point::encoding_step& step : steps) {
         std::visit(c_fixed_encoder{loops, shares, step}, step.what);
     }
     if (!shares.empty()) {
         file.table("share", "int16_t", shares);
     }
-    file.define({{"flag", graphs::fixed_point::flag}});
+    file.define({{"flag", fixed_point::flag}});
     return std::string{trimmed(loops.written(file))};
 }
 
 /// Adds the tables NAME_origin and NAME_step.
 NEURITE_COLD inline void add_c_scales(c_source& file, const std::string& name,
-                                      const std::vector<graphs::fixed_point::scale>& scales) {
+                                      const std::vector<fixed_point::scale>& scales) {
     std::vector<double> origins;
     std::vector<double> steps;
-    for (const graphs::fixed_point::scale& each : scales) {
+    for (const fixed_point::scale& each : scales) {
         origins.push_back(each.origin);
         steps.push_back(each.step);
     }
@@ -170,14 +168,14 @@ NEURITE_COLD inline void add_c_scales(c_source& file, const std::string& name,
     file.table(name + "_step", scalar_type::float64, steps);
 }
 
-NEURITE_COLD inline void add_c_inputs(c_source& file, const std::vector<graphs::fixed_point::input>& inputs,
+NEURITE_COLD inline void add_c_inputs(c_source& file, const std::vector<fixed_point::input>& inputs,
                                       const graphs::encoding& columns) {
-    std::vector<graphs::fixed_point::scale> scales;
+    std::vector<fixed_point::scale> scales;
     std::vector<double> pivots;
     std::vector<double> bends;
-    graphs::fixed_point::integers low;
-    graphs::fixed_point::integers high;
-    for (const graphs::fixed_point::input& each : inputs) {
+    fixed_point::integers low;
+    fixed_point::integers high;
+    for (const fixed_point::input& each : inputs) {
         const input_column& column = columns[scales.size()];
         low.push_back(each.nearest(column, column.low));
         high.push_back(each.nearest(column, column.high));
@@ -196,16 +194,16 @@ NEURITE_COLD inline void add_c_inputs(c_source& file, const std::vector<graphs::
     }
 }
 
-NEURITE_COLD inline void add_c_outputs(c_source& file, const std::vector<graphs::fixed_point::output>& outputs) {
-    std::vector<graphs::fixed_point::scale> scales;
-    graphs::fixed_point::integers least;
-    graphs::fixed_point::integers most;
+NEURITE_COLD inline void add_c_outputs(c_source& file, const std::vector<fixed_point::output>& outputs) {
+    std::vector<fixed_point::scale> scales;
+    fixed_point::integers least;
+    fixed_point::integers most;
     bool bounded = false;
-    for (const graphs::fixed_point::output& each : outputs) {
+    for (const fixed_point::output& each : outputs) {
         scales.push_back(each.raw);
         least.push_back(each.low);
         most.push_back(each.high);
-        bounded = bounded || each.low > -graphs::fixed_point::largest || each.high < graphs::fixed_point::largest;
+        bounded = bounded || each.low > -fixed_point::largest || each.high < fixed_point::largest;
     }
     add_c_scales(file, "output", scales);
     file.define({{"bounded", bounded}});
@@ -216,8 +214,8 @@ NEURITE_COLD inline void add_c_outputs(c_source& file, const std::vector<graphs:
 }
 
 /// The lines of a header's comment that say what each integer stands for.
-NEURITE_COLD inline std::string c_scale_lines(const graphs::fixed_point::program& code, const graph_definition& model) {
-    const auto formula = [](const char* array, std::size_t k, const graphs::fixed_point::scale& raw) {
+NEURITE_COLD inline std::string c_scale_lines(const fixed_point::program& code, const graph_definition& model) {
+    const auto formula = [](const char* array, std::size_t k, const fixed_point::scale& raw) {
         return text(raw.origin, " + ", raw.step, " * ", array, "[", k, "]");
     };
     std::string out = "\n\n   The integers stand for raw values as follows. @_missing (-32768) stands for none.";
@@ -238,7 +236,7 @@ NEURITE_COLD inline std::string c_scale_lines(const graphs::fixed_point::program
 }
 
 /// All the functions of a model in integers.
-NEURITE_COLD inline void add_c_fixed_model(c_source& file, const graphs::fixed_point::program& code,
+NEURITE_COLD inline void add_c_fixed_model(c_source& file, const fixed_point::program& code,
                                            const graph_definition& model) {
     file.add("enum { @_missing = -32767 - 1 };\n\n");
     add_c_curves(file, code.curves);

@@ -17,6 +17,8 @@
 
 namespace neurite::detail::c {
 
+namespace fixed_point = graphs::fixed_point;
+
 inline constexpr std::string_view c_fixed_arithmetic =
     R"(/* This stops the build where >> does not round a negative number down. */
 typedef char @_shifts_are_arithmetic[((int32_t)-3 >> 1) == -2 ? 1 : -1];
@@ -59,19 +61,19 @@ static inline int16_t @_fraction(int32_t part, int32_t whole) {
 struct c_instruction {
     c_source& file;
     const c_arrays& arrays;
-    const graphs::fixed_point::instruction& step;
+    const fixed_point::instruction& step;
     std::size_t index;
 
     [[nodiscard]] std::string table(std::string_view name, const char* type,
-                                    const graphs::fixed_point::integers& numbers) const {
+                                    const fixed_point::integers& numbers) const {
         return file.table(text(name, "_", index), type, numbers);
     }
 
     /// `terms` adds to `sum`, from the unit's weights `w`.
-    [[nodiscard]] std::string summed(const graphs::fixed_point::sums& all, const std::string& terms) const {
-        graphs::fixed_point::integer bound = 0;
+    [[nodiscard]] std::string summed(const fixed_point::sums& all, const std::string& terms) const {
+        fixed_point::integer bound = 0;
         for (std::size_t j = 0; j < all.units(); ++j) {
-            bound = std::max<graphs::fixed_point::integer>(bound, all.bound(j));
+            bound = std::max<fixed_point::integer>(bound, all.bound(j));
         }
         return file.filled(R"(    for (j = 0; j < {units}; ++j) { /* Whatever the inputs, |sum| <= {bound}. */
         const int16_t* const w = {weights} + j * {count};
@@ -87,16 +89,16 @@ struct c_instruction {
                             {"terms", terms}});
     }
 
-    static std::string guarded(const graphs::fixed_point::sums& all, const std::string& product) {
+    static std::string guarded(const fixed_point::sums& all, const std::string& product) {
         return all.guard == 0 ? product : text("(", product, ") >> ", all.guard);
     }
 
-    std::string operator()(const graphs::fixed_point::dense& layer) const {
+    std::string operator()(const fixed_point::dense& layer) const {
         return summed(layer, file.filled("        for (i = 0; i < {inputs}; ++i) sum += " +
                                          guarded(layer, "(int32_t)w[i] * {in}[i]") + ";\n"));
     }
 
-    std::string operator()(const graphs::fixed_point::mix& layer) const {
+    std::string operator()(const fixed_point::mix& layer) const {
         std::string terms;
         for (std::size_t k = 0; k < step.from.size(); ++k) {
             terms += "        sum += " + guarded(layer, text("(int32_t)w[", k, "] * ", arrays[step.from[k]], "[j]"));
@@ -105,7 +107,7 @@ struct c_instruction {
         return summed(layer, terms);
     }
 
-    std::string operator()(const graphs::fixed_point::pieces& layer) const {
+    std::string operator()(const fixed_point::pieces& layer) const {
         const std::string product = "w[left[i]] * (32768 - part[i]) + w[left[i] + (part[i] > 0)] * part[i]";
         const std::string sums = summed(
             layer, file.filled("        for (i = 0; i < {inputs}; ++i) sum += " + guarded(layer, product) + ";\n"));
@@ -126,7 +128,7 @@ struct c_instruction {
                             {"sums", sums}});
     }
 
-    std::string operator()(const graphs::fixed_point::distances& layer) const {
+    std::string operator()(const fixed_point::distances& layer) const {
         file.add_once("root", c_fixed_root);
         return file.filled(R"(    for (j = 0; j < {units}; ++j) { /* distances, whose squares saturate */
         const int16_t* const c = {centres} + j * {inputs};
@@ -143,12 +145,12 @@ struct c_instruction {
                             {"shifts", table("shifts", "uint8_t", layer.shifts)}});
     }
 
-    std::string operator()(const graphs::fixed_point::lookup& f) const {
+    std::string operator()(const fixed_point::lookup& f) const {
         return file.filled("    for (j = 0; j < {units}; ++j) {out}[j] = @_curve({curve}, {in}[j]);\n",
                            {{"curve", f.curve}});
     }
 
-    std::string operator()(const graphs::fixed_point::softmax& f) const {
+    std::string operator()(const fixed_point::softmax& f) const {
         file.add_once("fraction", c_fixed_fraction);
         return file.filled(R"(    { /* softmax */
         int32_t top = {in}[0], total = 0;
@@ -160,7 +162,7 @@ struct c_instruction {
                            {{"curve", f.curve}});
     }
 
-    std::string operator()(const graphs::fixed_point::extreme& f) const {
+    std::string operator()(const fixed_point::extreme& f) const {
         std::vector<std::string> others;
         for (std::size_t k = 1; k < step.from.size(); ++k) {
             others.push_back(arrays[step.from[k]]);
@@ -175,13 +177,13 @@ struct c_instruction {
         return out + file.filled("        {out}[j] = z;\n    }\n");
     }
 
-    std::string operator()(const graphs::fixed_point::product& /*product*/) const {
+    std::string operator()(const fixed_point::product& /*product*/) const {
         return file.filled(
             "    for (j = 0; j < {units}; ++j) {out}[j] = @_saturate(((int32_t){in}[j] * {other}[j] + 16384) >> 15);\n",
             {{"other", arrays[step.from[1]]}});
     }
 
-    std::string operator()(const graphs::fixed_point::gather& picks) const {
+    std::string operator()(const fixed_point::gather& picks) const {
         return file.filled(R"(    for (j = 0; j < {units}; ++j) { /* gather */
         const int16_t* const from[] = {{values}};
         {out}[j] = from[{sources}[j]][{places}[j]];
@@ -192,7 +194,7 @@ struct c_instruction {
                             {"places", file.table(text("places_", index), picks.places)}});
     }
 
-    std::string operator()(const graphs::fixed_point::normalise& f) const {
+    std::string operator()(const fixed_point::normalise& f) const {
         file.add_once("root", c_fixed_root);
         file.add_once("fraction", c_fixed_fraction);
         return file.filled(R"(    { /* layer normalisation */
@@ -208,10 +210,10 @@ struct c_instruction {
 };
 
 /// Defines `@_saturate` and `@_curve`.
-NEURITE_COLD inline void add_c_curves(c_source& file, const std::vector<graphs::fixed_point::curve>& curves) {
-    graphs::fixed_point::curve all;
-    for (const graphs::fixed_point::curve& each : curves) {
-        for (const graphs::fixed_point::integer start : each.starts) {
+NEURITE_COLD inline void add_c_curves(c_source& file, const std::vector<fixed_point::curve>& curves) {
+    fixed_point::curve all;
+    for (const fixed_point::curve& each : curves) {
+        for (const fixed_point::integer start : each.starts) {
             all.starts.push_back(start + std::ssize(all.points));
         }
         all.shifts.insert(all.shifts.end(), each.shifts.begin(), each.shifts.end());
@@ -226,15 +228,15 @@ NEURITE_COLD inline void add_c_curves(c_source& file, const std::vector<graphs::
 }
 
 /// Defines `@_network(input, output)`, for an input of `inputs` elements.
-NEURITE_COLD inline void add_c_instructions(c_source& file, const std::vector<graphs::fixed_point::instruction>& all,
+NEURITE_COLD inline void add_c_instructions(c_source& file, const std::vector<fixed_point::instruction>& all,
                                             std::size_t inputs) {
     std::vector<c_step> steps;
-    for (const graphs::fixed_point::instruction& step : all) {
-        const bool by_element = std::holds_alternative<graphs::fixed_point::mix>(step.what) ||
-                                std::holds_alternative<graphs::fixed_point::lookup>(step.what) ||
-                                std::holds_alternative<graphs::fixed_point::extreme>(step.what) ||
-                                std::holds_alternative<graphs::fixed_point::normalise>(step.what) ||
-                                std::holds_alternative<graphs::fixed_point::softmax>(step.what);
+    for (const fixed_point::instruction& step : all) {
+        const bool by_element = std::holds_alternative<fixed_point::mix>(step.what) ||
+                                std::holds_alternative<fixed_point::lookup>(step.what) ||
+                                std::holds_alternative<fixed_point::extreme>(step.what) ||
+                                std::holds_alternative<fixed_point::normalise>(step.what) ||
+                                std::holds_alternative<fixed_point::softmax>(step.what);
         steps.push_back({step.from, step.width, by_element});
     }
     const c_arrays arrays{steps};

@@ -17,7 +17,7 @@
 namespace neurite::detail::c {
 
 inline constexpr std::string_view c_gaps =
-    R"(/* These go by the bits, which -ffast-math cannot wish away. */
+    R"(/* These go by the bits, which -ffast-math leaves alone. */
 static inline {bits} @_bits({real} x) {
     volatile union { {real} real; {bits} bits; } seen;
 !float     seen.bits = 0;

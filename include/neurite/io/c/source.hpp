@@ -30,8 +30,7 @@ inline std::string c_number(double x, scalar_type scalar = scalar_type::float64)
     require(is_finite(x), "a NaN or an infinity cannot be exported");
     require(!single || std::abs(x) <= (std::numeric_limits<float>::max)(), "the model needs the number ", x,
             ", which is too large for a float");
-    const std::string spelt = single ? text(static_cast<float>(x)) : text(x);
-    return spelt + (spelt.find_first_of(".e") == std::string::npos ? ".0" : "") + (single ? "f" : "");
+    return single ? graphs::real_literal(static_cast<float>(x)) + "f" : graphs::real_literal(x);
 }
 
 /// A literal in which nothing but letters, digits and plain punctuation is itself, so that no text can end it or a

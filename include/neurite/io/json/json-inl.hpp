@@ -4,6 +4,7 @@
 #include <neurite/base/error.hpp>
 #include <neurite/base/scalar.hpp>
 #include <neurite/base/text.hpp>
+#include <neurite/graph/definition.hpp>
 #include <neurite/io/json/json.hpp>
 #include <neurite/io/json/parser.hpp>
 #include <neurite/io/json/tree.hpp>
@@ -105,8 +106,7 @@ NEURITE_API void json_writer::string(std::string_view words) {
 
 NEURITE_API void json_writer::number(double x) {
     require(is_finite(x), "a NaN or an infinity cannot be saved");
-    const std::string spelt = text(x);
-    literal(spelt.find_first_of(".e") == std::string::npos ? spelt + ".0" : spelt); // As an integer, -0 is 0.
+    literal(graphs::real_literal(x)); // As an integer, -0 would be 0.
 }
 
 NEURITE_API void json_writer::number(float x) {
