@@ -123,7 +123,7 @@ private:
         }
         const auto* const f = step.as<op::activation>();
         const bool rectifies = from_below && f != nullptr && is_builtin<act::relu>(*f) && f->gain == 1;
-        return std::vector(rectifies ? m_used.widths[step.from[0]] : 0, 0.0);
+        return rectifies ? std::vector(m_used.widths[step.from[0]], 0.0) : std::vector<double>{};
     }
 
     /// A limit straight after one on the other side is a saturating unit between two affine maps.
