@@ -28,6 +28,24 @@ struct dense_tile {
                      x, z);
     }
 
+    /// Whether `forward_from_rows` is the quicker way. It needs whole blocks of units to fill the registers.
+    static constexpr bool prefers_rows = [] {
+        if constexpr (simd_vector<V> && Form == weight_form::as_stored && detail::fixed_extent<Inputs> &&
+                      detail::fixed_extent<Units>) {
+            return Inputs::value >= 64 && Units::value % (block_packs<V> * lanes<V>) == 0;
+        } else {
+            return false;
+        }
+    }();
+
+    /// The same sums, to the bit, from 64 rows as they lie. The inputs then arrive from memory during the product,
+    /// which a transposition would have to wait for. `spare` holds a padded tile of the units.
+    void forward_from_rows(const T* w, const T* rows, T* z, T* spare) const {
+        simd::run<V>([](dense_tile layer, auto... arrays) NEURITE_LAMBDA { layer.rows_kernel(arrays...); }, *this, w,
+                     rows, spare);
+        rows_to_tile<V>(spare, units, units, z);
+    }
+
     /// dx = slopes ∘ Wᵀ dz, where dx may be the slopes' own tile.
     void backward(const T* w, const T* /*x*/, const T* dz, const T* slopes, T* dx, T* /*spare*/) const {
         simd::run<V>([](dense_tile layer, auto... arrays) NEURITE_LAMBDA { layer.backward_kernel(arrays...); }, *this,
@@ -90,30 +108,55 @@ private:
     /// With fewer, a transposition of the deltas does not pay.
     static constexpr std::size_t least_inputs_across = 16;
 
+    /// Calls `f(first, count)` for each run of the inputs that is summed apart. Short sums, added up, also round less
+    /// than one long one.
+    template <class F>
+    NEURITE_INLINE void for_each_run_of_inputs(F f) const {
+        if constexpr (detail::may_reach<Inputs, (2 * inputs_in_cache) + 1>) {
+            const std::size_t all = inputs;
+            const std::size_t step = all > 2 * inputs_in_cache ? inputs_in_cache : all;
+            NEURITE_ROLLED
+            for (std::size_t first = 0; first < all; first += step) {
+                f(first, std::min<std::size_t>(step, all - first));
+            }
+        } else {
+            f(0, inputs);
+        }
+    }
+
+    NEURITE_INLINE static void finish_run(std::size_t first, V sum, T* to) {
+        simd::store<V>(to, first > 0 ? V(sum + simd::load<V>(to)) : sum);
+    }
+
     NEURITE_INLINE void forward_kernel(const T* w, const T* x, T* z) const {
         const T* const biases = w + (inputs * units);
-        const auto add_inputs = [&](std::size_t first, auto count) NEURITE_LAMBDA {
+        for_each_run_of_inputs([&](std::size_t first, auto count) NEURITE_LAMBDA {
             multiply<V>(
                 strided<T, fixed<1>, Units, Form>{w + (first * units), {}, units}, as_matrix(x + (first * tile_rows)),
                 units, count, packs,
                 [=](std::size_t j, std::size_t)
                     NEURITE_LAMBDA { return Biased && first == 0 ? V(biases[j]) : simd::splat<V>(0); },
                 [=](std::size_t j, std::size_t row, V sum)
-                    NEURITE_LAMBDA { // Short sums, added up, round less than one long one.
-                        T* const to = z + (j * tile_rows) + row;
-                        simd::store<V>(to, first > 0 ? V(sum + simd::load<V>(to)) : sum);
-                    });
-        };
-        if constexpr (detail::may_reach<Inputs, (2 * inputs_in_cache) + 1>) {
-            const std::size_t all = inputs;
-            const std::size_t step = all > 2 * inputs_in_cache ? inputs_in_cache : all;
-            NEURITE_ROLLED
-            for (std::size_t first = 0; first < all; first += step) {
-                add_inputs(first, std::min<std::size_t>(step, all - first));
-            }
-        } else {
-            add_inputs(0, inputs);
-        }
+                    NEURITE_LAMBDA { finish_run(first, sum, z + (j * tile_rows) + row); });
+        });
+    }
+
+    NEURITE_INLINE void rows_kernel(const T* w, const T* rows, T* sums) const {
+        const T* const biases = w + (inputs * units);
+        detail::for_each_block<2 * block_rows<V>>(fixed<tile_rows>{}, [&](auto height, std::size_t top) NEURITE_LAMBDA {
+            for_each_run_of_inputs([&](std::size_t first, auto count) NEURITE_LAMBDA {
+                multiply<V>(
+                    strided{rows + (top * inputs) + first, inputs, fixed<1>{}},
+                    strided{w + (first * units), units, fixed<1>{}}, height, count, detail::quotient<lanes<V>>(units),
+                    [&](std::size_t row, std::size_t j)
+                        NEURITE_LAMBDA { // The next group's inputs are fetched a little at a time.
+                            NEURITE_PREFETCH(rows + ((top + height + row) * inputs) + first + (j * count / units));
+                            return Biased && first == 0 ? simd::load<V>(biases + j) : simd::splat<V>(0);
+                        },
+                    [&](std::size_t row, std::size_t j, V sum)
+                        NEURITE_LAMBDA { finish_run(first, sum, sums + ((top + row) * units) + j); });
+            });
+        });
     }
 
     NEURITE_INLINE void backward_kernel(const T* w, const T* dz, const T* slopes, T* dx) const {

@@ -108,7 +108,7 @@ void predict_rows(const Architecture& shape, const T* w, const rows_view<T>& x, 
         auto& pass = passes[worker];
         const std::size_t end = std::min<std::size_t>(x.count, chunks.first(chunk + 1) * kernel::tile_rows);
         for (std::size_t row = chunks.first(chunk) * kernel::tile_rows; row < end; row += kernel::tile_rows) {
-            pass.template forward<false>(w, pass.read_inputs(x[row], x.count - row));
+            pass.forward_from_rows(w, x[row], x.count - row);
             pass.write_outputs(y + (row * shape.outputs()), end - row); // What lies past `end` is another thread's.
         }
     };
@@ -134,13 +134,11 @@ void predict_by_tiles(const Architecture& shape, const T* w, const E& samples, s
     constexpr std::size_t rows = kernel::tile_rows;
     const std::array<std::size_t, 2> size{count, shape.inputs()};
     tile_pass<Architecture, std::span<T>> pass{shape, memory};
-    const auto finish = [&](std::size_t first, const T* tile) {
-        pass.template forward<false>(w, tile);
-        pass.write_outputs(y + (first * shape.outputs()), count - first);
-    };
+    const auto write = [&](std::size_t first) { pass.write_outputs(y + (first * shape.outputs()), count - first); };
     if (const T* const x = own_rows<T>(samples, size)) {
         for (std::size_t row = 0; row < count; row += rows) {
-            finish(row, pass.read_inputs(x + (row * shape.inputs()), count - row));
+            pass.forward_from_rows(w, x + (row * shape.inputs()), count - row);
+            write(row);
         }
         return;
     }
@@ -152,7 +150,8 @@ void predict_by_tiles(const Architecture& shape, const T* w, const E& samples, s
             column = 0;
             ++row;
             if (row % rows == 0 || row == count) {
-                finish((row - 1) / rows * rows, tile);
+                pass.template forward<false>(w, tile);
+                write((row - 1) / rows * rows);
             }
         }
     });

@@ -16,6 +16,7 @@
 #include <cstddef>
 #include <span>
 #include <type_traits>
+#include <utility>
 
 namespace neurite::detail {
 
@@ -26,6 +27,9 @@ enum class pass_kind : unsigned char {
     jacobian, ///< several
     inputs,   ///< several, which may go on to the inputs
 };
+
+template <class Kernel>
+concept prefers_rows = Kernel::prefers_rows;
 
 inline namespace NEURITE_TARGET {
 
@@ -62,8 +66,7 @@ class tile_pass {
 public:
     /// The elements that going forward needs.
     static constexpr std::size_t forward_size(const Architecture& shape) {
-        return (shape.template units_below<levels>() * rows) +
-               kernel::padded_tile(std::max<std::size_t>(shape.inputs(), shape.outputs()));
+        return (shape.template units_below<levels>() * rows) + forward_spare(shape);
     }
 
     /// To go forward only, in `forward_size` elements that it is lent.
@@ -81,7 +84,7 @@ public:
         for_each_index<levels - 1>([&](auto k) {
             gathered = std::max<std::size_t>(gathered, backward && is_shared<k + 1> ? size_of<k + 1>() : 0);
         });
-        std::size_t spare = kernel::padded_tile(std::max<std::size_t>(shape.inputs(), shape.outputs()));
+        std::size_t spare = forward_spare(shape);
         if (backward) {
             for_each_layer([&](auto i, auto type) {
                 spare = std::max<std::size_t>(spare, layer(i, type).spare_size());
@@ -169,6 +172,20 @@ public:
         });
     }
 
+    /// Goes forward from the `count` rows that start at `first`, or from the first 64 of them, and keeps no slopes.
+    void forward_from_rows(const T* w, const T* first, std::size_t count) {
+        const bool summed = simd::with_widest<T>(m_level, [&]<pack V>(std::type_identity<V>) {
+            if constexpr (takes_rows<V>) {
+                if (count >= rows) {
+                    m_shape.template tile_kernel<0, V>().forward_from_rows(w, first, at<1>(0), memory(m_spare));
+                    return true;
+                }
+            }
+            return false;
+        });
+        forward<false>(w, summed ? nullptr : read_inputs(first, count));
+    }
+
     void clear_gradient(layer_set held = {}) {
         for (std::size_t i = 0; i < depth; ++i) {
             std::fill_n(memory(m_sums + m_sums_at[i]), held.contains(i) ? 0 : m_sums_at[i + 1] - m_sums_at[i], T(0.0));
@@ -204,6 +221,18 @@ private:
     template <std::size_t I>
     static constexpr bool linear = std::same_as<typename Architecture::template activation_at<I>, act::linear>;
 
+    /// Whether the first layer, which alone reads the inputs, would rather have them as rows.
+    template <pack V>
+    static constexpr bool takes_rows =
+        wires.sources[0] == 0 && !wires.is_shared(0) &&
+        prefers_rows<decltype(std::declval<Architecture>().template tile_kernel<0, V>())>;
+
+    static constexpr std::size_t forward_spare(const Architecture& shape) {
+        const std::size_t ends = std::max<std::size_t>(shape.inputs(), shape.outputs());
+        return kernel::padded_tile(
+            std::max<std::size_t>(ends, takes_rows<simd::widest<T>> ? shape.template width<1>() : 0));
+    }
+
     /// A hidden layer keeps even slopes of 1, since dropout may change them.
     template <std::size_t I>
     static constexpr bool has_slopes = !linear<I> || wires.is_hidden(I + 1);
@@ -230,7 +259,10 @@ private:
     NEURITE_INLINE void forward_layer(const T* w, const T* x) {
         using f = typename Architecture::template activation_at<I>;
         T* const z = at<I + 1>(0);
-        m_shape.template tile_kernel<I, V>().forward(w + m_shape.template offset<I>(), level<wires.sources[I]>(x), z);
+        if (I > 0 || x != nullptr) { // Otherwise `forward_from_rows` has set the sums.
+            m_shape.template tile_kernel<I, V>().forward(w + m_shape.template offset<I>(), level<wires.sources[I]>(x),
+                                                         z);
+        }
         if constexpr (KeepSlopes && has_slopes<I>) {
             activate<f, V>(z, size_of<I + 1>(), at<I + 1>(m_slopes));
         } else if constexpr (!linear<I>) {
