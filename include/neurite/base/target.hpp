@@ -19,6 +19,13 @@
 #define NEURITE_OPTIMISED
 #endif
 
+// With nothing inlined, one sample is quicker in plain loops than through the kernels' many small calls.
+#if defined(__GNUC__) && !defined(__OPTIMIZE__) && !defined(NEURITE_SANITIZED)
+#define NEURITE_PLAIN_LOOPS 1
+#else
+#define NEURITE_PLAIN_LOOPS 0
+#endif
+
 #if defined(__GNUC__) && defined(__SSE2__)
 #define NEURITE_X86
 #if defined(__AVX2__) && defined(__FMA__)

@@ -21,8 +21,8 @@ namespace neurite {
 template <scalar T, network_part... Parts>
 class network;
 
-/// A trained network that only predicts: `frozen<float, input<8>, dense<5, act::tanh>, dense<1>>`. It uses no heap and
-/// throws nothing, and a constexpr one lies in read-only memory. Every width must be static.
+/// A trained network that only predicts: `frozen<float, input<8>, dense<5, act::tanh>, dense<1>>`. It uses no heap,
+/// throws only where `instruction_set` would, and a constexpr one lies in read-only memory. Every width must be static.
 template <number_like T, network_part... Parts>
 class frozen {
     /// The architecture's own scalar matters only to the vector kernels.
@@ -98,12 +98,14 @@ public:
 private:
     template <number_like U>
     NEURITE_INLINE constexpr std::array<U, outputs()> predict(const U* x) const {
-        if constexpr (machine_float<U> && std::same_as<U, T>) {
+        if constexpr (machine_float<U> && std::same_as<U, T> && NEURITE_PLAIN_LOOPS == 0) {
             if (!std::is_constant_evaluated()) {
                 return on_kernels(x);
             }
         }
-        return detail::plain_pass<architecture>(m_parameters.data(), x);
+        std::array<U, outputs()> y{};
+        detail::plain_pass<architecture>(m_parameters.data(), x, y.data());
+        return y;
     }
 
     NEURITE_FLAT NEURITE_INLINE std::array<T, outputs()> on_kernels(const T* x) const {
@@ -111,7 +113,7 @@ private:
         constexpr architecture shape;
         alignas(detail::alignment) std::array<T, pass_type::forward_size(shape)> memory;
         const pass_type pass{shape, memory.data()};
-        pass.template forward<false>(m_parameters.data(), x);
+        pass.run([w = m_parameters.data(), x](auto chosen) NEURITE_LAMBDA { chosen.template forward<false>(w, x); });
         std::array<T, outputs()> y;
         for (std::size_t k = 0; k < outputs(); ++k) {
             y[k] = pass.output()[k];

@@ -1,6 +1,8 @@
 #pragma once
 
-// One sample through the layers in plain loops, for constant expressions and for numbers of any type.
+// One sample through the layers in plain loops, for constant expressions, for numbers of any type, and for builds
+// that are not optimised. For those, whatever the types settle is a constant, and no loop holds a call that it can
+// spare.
 
 #include <neurite/base/compiler.hpp>
 #include <neurite/base/extent.hpp>
@@ -27,17 +29,66 @@ NEURITE_INLINE constexpr To number_cast(const From& x) {
     }
 }
 
+/// The sums of `Count` units of a dense layer, side by side so that none waits for its last term. w and z start at the
+/// first of them.
+template <layer Layer, std::size_t Inputs, std::size_t Units, std::size_t Count, class W, number_like U>
+NEURITE_INLINE constexpr void plain_block(const W* w, const U* x, U* z) {
+    std::array<U, Count> sums{};
+    NEURITE_UNROLL
+    for (std::size_t j = 0; j < Count; ++j) {
+        sums[j] = Layer::biased ? number_cast<U>(w[(Inputs * Units) + j]) : simd::splat<U>(0);
+    }
+    for (std::size_t i = 0; i < Inputs; ++i) {
+        NEURITE_UNROLL
+        for (std::size_t j = 0; j < Count; ++j) {
+            sums[j] = sums[j] + (number_cast<U>(kernel::weight_from<Layer::form>(w[(i * Units) + j])) * x[i]);
+        }
+    }
+    NEURITE_UNROLL
+    for (std::size_t j = 0; j < Count; ++j) {
+        z[j] = sums[j];
+    }
+}
+
+/// The sums of a dense layer in the compiler's own vectors, with no call. It reads up to a vector past the parameters.
+template <simd_vector V, std::size_t Inputs, std::size_t Units, bool Biased, class T = simd::element<V>>
+void bare_sums(const T* w, const T* x, T* z) {
+    using lanes = typename V::unaligned;
+    for (std::size_t first = 0; first < Units; first += V::size) {
+        typename V::native sums{};
+        const T* row = w + first;
+        for (const T* input = x; input != x + Inputs; ++input, row += Units) {
+            sums += *input * *reinterpret_cast<const lanes*>(row);
+        }
+        if constexpr (Biased) {
+            sums += *reinterpret_cast<const lanes*>(row);
+        }
+        for (std::size_t k = 0; k < V::size && first + k < Units; ++k) {
+            z[first + k] = sums[k];
+        }
+    }
+}
+
 /// Sets the sums z of a layer whose parameters are w.
 template <layer Layer, std::size_t Inputs, std::size_t Units, class W, number_like U>
 constexpr void plain_sums(const W* w, const U* x, U* z) {
-    if constexpr (dense_layer<Layer> || increasing_layer<Layer>) {
-        for (std::size_t j = 0; j < Units; ++j) {
-            U sum = Layer::biased ? number_cast<U>(w[(Inputs * Units) + j]) : simd::splat<U>(0);
-            for (std::size_t i = 0; i < Inputs; ++i) {
-                sum = sum + (number_cast<U>(kernel::weight_from<Layer::form>(w[(i * Units) + j])) * x[i]);
-            }
-            z[j] = sum;
+    if constexpr (dense_layer<Layer> && std::same_as<W, U> && simd_vector<simd::widest<U>>) {
+        if (!std::is_constant_evaluated()) {
+            bare_sums<simd::widest<U>, Inputs, Units, Layer::biased>(w, x, z);
+            return;
         }
+    }
+    if constexpr (dense_layer<Layer> || increasing_layer<Layer>) {
+        constexpr std::size_t block = 8;
+        constexpr std::size_t whole = Units / block * block;
+        for (std::size_t first = 0; first != whole; first += block) {
+            plain_block<Layer, Inputs, Units, block>(w + first, x, z + first);
+        }
+        if constexpr (whole < Units) {
+            plain_block<Layer, Inputs, Units, Units - whole>(w + whole, x, z + whole);
+        }
+    } else if constexpr (std::same_as<W, U>) {
+        formula<Layer, U, 1>{Inputs, Units}.forward(w, x, z);
     } else {
         constexpr formula<Layer, U, 1> layer{Inputs, Units};
         std::array<U, layer.size()> converted{};
@@ -48,42 +99,53 @@ constexpr void plain_sums(const W* w, const U* x, U* z) {
     }
 }
 
-/// The outputs of a static architecture with parameters w, at x.
-template <class Architecture, class W, number_like U>
-constexpr std::array<U, Architecture::declared_outputs> plain_pass(const W* w, const U* x) {
-    std::array<U, Architecture{}.template units_below<Architecture::levels>()> memory{};
-    const auto level = [&](auto i) { return memory.data() + Architecture{}.template units_below<i>(); };
+/// Where a level lies among all but the inputs.
+template <class Architecture, std::size_t Level>
+inline constexpr std::size_t plain_place =
+    Level == 0 ? 0 : Architecture{}.template units_below<Level>() - Architecture::declared[0];
 
-    for (std::size_t k = 0; k < Architecture::declared.front(); ++k) {
-        memory[k] = x[k];
-    }
-    for_each_index<Architecture::levels - 1>([&](auto step) {
-        constexpr Architecture shape;
-        constexpr std::size_t to = Architecture::wires.order[step + 1];
-        U* const y = level(fixed<to>{});
-        if constexpr (!Architecture::wires.is_junction(to)) {
-            using L = typename Architecture::template layer_at<to - 1>;
-            constexpr std::size_t source = Architecture::wires.sources[to - 1];
-            plain_sums<L, Architecture::level_widths[source], Architecture::level_widths[to]>(
-                w + shape.template offset<to - 1>(), level(fixed<source>{}), y);
-            for (std::size_t j = 0; j < Architecture::level_widths[to]; ++j) {
+/// Computes the levels from this step of the wiring's order on.
+template <class Architecture, std::size_t Step, class W, number_like U>
+constexpr void plain_steps(const W* w, const U* x, U* memory) {
+    constexpr std::size_t to = Architecture::wires.order[Step];
+    constexpr std::size_t units = Architecture::level_widths[to];
+    U* const y = memory + plain_place<Architecture, to>;
+    if constexpr (!Architecture::wires.is_junction(to)) {
+        using L = typename Architecture::template layer_at<to - 1>;
+        constexpr std::size_t source = Architecture::wires.sources[to - 1];
+        constexpr std::size_t offset = Architecture{}.template offset<to - 1>();
+        plain_sums<L, Architecture::level_widths[source], units>(
+            w + offset, source == 0 ? x : memory + plain_place<Architecture, source>, y);
+        if constexpr (!std::same_as<typename L::activation, act::linear>) {
+            for (std::size_t j = 0; j < units; ++j) {
                 y[j] = value_of<typename L::activation>(y[j]);
             }
         }
+    }
+    if constexpr (Architecture::wires.is_linked_to(to)) {
         Architecture::template for_each_link_to<to>([&](auto k) {
             constexpr link each = Architecture::wires.links[k];
-            const U* const from = level(fixed<each.from>{}) + each.first;
+            constexpr std::size_t count = Architecture{}.template link_count<k>();
+            const U* const from = (each.from == 0 ? x : memory + plain_place<Architecture, each.from>)+each.first;
             U* const into = y + Architecture{}.template link_place<k>();
-            for (std::size_t j = 0; j < Architecture{}.template link_count<k>(); ++j) {
+            for (std::size_t j = 0; j < count; ++j) {
                 into[j] = each.adds ? U(into[j] + from[j]) : from[j];
             }
         });
-    });
-    std::array<U, Architecture::declared_outputs> y{};
-    for (std::size_t j = 0; j < y.size(); ++j) {
-        y[j] = level(fixed<Architecture::output_level>{})[j];
     }
-    return y;
+    if constexpr (Step + 1 < Architecture::levels) {
+        plain_steps<Architecture, Step + 1>(w, x, memory);
+    }
+}
+
+/// Sets the outputs y of a static architecture with parameters w, at x.
+template <class Architecture, class W, number_like U>
+constexpr void plain_pass(const W* w, const U* x, U* y) {
+    U memory[plain_place<Architecture, Architecture::levels>]{};
+    plain_steps<Architecture, 1>(w, x, memory);
+    for (std::size_t j = 0; j < Architecture::declared_outputs; ++j) {
+        y[j] = memory[plain_place<Architecture, Architecture::output_level> + j];
+    }
 }
 
 } // namespace neurite::detail::inline NEURITE_TARGET

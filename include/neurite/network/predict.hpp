@@ -34,6 +34,17 @@ NEURITE_INLINE void forward_sample(const Pass& memory, const T* w, const T* x) {
     memory.run([=](auto pass) NEURITE_LAMBDA { pass.template forward<false>(w, x); });
 }
 
+template <class Architecture>
+constexpr bool takes_plain_loops() {
+    if constexpr (NEURITE_PLAIN_LOOPS == 1 && Architecture::is_static) {
+        using T = typename Architecture::value_type;
+        return machine_float<T> &&
+               sample_pass<Architecture>::forward_size(Architecture{}) <= most_static_stack / sizeof(T);
+    } else {
+        return false;
+    }
+}
+
 /// Writes the outputs for one sample.
 template <class Architecture, scalar T, sample S>
 NEURITE_FLAT NEURITE_INLINE void predict_sample(const Architecture& shape, const T* w, const S& x, T* y) {
@@ -49,15 +60,20 @@ NEURITE_FLAT NEURITE_INLINE void predict_sample(const Architecture& shape, const
             return;
         }
     }
-    with_sample_pass<false>(shape, [&](auto memory) NEURITE_LAMBDA {
-        const T* const at = read_sample(x, shape.inputs(), memory.input(), "a sample");
-        forward_sample(memory, w, at);
-        if (shape.outputs() == 1) { // For a dynamic width, copy_n is a call.
-            *y = *memory.output();
-        } else {
-            std::copy_n(memory.output(), std::size_t{shape.outputs()}, y);
-        }
-    });
+    if constexpr (takes_plain_loops<Architecture>()) {
+        T spare[Architecture::declared[0]];
+        plain_pass<Architecture>(w, read_sample(x, sizeof spare / sizeof(T), spare, "a sample"), y);
+    } else {
+        with_sample_pass<false>(shape, [&](auto memory) NEURITE_LAMBDA {
+            const T* const at = read_sample(x, shape.inputs(), memory.input(), "a sample");
+            forward_sample(memory, w, at);
+            if (shape.outputs() == 1) { // For a dynamic width, copy_n is a call.
+                *y = *memory.output();
+            } else {
+                std::copy_n(memory.output(), std::size_t{shape.outputs()}, y);
+            }
+        });
+    }
 }
 
 /// A network whose parameters are converted to numbers of another type.
@@ -81,7 +97,9 @@ NEURITE_INLINE auto outputs_in(const Architecture& shape, const T* w, const S& x
     if constexpr (Architecture::is_static && richer_than<given, T> && scalar<given>) {
         static_cast<void>(fits<S, Architecture::declared[0]>::value);
         std::array<given, Architecture::declared[0]> spare{};
-        return plain_pass<Architecture>(w, read_sample(x, spare.size(), spare.data(), "a sample"));
+        std::array<given, Architecture::declared_outputs> y{};
+        plain_pass<Architecture>(w, read_sample(x, spare.size(), spare.data(), "a sample"), y.data());
+        return y;
     } else if constexpr (richer_than<given, T> && scalar<given>) {
         const in_other_numbers<Architecture, given> net{shape, w};
         auto y = plain_results::make_vector<given, Architecture::declared_outputs>(shape.outputs());

@@ -48,10 +48,11 @@ public:
                               NEURITE_LAMBDA { f(sample_pass<Architecture, W>{*shape, memory}); });
     }
 
-    /// Calls `f(pass)`: inlined for static widths, where a call would cost more than a small network does.
+    /// Calls `f(pass)`. Static widths are inlined, unless there are wider vectors to choose and the network is large
+    /// enough for them to pay for a call.
     template <class F>
     NEURITE_FLAT NEURITE_INLINE void run(F f) const {
-        if constexpr (Architecture::is_static) {
+        if constexpr (is_inlined()) {
             f(*this);
         } else {
             dispatch(f);
@@ -111,6 +112,15 @@ private:
     static constexpr std::size_t deltas = 2;
     static constexpr std::size_t carried = 3;
     static constexpr std::size_t spare = Architecture::is_chain ? carried : carried + 1;
+
+    static constexpr bool is_inlined() {
+        constexpr std::size_t least_parameters_to_choose = 100;
+        if constexpr (Architecture::is_static) {
+            return NEURITE_DISPATCH == 0 || Architecture{}.size() < least_parameters_to_choose;
+        } else {
+            return false;
+        }
+    }
 
     template <std::size_t I, bool KeepSlopes>
     NEURITE_INLINE void forward_layer(const T* w, const T* x) const {

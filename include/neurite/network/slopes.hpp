@@ -8,7 +8,9 @@
 #include <neurite/network/activations.hpp>
 
 #include <array>
+#include <bit>
 #include <cstddef>
+#include <type_traits>
 
 namespace neurite::detail::inline NEURITE_TARGET {
 
@@ -37,12 +39,38 @@ NEURITE_INLINE constexpr V slope_of(V x, V y) {
     }
 }
 
+/// The value in each lane of another library's vector, by our own vectors.
+template <activation A, data_parallel V>
+NEURITE_INLINE V value_of_lanes(V x) {
+    using T = typename V::value_type;
+    constexpr bool is_plain = std::is_trivially_copyable_v<V> && sizeof(V) == V::size() * sizeof(T);
+    std::array<T, V::size()> lanes;
+    if constexpr (is_plain) {
+        lanes = std::bit_cast<decltype(lanes)>(x);
+    } else {
+        for (std::size_t k = 0; k < lanes.size(); ++k) {
+            lanes[k] = x[k];
+        }
+    }
+    simd::for_each_pack<simd::widest<T>>(
+        fixed<V::size()>{}, [&]<pack P>(std::type_identity<P>, std::size_t k) NEURITE_LAMBDA {
+            simd::store<P>(lanes.data() + k, A::value(simd::load<P>(lanes.data() + k)));
+        });
+    if constexpr (is_plain) {
+        return std::bit_cast<V>(lanes);
+    } else {
+        return V([&](auto k) { return lanes[k]; });
+    }
+}
+
 /// A `dual` takes the activation's own slope, which is quicker than the derivative of its formula, and always there.
 template <activation A, pack V>
 NEURITE_INLINE constexpr V value_of(V x) {
     if constexpr (dual_number<V> && differentiable<A>) {
         const auto y = value_of<A>(x.value);
         return x.through(y, slope_of<A>(x.value, y));
+    } else if constexpr (data_parallel<V>) {
+        return value_of_lanes<A>(x);
     } else {
         return A::value(x);
     }
