@@ -41,6 +41,12 @@ add_speed(speed_portable float -O2)
 target_sources(speed PRIVATE speed/models.cpp)
 target_compile_definitions(speed PRIVATE CONTEST_MODELS)
 
+# The linker keeps the first copy of a function of the standard library, which for the file at -O0 must be its own.
+add_executable(routes routes/unoptimised.cpp routes/main.cpp)
+target_link_libraries(routes PRIVATE timed)
+set_source_files_properties(routes/unoptimised.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(routes/main.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=native")
+
 add_executable(goal goal/main.cpp)
 target_link_libraries(goal PRIVATE ${floatfann})
 

@@ -110,6 +110,17 @@ def show_dispatch(compiler, plain, native):
     table(f"{compiler}: the time at plain -O2 over that at -O3 -march=native, static / dynamic", ["Shape", *TASKS], rows)
 
 
+def show_routes(times):
+    yardsticks = ("plain loops", "one sample", "two networks", "examples, five times")
+    rows = []
+    for shape, tasks in sorted(times.items()):
+        for task, entries in sorted(tasks.items()):
+            ours, beside = sorted(entries, key=lambda name: name in yardsticks)
+            rows.append([shape, task, ours, figure(entries[ours]), beside, figure(entries[beside]),
+                         f"**{entries[ours] / entries[beside]:.2f}**"])
+    table("Other routes, in ns for a row", ["Shape", "Task", "Route", "ns", "Beside", "Its ns", "Ratio"], rows)
+
+
 def show_goal(runs):
     goals = ["1e-3", "1e-4", "1e-5"]
     seeds = defaultdict(list)
@@ -162,7 +173,7 @@ def show_classic(runs, folder):
 def main(folder):
     for name, title in BUILDS.items():
         if (path := folder / f"{name}.json").exists():
-            show_speed(title, read(path), name == "speed")
+            show_speed(title, read(path), name in ("speed", "speed_double"))
     for compiler, plain, native in ("GCC", "speed_portable", "speed"), ("Clang", "speed_clang_portable", "speed_clang"):
         paths = [folder / f"{name}.json" for name in (plain, native)]
         if all(path.exists() for path in paths):
@@ -170,6 +181,8 @@ def main(folder):
     if (path := folder / "pytorch.txt").exists():
         rows = [[shape, *map(figure, times)] for shape, times in lines_of(path).items()]
         table("PyTorch's ns for a row", ["Shape", *TASKS[:4]], rows)
+    if (path := folder / "routes.json").exists():
+        show_routes(read(path))
     if (path := folder / "goal.json").exists():
         show_goal(quickest(path))
     if (path := folder / "jobs.json").exists():
