@@ -11,6 +11,7 @@
 #define small char
 
 #include <neurite/classic.hpp>
+#include <neurite/equations.hpp>
 #include <neurite/fit.hpp>
 #include <neurite/io.hpp>
 

@@ -14,7 +14,7 @@ TEST_CASE("a wide first layer gives the same bits from whole tiles of rows as fr
     const nn::matrix<float> x = test::random_rows(128, 130, 1);
     const nn::matrix<float> whole = net.predict(x);
     for (const std::size_t first : {0U, 65U}) {
-        const auto few = xt::range(first, first + 63);
-        CHECK(net.predict(xt::view(x, few)) == xt::view(whole, few));
+        const nn::matrix<float> few = net.predict(nn::matrix_view<float>{&x(first, 0), 63, 130});
+        CHECK(std::equal(few.begin(), few.end(), &whole(first, 0)));
     }
 }

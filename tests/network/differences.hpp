@@ -47,19 +47,19 @@ void check_derivatives(const Net& net) {
         CHECK(product.inputs[i] == near(sum, 1e-14));
     }
 
-    constexpr std::size_t rows = nn::kernel::tile_rows;
+    constexpr std::size_t tile_rows = nn::kernel::tile_rows;
     nn::detail::tile_pass<typename Net::architecture> pass{net.shape(), nn::detail::pass_kind::jacobian};
     const double* const tile = pass.read_inputs(x.data(), 1);
     pass.template forward<true>(net.data(), tile);
-    std::vector<double> columns(net.size() * rows);
+    std::vector<double> columns(net.size() * tile_rows);
     std::vector<double> in_tile;
     std::vector<double> weighted(net.size());
     for (std::size_t j = 0; j < net.outputs(); ++j) {
-        std::fill_n(pass.output_gradient(), net.outputs() * rows, 0.0);
-        std::fill_n(pass.output_gradient() + (j * rows), rows, 1.0);
+        std::fill_n(pass.output_gradient(), net.outputs() * tile_rows, 0.0);
+        std::fill_n(pass.output_gradient() + (j * tile_rows), tile_rows, 1.0);
         pass.row_gradients(net.data(), tile, columns.data());
         for (std::size_t k = 0; k < net.size(); ++k) {
-            in_tile.push_back(columns[(k * rows) + rows - 1]);
+            in_tile.push_back(columns[(k * tile_rows) + tile_rows - 1]);
             weighted[k] += v[j] * expected[(j * net.size()) + k];
         }
     }

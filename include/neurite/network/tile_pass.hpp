@@ -230,7 +230,7 @@ private:
     static constexpr std::size_t forward_spare(const Architecture& shape) {
         const std::size_t ends = std::max<std::size_t>(shape.inputs(), shape.outputs());
         return kernel::padded_tile(
-            std::max<std::size_t>(ends, takes_rows<simd::widest<T>> ? shape.template width<1>() : 0));
+            std::max<std::size_t>(ends, takes_rows<simd::widest<T>> ? std::size_t{shape.template width<1>()} : 0));
     }
 
     /// A hidden layer keeps even slopes of 1, since dropout may change them.
