@@ -191,7 +191,7 @@ NEURITE_INLINE V shifted_sine(V x, double phase) {
     V r = simd::fma(n, splat<V>(-pi_high), x);
     r = simd::fma(n, splat<V>(-pi_middle), r);
     r = simd::fma(n, splat<V>(-pi_low), r);
-    r = clamp(r, -2, 2) + (x - x); // Where x is too large to have a phase, or is infinite.
+    r = simd::fma(x, splat<V>(0), clamp(r, -2, 2)); // For an x that is too large to have a phase, or is infinite.
 
     // sin r = r + r³ P(r²). P interpolates at Chebyshev's nodes, and leaves 3e-08 and 1e-18.
     const V z = r * r;
