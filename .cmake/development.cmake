@@ -10,8 +10,8 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conver
 # GCC otherwise spends an eighth of its time collecting garbage, to stay under a gigabyte.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=1500000>)
 
-macro(neurite_require package debian conda)
-  neurite_find(neurite_tools_lack ${package}::${package} ${package} ${debian} ${conda})
+macro(neurite_require package target debian conda)
+  neurite_find(neurite_tools_lack ${package}::${target} ${package} ${debian} ${conda})
   if(neurite_tools_lack)
     neurite_advise(advice "${neurite_tools_lack}")
     message(FATAL_ERROR "${advice}")

@@ -1,5 +1,5 @@
-neurite_require(benchmark libbenchmark-dev benchmark)
-neurite_require(Eigen3 libeigen3-dev eigen)
+neurite_require(benchmark benchmark libbenchmark-dev benchmark)
+neurite_require(Eigen3 Eigen libeigen3-dev eigen)
 find_library(floatfann floatfann REQUIRED)
 find_library(doublefann doublefann REQUIRED)
 

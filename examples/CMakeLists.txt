@@ -1,4 +1,4 @@
-neurite_require(CLI11 libcli11-dev cli11)
+neurite_require(CLI11 CLI11 libcli11-dev cli11)
 
 # Beside the tests, the examples share their compiled library. Alone, each builds only what it uses.
 if(tests IN_LIST NEURITE_BUILD)

@@ -1,4 +1,4 @@
-neurite_require(doctest doctest-dev doctest)
+neurite_require(doctest doctest doctest-dev doctest)
 find_package(Threads REQUIRED)
 
 set(NEURITE_TESTED neurite::compiled CACHE STRING "The target that the tests link")
