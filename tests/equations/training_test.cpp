@@ -165,6 +165,9 @@ TEST_CASE("equations that do not suit the network are refused") {
     CHECK_REFUSED(train(decay(), {.weights = std::vector<double>(41, 1)}), "weights does not apply to equations");
     CHECK_REFUSED(nn::train(net, decay(), nn::adam{.dropout = 0.5}), "do not apply to equations");
     CHECK(test::flat(net) == test::flat(net_t{}));
+
+    const test::any_shallow<double> large{nn::widths{800, 1, 1}};
+    CHECK_REFUSED((nn::detail::taylor_pass{large.shape(), 801}), "needs 800 derivatives of each of 802");
 }
 
 } // namespace equation_training

@@ -2,6 +2,7 @@
 
 #include <neurite/base/buffer.hpp>
 #include <neurite/base/compiler.hpp>
+#include <neurite/base/error.hpp>
 #include <neurite/base/extent.hpp>
 #include <neurite/equations/channels.hpp>
 #include <neurite/equations/taylor_activation.hpp>
@@ -34,11 +35,15 @@ class taylor_pass {
     static constexpr std::size_t rows = kernel::tile_rows;
 
 public:
+    /// The most units, with the inputs, in all channels together. They then take about a gigabyte.
+    static constexpr std::size_t max_units = std::size_t{1} << 19U;
+
     /// With room for so many channels.
+    /// @throws error if that is past `max_units`.
     taylor_pass(const Architecture& shape, std::size_t channels)
         : m_shape{shape}, m_stride{(shape.template units_below<levels>() * rows) + padding},
-          m_values{channels * m_stride}, m_sums{m_values.size()}, m_gradients{m_values.size()}, m_slopes{3 * m_stride},
-          m_terms{Architecture::is_chain ? 0 : m_values.size()}, m_ones{m_stride} {
+          m_values{checked(channels) * m_stride}, m_sums{m_values.size()}, m_gradients{m_values.size()},
+          m_slopes{3 * m_stride}, m_terms{Architecture::is_chain ? 0 : m_values.size()}, m_ones{m_stride} {
         std::size_t spare = 0;
         for_each_layer([&](auto i, const auto& layer) {
             spare = std::max<std::size_t>(spare, layer.spare_bytes());
@@ -102,6 +107,14 @@ public:
 private:
     template <std::size_t I>
     static constexpr bool linear = std::same_as<typename Architecture::template activation_at<I>, act::linear>;
+
+    [[nodiscard]] std::size_t checked(std::size_t channels) const {
+        const std::size_t units = m_shape.template units_below<levels>();
+        require(channels <= max_units / units, "an equation may carry ", max_units,
+                " numbers for a row, but this needs ", channels - 1, " derivatives of each of ", units,
+                " inputs and units");
+        return channels;
+    }
 
     /// Calls `f(i, kernels)` for each layer.
     template <class F>

@@ -20,9 +20,9 @@ template <class T>
 concept plain_number = std::is_arithmetic_v<T>;
 
 /// A value with its derivatives by N variables. It has arithmetic, with plain numbers too, and comparisons of its
-/// value. It works with `math::`, and with these functions if they are called without `std::`: abs, sqrt, cbrt, hypot,
-/// pow, exp, expm1, log, log1p, sin, cos, tan, asin, acos, atan, atan2, sinh, cosh, tanh, erf and erfc. A dual of duals
-/// gives second derivatives.
+/// value. It works with `math::`, and with these functions if they are called without `std::`: abs, fmin, fmax, sqrt,
+/// cbrt, hypot, pow, exp, expm1, log, log2, log10, log1p, sin, cos, tan, asin, acos, atan, atan2, sinh, cosh, tanh, erf
+/// and erfc. A dual of duals gives second derivatives.
 template <pack V, std::size_t N = 1>
 struct dual {
     using dual_part = V;
@@ -120,6 +120,8 @@ struct dual {
     // Those that `math::` has, and so any pack.
     NEURITE_INLINE friend constexpr dual abs(const dual& x) { return math::abs(x); }
     NEURITE_INLINE friend constexpr dual fabs(const dual& x) { return math::abs(x); }
+    NEURITE_INLINE friend constexpr dual fmin(const dual& a, const dual& b) { return math::at_most(a, b); }
+    NEURITE_INLINE friend constexpr dual fmax(const dual& a, const dual& b) { return math::at_least(a, b); }
     NEURITE_INLINE friend constexpr dual sqrt(const dual& x) {
         const V y = math::sqrt(x.value);
         return x.through(y, constant(0.5) / y);
@@ -132,6 +134,8 @@ struct dual {
     NEURITE_INLINE friend constexpr dual log(const dual& x) {
         return x.through(math::log(x.value), constant(1) / x.value);
     }
+    NEURITE_INLINE friend constexpr dual log2(const dual& x) { return log(x) * std::numbers::log2e; }
+    NEURITE_INLINE friend constexpr dual log10(const dual& x) { return log(x) * std::numbers::log10e; }
     NEURITE_INLINE friend constexpr dual log1p(const dual& x) {
         return x.through(math::log_1p(x.value), constant(1) / (constant(1) + x.value));
     }
