@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace routes {
@@ -31,7 +32,7 @@ inline std::vector<float> draw(std::size_t count) {
 /// Times a pass over all the rows, under the name SHAPE/TASK/ENTRY.
 template <class Pass>
 void time_pass(const std::string& name, Pass pass) {
-    benchmark::RegisterBenchmark(name.c_str(), [pass](benchmark::State& state) mutable {
+    benchmark::RegisterBenchmark(name.c_str(), [pass = std::move(pass)](benchmark::State& state) mutable {
         while (state.KeepRunningBatch(rows)) {
             pass();
             benchmark::ClobberMemory();

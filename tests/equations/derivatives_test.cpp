@@ -5,9 +5,10 @@
 #include <array>
 #include <vector>
 
+using nn::d;
+
 namespace equation_derivatives {
 
-using nn::d;
 constexpr std::size_t any = nn::dynamic;
 
 /// sin x, lane by lane, so that only its hook can give the higher derivatives.

@@ -5,9 +5,10 @@
 #include <array>
 #include <vector>
 
+using nn::d;
+
 namespace equation_training {
 
-using nn::d;
 using net_t = test::curve<double>;
 
 test::rows times() { return (test::sine().x + 1) / 2; }

@@ -5,6 +5,8 @@
 #include <sstream>
 #include <vector>
 
+using test::near;
+
 namespace composition {
 
 constexpr std::size_t any = nn::dynamic;
@@ -94,7 +96,7 @@ TEST_CASE("every derivative of a composition matches central differences") {
 
     const test::rows x = test::random_rows(70, 3, 1);
     const test::rows dy = test::random_rows(70, 3, 2);
-    CHECK(net.predict(x)(69, 2) == test::near(net({x(69, 0), x(69, 1), x(69, 2)})[2], 1e-13));
+    CHECK(net.predict(x)(69, 2) == near(net({x(69, 0), x(69, 1), x(69, 2)})[2], 1e-13));
     nn::objective f{net, x, dy};
     CHECK(nn::check_gradient(f, {net.data(), net.size()}).error < 1e-7);
 
@@ -148,7 +150,7 @@ TEST_CASE("a chain of networks applies one after another") {
     const test::any_shallow<double> first{nn::widths{3, 4, 2}};
     const test::plane second{nn::seed{2}};
     const test::line third{nn::seed{3}};
-    CHECK(nn::chain(first, second, third)({1, 2, 3})[0] == test::near(third(second(first({1, 2, 3})))[0], 1e-14));
+    CHECK(nn::chain(first, second, third)({1, 2, 3})[0] == near(third(second(first({1, 2, 3})))[0], 1e-14));
     CHECK_REFUSED(nn::chain(first, third), "the first network has 2 outputs, but the second has 1 inputs");
 }
 
@@ -205,12 +207,12 @@ TEST_CASE("sine units start within Sitzmann's bounds") {
                                           [](double a, double b) { return std::abs(a) < std::abs(b); }));
     };
     const net_t paper{nn::init::siren{}};
-    CHECK(largest(paper.layer_parameters<0>()) == test::near(15, 0.05));
-    CHECK(largest(paper.layer_parameters<1>()) == test::near(std::sqrt(6.0 / 50), 0.01));
-    CHECK(largest(paper.layer_parameters<2>()) == test::near(std::sqrt(6.0 / 50) / 30, 0.01));
+    CHECK(largest(paper.layer_parameters<0>()) == near(15, 0.05));
+    CHECK(largest(paper.layer_parameters<1>()) == near(std::sqrt(6.0 / 50), 0.01));
+    CHECK(largest(paper.layer_parameters<2>()) == near(std::sqrt(6.0 / 50) / 30, 0.01));
     const net_t usual;
-    CHECK(largest(usual.layer_parameters<0>()) == test::near(std::sqrt(3.0), 0.05));
-    CHECK(largest(usual.layer_parameters<1>()) == test::near(std::sqrt(6.0 / 50), 0.01));
+    CHECK(largest(usual.layer_parameters<0>()) == near(std::sqrt(3.0), 0.05));
+    CHECK(largest(usual.layer_parameters<1>()) == near(std::sqrt(6.0 / 50), 0.01));
 }
 
 } // namespace composition

@@ -57,7 +57,7 @@ private:
                   "name in the equation's list");
 
     template <class Each, std::size_t Count>
-    NEURITE_INLINE static const std::array<Each, Count>& as_array(const std::array<Each, Count>& all) {
+    NEURITE_INLINE static std::array<Each, Count> as_array(const std::array<Each, Count>& all) {
         return all;
     }
     NEURITE_INLINE static std::array<number, 1> as_array(const number& one) { return {one}; }
@@ -68,8 +68,7 @@ private:
         "neurite: return a residual as one number, or several as a std::array");
 
 public:
-    static constexpr std::size_t residuals =
-        std::tuple_size_v<std::remove_cvref_t<decltype(as_array(std::declval<result>()))>>;
+    static constexpr std::size_t residuals = std::tuple_size_v<decltype(as_array(std::declval<result>()))>;
 
     explicit residual_caller(Residual residual) : m_residual{std::move(residual)} {}
 

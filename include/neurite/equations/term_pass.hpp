@@ -54,7 +54,7 @@ public:
           m_partials{
               rows *
               most(terms, [](const auto& each) { return each.formula ? each.residuals * each.variables() : 0; })},
-          m_columns{most(terms, [](const auto& each) { return each.derivatives.size(); })}, m_by_unknowns{unknowns} {}
+          m_columns(most(terms, [](const auto& each) { return each.derivatives.size(); })), m_by_unknowns{unknowns} {}
 
     /// Turns to `count` rows of a term, whose numbers are `row_at(k)`.
     template <class RowAt>
@@ -214,7 +214,7 @@ private:
     buffer<double> m_residuals;
     buffer<double> m_differences;
     buffer<double> m_partials;
-    buffer<const T*> m_columns;
+    std::vector<const T*> m_columns;
     buffer<double> m_by_unknowns;
     std::array<const double*, rows> m_rows{};
     std::array<double, rows> m_factors{};

@@ -148,11 +148,11 @@ private:
                 multiply<V>(
                     strided{rows + (top * inputs) + first, inputs, fixed<1>{}},
                     strided{w + (first * units), units, fixed<1>{}}, height, count, detail::quotient<lanes<V>>(units),
-                    [&](std::size_t row, std::size_t j)
-                        NEURITE_LAMBDA { // The next group's inputs are fetched a little at a time.
-                            NEURITE_PREFETCH(rows + ((top + height + row) * inputs) + first + (j * count / units));
-                            return Biased && first == 0 ? simd::load<V>(biases + j) : simd::splat<V>(0);
-                        },
+                    [&]([[maybe_unused]] std::size_t row, std::size_t j) NEURITE_LAMBDA {
+                        // The next group's inputs are fetched a little at a time.
+                        NEURITE_PREFETCH(rows + ((top + height + row) * inputs) + first + (j * count / units));
+                        return Biased && first == 0 ? simd::load<V>(biases + j) : simd::splat<V>(0);
+                    },
                     [&](std::size_t row, std::size_t j, V sum)
                         NEURITE_LAMBDA { finish_run(first, sum, sums + ((top + row) * units) + j); });
             });
