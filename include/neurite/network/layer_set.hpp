@@ -32,4 +32,9 @@ private:
     std::uint64_t m_bits = 0;
 };
 
+/// An empty set that the compiler knows to be so.
+struct no_layers {
+    static constexpr std::size_t first_absent() { return 0; }
+};
+
 } // namespace neurite::detail

@@ -7,6 +7,7 @@
 #include <neurite/kernel/dispatch.hpp>
 #include <neurite/kernel/simd.hpp>
 #include <neurite/network/architecture.hpp>
+#include <neurite/network/layer_set.hpp>
 
 #include <array>
 #include <concepts>
@@ -87,16 +88,22 @@ public:
     }
 
     /// After `forward<true>`, calls `visit(k, gradient, decays)` for each pack of parameters, which it may change. It
-    /// goes no further down than the layer `lowest`.
-    template <bool ToInputs, class Visit>
-    NEURITE_INLINE void backward(const T* w, const T* x, Visit visit, std::size_t lowest = 0) const {
+    /// leaves out the held layers, and goes no further down than the lowest of the others.
+    template <bool ToInputs, class Visit, class Held = no_layers>
+    NEURITE_INLINE void backward(const T* w, const T* x, Visit visit, Held held = {}) const {
         for_each_index<Architecture::levels>([&](auto from_top) NEURITE_LAMBDA {
             constexpr std::size_t here = wires.order[Architecture::levels - 1 - from_top];
             constexpr std::size_t behind = wires.layers_behind(here);
             if constexpr (ToInputs || behind > 0) {
-                if (ToInputs || behind > lowest) {
+                if (ToInputs || behind > held.first_absent()) {
                     gather_from_links<here>();
                     if constexpr (here > 0 && !wires.is_junction(here)) {
+                        if constexpr (std::same_as<Held, layer_set>) {
+                            if (held.contains(here - 1)) {
+                                backward_layer<here - 1, ToInputs>(w, x, [](auto... /*unwanted*/) NEURITE_LAMBDA {});
+                                return;
+                            }
+                        }
                         backward_layer<here - 1, ToInputs>(w, x, visit);
                     }
                 }

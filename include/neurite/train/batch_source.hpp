@@ -118,10 +118,7 @@ public:
                     losses += static_cast<double>(loss);
                     return rule.begin(all, step, penalty);
                 },
-                held.first_absent());
-            if (!held.empty()) { // One kernel takes the gradient through a layer and moves it, so the move is undone.
-                m_f->start().restore_held(m_f->shape(), w, held.first_absent());
-            }
+                held);
         }
         return losses;
     }

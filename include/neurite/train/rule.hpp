@@ -241,18 +241,18 @@ public:
     [[nodiscard]] double hidden_units() const { return static_cast<double>(m_shape.hidden_units()); }
 
     /// Goes forward, asks `decide(w, loss, outputs, their gradient)` for a move of `rule_state`, and makes that move on
-    /// the way back, down to the layer `lowest`. The parameters w are followed by `padding` elements.
+    /// the way back, but for the held layers. The parameters w are followed by `padding` elements.
     template <class Decide>
-    NEURITE_INLINE void learn(T* w, const T* x, const T* t, Decide decide, std::size_t lowest = 0) {
-        learn_if(w, x, t, [](T /*loss*/) NEURITE_LAMBDA { return true; }, decide, lowest);
+    NEURITE_INLINE void learn(T* w, const T* x, const T* t, Decide decide, layer_set held) {
+        learn_if(w, x, t, [](T /*loss*/) NEURITE_LAMBDA { return true; }, decide, held);
     }
 
     /// The same if `accept(loss)` holds, which it returns.
-    template <class Accept, class Decide, extent Lowest = fixed<0>>
-    NEURITE_INLINE bool learn_if(T* w, const T* x, const T* t, Accept accept, Decide decide, Lowest lowest = {}) {
+    template <class Accept, class Decide, class Held = no_layers>
+    NEURITE_INLINE bool learn_if(T* w, const T* x, const T* t, Accept accept, Decide decide, Held held = {}) {
         return simd::dispatch<T>(
-            [accept, decide, lowest]<pack V>(std::type_identity<V>, row_step* self, auto... arrays)
-                NEURITE_LAMBDA { return self->template learn_on<V>(arrays..., accept, decide, lowest); },
+            [accept, decide, held]<pack V>(std::type_identity<V>, row_step* self, auto... arrays)
+                NEURITE_LAMBDA { return self->template learn_on<V>(arrays..., accept, decide, held); },
             this, w, x, t);
     }
 
@@ -277,9 +277,8 @@ private:
         }
     }();
 
-    template <pack V, class Accept, class Decide>
-    NEURITE_INLINE bool learn_on(T* w, const T* x, const T* t, const Accept& accept, const Decide& decide,
-                                 std::size_t lowest) {
+    template <pack V, class Accept, class Decide, class Held>
+    NEURITE_INLINE bool learn_on(T* w, const T* x, const T* t, const Accept& accept, const Decide& decide, Held held) {
         alignas(alignment) std::array<T, stack_size> on_stack;
         const sample_pass<Architecture, V> row{m_shape, stack_size > 0 ? on_stack.data() : m_memory.data()};
         row.template forward<true>(w, x);
@@ -290,7 +289,7 @@ private:
         if (!accept(loss)) {
             return false;
         }
-        row.template backward<false>(w, x, decide(w, loss, y, dy), lowest);
+        row.template backward<false>(w, x, decide(w, loss, y, dy), held);
         return true;
     }
 

@@ -84,11 +84,11 @@ public:
     /// What decay draws the parameters to. It is empty for zeros.
     [[nodiscard]] std::span<const T> anchor() const { return m_anchored ? m_weights : std::span<const T>{}; }
 
-    /// Puts back the parameters of the held layers from `lowest` on, and returns whether any had changed.
-    bool restore_held(const Architecture& shape, T* w, std::size_t lowest = 0) const {
+    /// Puts back the parameters of the held layers, and returns whether any had changed.
+    bool restore_held(const Architecture& shape, T* w) const {
         bool changed = false;
         for_each_index<Architecture::depth>([&](auto i) {
-            if (i >= lowest && m_held.contains(i)) {
+            if (m_held.contains(i)) {
                 const std::size_t first = shape.template offset<i>();
                 std::span<T> now{w + first, shape.template offset<i + 1>() - first};
                 const std::span<const T> start{m_weights.data() + first, now.size()};
