@@ -191,13 +191,6 @@ private:
     /// Levenberg-Marquardt's cheap steps in an epoch.
     [[nodiscard]] std::size_t refinements() const { return rules.network ? 8 : 2; }
 
-    /// That of windows of `run` steps that take about so many in all. Where they can, they fill whole packs.
-    static std::size_t stride_for(std::size_t rows, std::size_t run, std::size_t steps) {
-        constexpr std::size_t lanes = most_lanes<double>;
-        const std::size_t packs = ((steps / run) + (lanes / 2)) / lanes;
-        return packs == 0 ? rows * run / steps : 1 + (rows / (packs * lanes));
-    }
-
     /// Returns the epochs that it took.
     std::size_t train_within_rules(std::span<const recording> records, windows cut, const training_budget& budget,
                                    const restrictions& within) {
@@ -212,8 +205,7 @@ private:
         const std::size_t run = length + cut.warm_up.value_or(0);
         const std::size_t least_stride =
             cut.one_step || !cut.length ? length : (length + most_overlap - 1) / most_overlap;
-        cut.stride =
-            std::max<std::size_t>(least_stride, stride_for(rows, run, budget.steps)) | 1U; // Odd, to meet every phase.
+        cut.stride = std::max<std::size_t>(least_stride, rows * run / budget.steps) | 1U; // Odd, to meet every phase.
         const std::size_t free = size() + rules.held.size() - within.held.size();
         if (rows == 0 || free == 0 || windowed_records{records, system.wiring(), cut}.errors == 0) {
             return budget.epochs;
