@@ -1,7 +1,6 @@
 #include "../support.hpp"
 
 #include <neurite/graph/graph.hpp>
-#include <neurite/graph/in_units.hpp>
 #include <neurite/graph/sample_coder.hpp>
 
 TEST_CASE("the short way of encoding gives what the columns do, and fails where they do") {

@@ -88,6 +88,14 @@ NEURITE_API any_model::any_model(graph function, fit_record record, std::optiona
     }
 }
 
+NEURITE_API any_model::any_model(const any_model& other) = default;
+NEURITE_API any_model::any_model(any_model&& other) noexcept = default;
+NEURITE_API any_model& any_model::operator=(const any_model& other) = default;
+NEURITE_API any_model& any_model::operator=(any_model&& other) noexcept = default;
+NEURITE_API any_model::~any_model() = default;
+
+NEURITE_API model_data any_model::data() const { return {m_graph.definition(), m_record, m_uncertainty}; }
+
 NEURITE_API std::string any_model::summary() const {
     return detail::fitting::summarise(m_graph.definition(), m_record);
 }

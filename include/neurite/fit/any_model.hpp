@@ -48,6 +48,13 @@ concept table_or_rows = std::same_as<Rows, table> || rows_argument<Rows>;
 /// outputs are probabilities. Its const members may be called from any number of threads.
 class any_model {
 public:
+    // These are the usual ones, but long enough to be worth compiling apart.
+    NEURITE_API any_model(const any_model& other);
+    NEURITE_API any_model(any_model&& other) noexcept;
+    NEURITE_API any_model& operator=(const any_model& other);
+    NEURITE_API any_model& operator=(any_model&& other) noexcept;
+    NEURITE_API ~any_model();
+
     /// The whole function: the columns' encoding, the members and the head.
     [[nodiscard]] const graph& as_graph() const { return m_graph; }
     /// The inputs, in the order that a sample has them.
@@ -145,7 +152,7 @@ public:
     }
 
     /// A copy of all that it is.
-    [[nodiscard]] model_data data() const { return {m_graph.definition(), m_record, m_uncertainty}; }
+    [[nodiscard]] NEURITE_API model_data data() const;
 
 protected:
     /// @private

@@ -70,6 +70,10 @@ NEURITE_TAGGED_API model_data fit_columns(const table& data, const name_list& ta
     return fit_dataset(dataset_from(data, targets, asked.options), data, asked);
 }
 
+NEURITE_TAGGED_API model<> fit_by_default(const table& data, const name_list& targets, const fit_options& options) {
+    return model<>{fit_columns(data, targets, request_for<shallow_network<>>(options)), std::true_type{}};
+}
+
 NEURITE_TAGGED_API model_data fit_rows(matrix<double> inputs, const matrix<double>& targets, const fit_request& asked) {
     return fit_dataset(dataset_from(std::move(inputs), targets, asked.options), table{}, asked);
 }

@@ -27,6 +27,8 @@ NEURITE_TAGGED_API std::vector<std::unique_ptr<member_kind>> linear_kind(const m
 /// Shallow, deep and kernel members, and the linear model. If a column has a direction, networks of two tanh layers
 /// take the place of the deep and kernel members.
 NEURITE_TAGGED_API member_kinds default_kinds();
+/// `fit` of a table with no type and no policy, so that the commonest call instantiates nothing.
+NEURITE_TAGGED_API model<> fit_by_default(const table& data, const name_list& targets, const fit_options& options);
 
 inline namespace NEURITE_TARGET {
 
@@ -99,9 +101,13 @@ inline namespace NEURITE_TARGET {
 template <any_network Net = shallow_network<>, fit_policy... Policies>
 model<Net> fit(const table& data, const name_list& targets, const fit_options& options = {},
                const Policies&... policies) {
-    return model<Net>{
-        detail::fitting::fit_columns(data, targets, detail::fitting::request_for<Net>(options, policies...)),
-        std::true_type{}};
+    if constexpr (std::same_as<Net, shallow_network<>> && sizeof...(Policies) == 0) {
+        return detail::fitting::fit_by_default(data, targets, options);
+    } else {
+        return model<Net>{
+            detail::fitting::fit_columns(data, targets, detail::fitting::request_for<Net>(options, policies...)),
+            std::true_type{}};
+    }
 }
 
 /// The same with no options.

@@ -9,7 +9,6 @@
 #include <neurite/graph/encoding.hpp>
 #include <neurite/graph/engine.hpp>
 #include <neurite/graph/graph.hpp>
-#include <neurite/graph/in_units.hpp>
 #include <neurite/network/network.hpp>
 #include <neurite/tensor/tensor.hpp>
 
@@ -160,10 +159,10 @@ private:
     /// The same model in this type's scalar.
     static model_data converted(model_data parts) {
         if constexpr (!holds_any) {
-            const graph_definition bare =
+            graph_definition bare =
                 detail::graphs::definition_of(detail::graphs::network_from<Net>(parts.function, true));
             parts.function.scalar = bare.scalar;
-            parts.function.operations = bare.operations;
+            parts.function.operations = std::move(bare.operations);
         }
         return parts;
     }

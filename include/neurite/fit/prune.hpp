@@ -57,7 +57,8 @@ inline pruning_step step_from(std::size_t units, const std::vector<double>& loss
 
 /// The place of the last step that is within one standard error of the best.
 inline std::size_t smallest_good(const std::vector<pruning_step>& path) {
-    const pruning_step& best = *std::ranges::min_element(path, {}, &pruning_step::loss);
+    const pruning_step& best = *std::min_element(
+        path.begin(), path.end(), [](const pruning_step& a, const pruning_step& b) { return a.loss < b.loss; });
     std::size_t k = path.size() - 1;
     while (k > 0 && !(path[k].loss <= best.loss + best.standard_error)) {
         --k;

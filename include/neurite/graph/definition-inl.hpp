@@ -10,6 +10,8 @@
 #include <concepts>
 #include <cstddef>
 #include <functional>
+#include <limits>
+#include <numeric>
 #include <set>
 #include <string>
 #include <utility>
@@ -80,6 +82,30 @@ NEURITE_COLD inline bool reads_right_number(const operation& step) {
                                   return count == 1 || extreme_operation<Kind> || std::same_as<Kind, op::gather>;
                               }};
     return count > 0 && std::visit(is_right, step.what);
+}
+
+NEURITE_API graph_definition in_units(graph_definition function, const scaling& inputs, const scaling& outputs) {
+    constexpr double largest = (std::numeric_limits<double>::max)();
+    if (function.columns.empty()) {
+        for (std::size_t k = 0; k < function.inputs; ++k) {
+            const column_scale scale = inputs.columns().empty() ? column_scale{} : inputs.columns()[k];
+            const auto [low, high] = inputs.ranges().empty() ? column_range{-largest, largest} : inputs.ranges()[k];
+            function.columns.push_back({.name = text("x", k + 1),
+                                        .low = low,
+                                        .high = high,
+                                        .typical = std::midpoint(low, high),
+                                        .scale = scale});
+        }
+    }
+    if (!function.head) {
+        head& targets = function.head.emplace();
+        for (std::size_t k = 0, count = function.widths().back(); k < count; ++k) {
+            targets.names.push_back(text("y", k + 1));
+            targets.scales.push_back(outputs.columns().empty() ? column_scale{} : outputs.columns()[k]);
+            targets.kinds.push_back(target_kind::number);
+        }
+    }
+    return function;
 }
 
 } // namespace detail::graphs

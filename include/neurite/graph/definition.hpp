@@ -69,6 +69,14 @@ struct graph_definition {
     NEURITE_API void check() const;
 };
 
+namespace detail::graphs {
+
+/// Gives a function that lacks them columns x1, x2 and targets y1, y2 with these scalings. An empty scaling changes
+/// nothing, and a column whose range is not known is always in range.
+NEURITE_API graph_definition in_units(graph_definition function, const scaling& inputs = {},
+                                      const scaling& outputs = {});
+
+} // namespace detail::graphs
 } // namespace neurite
 
 #ifndef NEURITE_COMPILED

@@ -36,6 +36,12 @@ NEURITE_TAGGED_API graph float_graph(graph_definition function) {
 
 } // namespace detail::graphs
 
+NEURITE_TAGGED_API graph::graph(graph_definition function)
+    : graph{detail::graphs::checked(std::move(function)), nullptr} {
+    m_engine = m_function->scalar == scalar_type::float32 ? detail::graphs::interpret_in_float(m_function)
+                                                          : detail::graphs::interpret_in_double(m_function);
+}
+
 NEURITE_API graph::graph(detail::graphs::shared_definition function, detail::graphs::shared_engine engine)
     : m_function{std::move(function)}, m_engine{std::move(engine)},
       m_coder{std::make_shared<const detail::graphs::sample_coder>(*m_function)},

@@ -46,11 +46,7 @@ class graph {
 public:
     /// Runs a definition in the scalar that it names.
     /// @throws error if its parts do not fit each other, or a layer or an activation is not built in.
-    NEURITE_TAGGED explicit graph(graph_definition function)
-        : graph{detail::graphs::checked(std::move(function)), nullptr} {
-        m_engine = m_function->scalar == scalar_type::float32 ? detail::graphs::interpret_in_float(m_function)
-                                                              : detail::graphs::interpret_in_double(m_function);
-    }
+    NEURITE_TAGGED_API explicit graph(graph_definition function);
 
     /// A copy of a network of float or double, whose layers and activations may be your own.
     template <any_network Net>

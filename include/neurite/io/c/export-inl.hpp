@@ -8,7 +8,6 @@
 #include <neurite/graph/definition.hpp>
 #include <neurite/graph/fold_scaling.hpp>
 #include <neurite/graph/graph.hpp>
-#include <neurite/graph/in_units.hpp>
 #include <neurite/graph/layout.hpp>
 #include <neurite/graph/probe.hpp>
 #include <neurite/io/c/accuracy.hpp>
