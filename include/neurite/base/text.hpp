@@ -30,7 +30,7 @@ inline std::string ascii_lower_case(std::string_view words) {
 }
 
 inline bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
-    return std::ranges::find(words, word) != words.end();
+    return std::find(words.begin(), words.end(), word) != words.end();
 }
 
 inline std::string_view trimmed(std::string_view cell) {
@@ -51,7 +51,8 @@ inline std::string shortened(std::string_view words, std::size_t most) {
         --end;
     }
     std::string out{words.substr(0, end)};
-    std::ranges::replace_if(out, [](char c) { return static_cast<unsigned char>(c) < 0x20 || c == 0x7f; }, ' ');
+    std::replace_if(
+        out.begin(), out.end(), [](char c) { return static_cast<unsigned char>(c) < 0x20 || c == 0x7f; }, ' ');
     return end < words.size() ? out + "…" : out;
 }
 
