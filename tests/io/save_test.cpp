@@ -19,13 +19,14 @@ namespace {
 
 using wide_net = test::any_shallow<double>;
 
-/// The value of a file of version 1. It is saved as the same file of version 2 is, which is the same again.
+/// The value of a file of version 1. It is saved as the same files of versions 2 and 3 are, which is the same again.
 template <nn::storable S>
 S reopened(const char* name) {
     const std::filesystem::path folder{TESTS "/io"};
     auto value = nn::load<S>(folder / "version_1" / name);
     const std::string saved = nn::to_json(value);
     CHECK(nn::to_json(nn::load<S>(folder / "version_2" / name)) == saved);
+    CHECK(nn::to_json(nn::load<S>(folder / "version_3" / name)) == saved);
     CHECK(nn::to_json(nn::from_json<S>(saved)) == saved);
     return value;
 }
@@ -197,16 +198,31 @@ TEST_CASE("a graph of every operation and column comes back whole, and so does i
     CHECK_REFUSED(nn::from_json<wide_net>(nn::to_json(model.as_graph())), "the file holds a 'graph'");
 }
 
-TEST_CASE("a file of version 2 with every operation, and one with every part of a model, open whole") {
-    const std::filesystem::path folder{TESTS "/io/version_2"};
-    CHECK(nn::to_json(nn::load<nn::graph>(folder / "graph.json")) ==
-          nn::to_json(nn::graph{test::every_operation(test::every_target())}));
-    const auto model = nn::load<nn::model<>>(folder / "fitted.json");
-    CHECK(model.record().rows == 201);
-    CHECK(model({20644})[0] == test::near(500, 1e-3)); // Microvolts and degrees, from NIST's table for type K.
-    const auto bounds = model.intervals(test::down({20644}), 0.9);
-    CHECK(bounds.low(0, 0) < bounds.high(0, 0));
-    CHECK(nn::to_json(nn::from_json<nn::model<>>(nn::to_json(model))) == nn::to_json(model));
+TEST_CASE("files of versions 2 and 3 with every operation, and with every part of a model, open whole") {
+    for (const std::filesystem::path folder : {TESTS "/io/version_2", TESTS "/io/version_3"}) {
+        CHECK(nn::to_json(nn::load<nn::graph>(folder / "graph.json")) ==
+              nn::to_json(nn::graph{test::every_operation(test::every_target())}));
+        const auto model = nn::load<nn::model<>>(folder / "fitted.json");
+        CHECK(model.record().rows == 201);
+        CHECK(model({20644})[0] == test::near(500, 1e-3)); // Microvolts and degrees, from NIST's table for type K.
+        const auto bounds = model.intervals(test::down({20644}), 0.9);
+        CHECK(bounds.low(0, 0) < bounds.high(0, 0));
+        CHECK(nn::to_json(nn::from_json<nn::model<>>(nn::to_json(model))) == nn::to_json(model));
+    }
+}
+
+TEST_CASE("a file with the operations and the members that version 3 added answers as its numbers say") {
+    const auto f = nn::load<nn::graph>(TESTS "/io/version_3/added.json");
+    const auto formula = [](double x, double clamped) {
+        const double half_gap = (x - ((2 * x) + (0.5 * clamped) + 1)) / 2;
+        const double normal = half_gap / std::sqrt((half_gap * half_gap) + 0.25);
+        const double ramp = 3 * std::clamp(std::sin(normal), 0.0, 0.5) * std::sin(normal);
+        return 1 + (4 / (1 + std::exp(-std::clamp(ramp, 0.0, 1.0))));
+    };
+    CHECK(f({-1.75, 1})[0] == test::near(formula(-1.75, 1)));
+    CHECK(f({-2.25, 9})[0] == test::near(formula(-2.25, 2)));
+    CHECK(f.definition().columns.at(0).direction == nn::column_direction::increasing);
+    CHECK(f.definition().operations.at(0).as<nn::op::dense>()->increasing);
 }
 
 // Release 0.1.0 fitted each model to examples/data/cps1985.csv, and wrote its predictions for the first rows.

@@ -82,17 +82,19 @@ TEST_CASE("series models of the last release predict as they did, unless they ex
                   "explodes");
 }
 
-TEST_CASE("dynamic models of format version 2 open, and give what their formulas do") {
+TEST_CASE("dynamic models of format versions 2 and 3 open, and give what their formulas do") {
     const std::vector<double> ones{1, 1};
-    // y(t) = y(t - 1) / 2 + tanh u(t)
-    const auto lagged = nn::load<nn::narx<test::series_net>>(TESTS "/io/version_2/narx.json");
-    CHECK(nn::simulate(lagged, ones)(1, 0) == doctest::Approx(1.5 * std::tanh(1.0)));
-    // y(t) = 2 x(t), and x(t + 1) = tanh u(t)
-    const auto stateful = nn::load<nn::state_space<test::series_net>>(TESTS "/io/version_2/state_space.json");
-    CHECK(nn::simulate(stateful, ones)(1, 0) == doctest::Approx(2 * std::tanh(1.0)));
-    // It learned sin(t / 2), for t from 0 to 29.
-    const auto wave = nn::load<nn::series_model>(TESTS "/io/version_2/series_model.json");
-    CHECK(wave.forecast(3)(2, 0) == doctest::Approx(std::sin(16.0)));
+    for (const std::string folder : {TESTS "/io/version_2/", TESTS "/io/version_3/"}) {
+        // y(t) = y(t - 1) / 2 + tanh u(t)
+        const auto lagged = nn::load<nn::narx<test::series_net>>(folder + "narx.json");
+        CHECK(nn::simulate(lagged, ones)(1, 0) == doctest::Approx(1.5 * std::tanh(1.0)));
+        // y(t) = 2 x(t), and x(t + 1) = tanh u(t)
+        const auto stateful = nn::load<nn::state_space<test::series_net>>(folder + "state_space.json");
+        CHECK(nn::simulate(stateful, ones)(1, 0) == doctest::Approx(2 * std::tanh(1.0)));
+        // It learned sin(t / 2), for t from 0 to 29.
+        const auto wave = nn::load<nn::series_model>(folder + "series_model.json");
+        CHECK(wave.forecast(3)(2, 0) == doctest::Approx(std::sin(16.0)));
+    }
 }
 
 TEST_CASE("an exported dynamic model steps as its simulator does") {
