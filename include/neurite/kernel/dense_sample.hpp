@@ -204,7 +204,8 @@ private:
                 add(chain, i + chain);
             }
         };
-        if constexpr (detail::fixed_extent<Inputs>) { // NOLINT(bugprone-branch-clone): the pragmas differ
+        // A whole block is not unrolled: its weights may lie beyond the first cache, and then arrive a third slower.
+        if constexpr (detail::fixed_extent<Inputs> && Packs < 8) { // NOLINT(bugprone-branch-clone): the pragmas differ
             NEURITE_UNROLL_BY(4)
             for (; i < dealt; i += Chains) {
                 deal();
