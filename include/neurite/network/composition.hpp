@@ -40,9 +40,9 @@ struct contents_of<B> : B::contents {};
 
 /// Those of some blocks together, with so many junctions and links more.
 template <std::size_t Junctions, std::size_t Links, block... Blocks>
-using joined_contents =
-    block_contents<decltype(std::tuple_cat(std::declval<typename contents_of<Blocks>::layers>()...)),
-                   (contents_of<Blocks>::junctions + ... + Junctions), (contents_of<Blocks>::links + ... + Links)>;
+struct joined_contents
+    : block_contents<decltype(std::tuple_cat(std::declval<typename contents_of<Blocks>::layers>()...)),
+                     (contents_of<Blocks>::junctions + ... + Junctions), (contents_of<Blocks>::links + ... + Links)> {};
 
 /// Adds a block that reads the level `source` to a wiring, and returns the level that it writes.
 template <block B, class Wiring>
