@@ -220,11 +220,18 @@ matching_equation match_slopes(const X& inputs, const Y& slopes, equation_option
     return {inputs, slopes, true, std::move(options)};
 }
 
+namespace detail {
+
+template <class E>
+inline constexpr bool is_equation = std::same_as<E, matching_equation>;
+template <class Residual, class... Arguments>
+inline constexpr bool is_equation<residual_equation<Residual, Arguments...>> = true;
+
+} // namespace detail
+
 /// What `equation`, `match_values` or `match_slopes` returns.
 template <class E>
-concept any_equation = std::same_as<E, matching_equation> || requires(const E& e) {
-    []<class Residual, class... Arguments>(const residual_equation<Residual, Arguments...>&) {}(e);
-};
+concept any_equation = detail::is_equation<E>;
 
 /// Equations to be solved together. Their loss is the sum of each one's weight times the mean of its squared residuals.
 template <any_equation First, any_equation... Others>

@@ -22,11 +22,18 @@
 #include <vector>
 
 namespace neurite {
+namespace detail {
+
+template <class S>
+inline constexpr bool is_equations = false;
+template <class... Each>
+inline constexpr bool is_equations<equations<Each...>> = true;
+
+} // namespace detail
 
 /// One equation, or `equations`.
 template <class S>
-concept equation_system =
-    any_equation<S> || requires(const S& system) { []<class... Each>(const equations<Each...>&) {}(system); };
+concept equation_system = any_equation<S> || detail::is_equations<S>;
 
 /// An array of floats or doubles that may be written to.
 template <class W>

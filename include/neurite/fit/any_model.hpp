@@ -48,7 +48,7 @@ concept table_or_rows = std::same_as<Rows, table> || rows_argument<Rows>;
 /// outputs are probabilities. Its const members may be called from any number of threads.
 class any_model {
 public:
-    // These are the usual ones, but long enough to be worth compiling apart.
+    /// A plain value. Its copies and moves are the usual ones, but long enough to be worth compiling apart.
     NEURITE_API any_model(const any_model& other);
     NEURITE_API any_model(any_model&& other) noexcept;
     NEURITE_API any_model& operator=(const any_model& other);
