@@ -10,7 +10,21 @@
 #include <concepts>
 #include <cstddef>
 
-namespace neurite::inline NEURITE_TARGET {
+namespace neurite {
+namespace detail {
+
+/// Stops the build at one sentence, unless one network can follow another.
+template <any_network First, any_network Second>
+void require_chainable() {
+    static_assert(std::same_as<typename First::value_type, typename Second::value_type>,
+                  "neurite: chain networks of one scalar, so convert one of these to the other's");
+    static_assert(may_match(First::static_outputs, Second::static_inputs),
+                  "neurite: in a chain, the second network must have as many inputs as the first has outputs");
+}
+
+} // namespace detail
+
+inline namespace NEURITE_TARGET {
 
 /// Two networks as one, in which the second reads the outputs of the first. It has the blocks of both in its list, and
 /// copies of their parameters.
@@ -20,9 +34,7 @@ network<T, Input, First..., Second...> chain(const network<T, Input, First...>& 
                                              const network<U, Middle, Second...>& second) {
     using head = network<T, Input, First...>;
     using both = network<T, Input, First..., Second...>;
-    static_assert(std::same_as<T, U>, "neurite: chain networks of one scalar, so convert one of these to the other's");
-    static_assert(detail::may_match(head::static_outputs, Middle::units),
-                  "neurite: in a chain, the second network must have as many inputs as the first has outputs");
+    detail::require_chainable<head, network<U, Middle, Second...>>();
     detail::require(first.outputs() == second.inputs(), "the first network has ", first.outputs(),
                     " outputs, but the second has ", second.inputs(), " inputs");
     std::array<std::size_t, both::depth + 1> each{};
@@ -39,4 +51,5 @@ any_network auto chain(const First& first, const Second& second, const Third& th
     return chain(chain(first, second), third, others...);
 }
 
-} // namespace neurite::inline NEURITE_TARGET
+} // namespace NEURITE_TARGET
+} // namespace neurite
