@@ -12,9 +12,11 @@
 #include <neurite/tensor/blas.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <string>
 #include <tuple>
 #include <utility>
@@ -81,10 +83,7 @@ public:
                         {last.rows() - std::min<std::size_t>(last.rows(), free_runs::longest_history), last.rows()});
             m_model.ends[k].state = run.state();
         }
-        checksum result;
-        std::ranges::for_each(m_model.ends.back().state, [&](double x) { result.add(x); });
-        std::ranges::for_each(m_model.errors.back().spreads, [&](double x) { result.add(x); });
-        workers.require_same(result.value(), series_workers::rounding_differs);
+        workers.require_same(checksum_of_result(), series_workers::rounding_differs);
         std::vector<std::vector<double>> latest = latest_values();
         return {std::move(m_model), std::move(m_record), std::move(latest)};
     }
@@ -93,6 +92,31 @@ private:
     static constexpr std::size_t least_rows = 10;
 
     series_columns& columns() { return m_model.columns; }
+
+    /// Of all that a process works out for itself after the last exchange.
+    [[nodiscard]] double checksum_of_result() const {
+        checksum result;
+        const auto add = [&](std::span<const double> numbers) {
+            for (const double each : numbers) {
+                result.add(each);
+            }
+        };
+        for (const series_member& each : m_model.members) {
+            add({each.system.net().data(), each.system.net().size()});
+            add({each.system.bypass().data(), each.system.bypass().size()});
+            add(each.weights);
+        }
+        for (const record_end& each : m_model.ends) {
+            add(each.state);
+        }
+        for (const error_curve& each : m_model.errors) {
+            add(each.spreads);
+        }
+        for (const horizon_errors& each : m_record.errors) {
+            add(std::array{each.model, each.linear});
+        }
+        return result.value();
+    }
 
     [[nodiscard]] bool has_target(std::size_t row) const {
         const auto y = rows_of(m_targets);

@@ -8,6 +8,8 @@
 #include <neurite/mpi.hpp>
 
 #include <cstdlib>
+#include <functional>
+#include <string_view>
 
 namespace {
 
@@ -30,7 +32,12 @@ TEST_CASE("ranks change no bit of fit_series, or refuse it if they round differe
     const nn::table plant = test::plant_table(test::resonator(200, 0.5, 1, 6), 200);
     const auto on_ranks = [&] { return nn::to_json(nn::fit_series(plant, "y", {.effort = 0.03}, nn::mpi{})); };
     if (nn::detail::total(nn::mpi{}, std::getenv("NEURITE_ISA") != nullptr ? 1 : 0) == 1) {
-        CHECK_REFUSED(on_ranks(), "round differently");
+        try { // Whether unlike processors do part ways depends on the data and on their BLAS.
+            const auto own = static_cast<double>(std::hash<std::string>{}(on_ranks()) % 1'000'000'007);
+            CHECK(nn::detail::total(nn::mpi{}, own) == 2 * own);
+        } catch (const nn::error& refusal) {
+            CHECK(std::string_view{refusal.what()}.find("round differently") != std::string_view::npos);
+        }
     } else {
         CHECK(on_ranks() == nn::to_json(test::resonator_model()));
     }
