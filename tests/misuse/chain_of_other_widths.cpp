@@ -1,4 +1,4 @@
-// the second network must have as many inputs as the first has outputs
+// in a chain, the second network must have as many inputs as the first has outputs
 
 #include "../support.hpp"
 
