@@ -28,6 +28,8 @@ inline constexpr std::size_t max_parameters = std::size_t{1} << 30U;
 
 namespace detail {
 
+inline namespace NEURITE_TARGET {
+
 /// The first so many of an array.
 template <std::size_t Count, std::size_t Size>
 constexpr std::array<std::size_t, Count> leading(const std::array<std::size_t, Size>& all) {
@@ -37,6 +39,8 @@ constexpr std::array<std::size_t, Count> leading(const std::array<std::size_t, S
     }
     return part;
 }
+
+} // namespace NEURITE_TARGET
 
 template <class Layers>
 struct layer_list;
@@ -102,7 +106,7 @@ public:
 
     constexpr architecture() = default;
 
-    explicit architecture(const neurite::widths<depth + 1>& given) {
+    NEURITE_TAGGED explicit architecture(const neurite::widths<depth + 1>& given) {
         for (std::size_t k = 0; k <= depth; ++k) {
             require(given[k] >= 1 && given[k] <= max_parameters, "width ", k, " must be from 1 to ", max_parameters,
                     ", but it is ", given[k]);
@@ -121,7 +125,7 @@ public:
                 needed);
     }
 
-    [[nodiscard]] constexpr neurite::widths<depth + 1> widths() const {
+    [[nodiscard]] NEURITE_TAGGED constexpr neurite::widths<depth + 1> widths() const {
         return neurite::widths<depth + 1>{leading<depth + 1>(m_widths)};
     }
 
@@ -270,7 +274,7 @@ public:
     }
 
 private:
-    void require_fit(const neurite::widths<depth + 1>& given) const {
+    NEURITE_TAGGED void require_fit(const neurite::widths<depth + 1>& given) const {
         for (std::size_t k = 1; k <= depth; ++k) {
             require(given[k] == m_widths[k], "width ", k, " must be that of its layer's inputs, ", m_widths[k],
                     ", but it is ", given[k]);

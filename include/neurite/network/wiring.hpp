@@ -5,6 +5,7 @@
 // of others by *links*. A link may instead add a level to another, after that one's activation.
 
 #include <neurite/base/extent.hpp>
+#include <neurite/base/target.hpp>
 
 #include <array>
 #include <cstddef>
@@ -112,7 +113,7 @@ public:
 
     /// Given the widths of the input and the layers, sets those of the junctions, and of the layers that are as wide as
     /// what they read.
-    constexpr void derive(level_widths& widths, const std::array<bool, Depth>& keeps_width) const {
+    NEURITE_TAGGED constexpr void derive(level_widths& widths, const std::array<bool, Depth>& keeps_width) const {
         for (const std::size_t level : order) {
             if (Junctions > 0 && is_junction(level)) {
                 widths[level] = placed(widths, level, Links);

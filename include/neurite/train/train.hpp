@@ -47,14 +47,6 @@ bool has_own_decay([[maybe_unused]] const Trainer& trainer) {
     }
 }
 
-/// Refuses an option that has nothing to act on.
-template <trainer Trainer>
-void require_consistent(const options& limits, const Trainer& trainer, bool validated) {
-    require(validated || !limits.patience, "patience needs validation rows to watch");
-    require(!limits.decay_to_start || limits.weight_decay > 0 || has_own_decay(trainer),
-            "decay_to_start needs a decay to act on, so give weight_decay too");
-}
-
 template <any_network Net>
 void require_finite_weights(const Net& net) {
     const std::size_t bad = first_non_finite(net.data(), net.size());
@@ -62,6 +54,14 @@ void require_finite_weights(const Net& net) {
 }
 
 inline namespace NEURITE_TARGET {
+
+/// Refuses an option that has nothing to act on.
+template <trainer Trainer>
+void require_consistent(const options& limits, const Trainer& trainer, bool validated) {
+    require(validated || !limits.patience, "patience needs validation rows to watch");
+    require(!limits.decay_to_start || limits.weight_decay > 0 || has_own_decay(trainer),
+            "decay_to_start needs a decay to act on, so give weight_decay too");
+}
 
 template <any_network Net, rows_argument X, rows_argument Y, trainer Trainer, loss_function Loss, executor Executor>
 report train_as_given(Net& net, const X& inputs, const Y& targets, const Trainer& trainer, const options& limits,
