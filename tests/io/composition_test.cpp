@@ -125,7 +125,7 @@ TEST_CASE("in integers, an increasing network never falls from any input to the 
                 }
             }
             show(falls), show(rises);)",
-                                           "-O1 -fno-trapv");
+                                           "-O1");
         CHECK(counts.at(0) == "0");
         CHECK(std::stoi(counts.at(1)) > 1000);
     }
