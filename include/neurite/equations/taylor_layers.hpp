@@ -55,8 +55,10 @@ public:
     template <bool Propagates>
     void backward(taylor_step<T> step, taylor_spare<T> spare) const {
         if constexpr (Propagates) {
-            for (const std::size_t c : step.dx.first != nullptr ? step.active : step.active.first(0)) {
-                m_values.backward(step.w, nullptr, step.dz.at(c), spare.ones, step.dx.at(c), nullptr);
+            if (step.dx.first != nullptr) {
+                for (const std::size_t c : step.active) {
+                    m_values.backward(step.w, nullptr, step.dz.at(c), spare.ones, step.dx.at(c), nullptr);
+                }
             }
         } else { // It reads only inputs, whose second derivatives are zero.
             while (step.channels->is_second(step.active.back())) {
@@ -144,8 +146,10 @@ public:
 
     template <bool Propagates>
     void backward(taylor_step<T> step, taylor_spare<T> spare) const {
-        for (const std::size_t c : step.dx.first != nullptr ? step.active : step.active.first(0)) {
-            std::fill_n(step.dx.at(c), m_layer.inputs * rows, T{0});
+        if (step.dx.first != nullptr) {
+            for (const std::size_t c : step.active) {
+                std::fill_n(step.dx.at(c), m_layer.inputs * rows, T{0});
+            }
         }
         if (step.dw != nullptr && step.form == gradient_form::by_rows) {
             std::fill_n(step.dw, m_layer.size() * rows, T{0});
@@ -210,16 +214,21 @@ private:
             all.dx[k] = number{};
         }
         m_layer.backward(all.w, all.x, all.z, all.dx, all.dw, 1);
-        for (std::size_t i = 0; step.dx.first != nullptr && i < m_layer.inputs; ++i) {
-            add(step.dx.at(0, i) + row, last_part(all.dx[i]));
-            add(step.dx.at(c, i) + row, all.dx[i].value.value);
-            if (step.channels->is_second(c)) {
-                add(step.dx.at(step.channels->parts(c).b, i) + row, all.dx[i].value.slopes[0]);
-                add(step.dx.at(step.channels->parts(c).a, i) + row, all.dx[i].slopes[0].value);
+        if (step.dx.first != nullptr) {
+            for (std::size_t i = 0; i < m_layer.inputs; ++i) {
+                add(step.dx.at(0, i) + row, last_part(all.dx[i]));
+                add(step.dx.at(c, i) + row, all.dx[i].value.value);
+                if (step.channels->is_second(c)) {
+                    add(step.dx.at(step.channels->parts(c).b, i) + row, all.dx[i].value.slopes[0]);
+                    add(step.dx.at(step.channels->parts(c).a, i) + row, all.dx[i].slopes[0].value);
+                }
             }
         }
+        if (step.dw == nullptr) {
+            return;
+        }
         const bool summed = step.form == gradient_form::summed;
-        for (std::size_t k = 0; step.dw != nullptr && k < m_layer.size(); ++k) {
+        for (std::size_t k = 0; k < m_layer.size(); ++k) {
             add(step.dw + (summed ? k * simd::lanes<V> : (k * rows) + row), last_part(all.dw[k]));
         }
     }

@@ -138,20 +138,22 @@ public:
 
     /// The first skip whose two ends are known to differ in width, or else `Links`.
     [[nodiscard]] constexpr std::size_t unequal_skip(const level_widths& widths) const {
-        std::size_t k = 0;
-        while (k < Links && (!links[k].adds || may_match(widths[links[k].from], widths[links[k].to]))) {
-            ++k;
+        for (std::size_t k = 0; k != Links; ++k) {
+            if (links[k].adds && !may_match(widths[links[k].from], widths[links[k].to])) {
+                return k;
+            }
         }
-        return k;
+        return Links;
     }
 
     /// The first slice that is known to end beyond its level, or else `Links`.
     [[nodiscard]] constexpr std::size_t overlong_slice(const level_widths& widths) const {
-        std::size_t k = 0;
-        while (k < Links && (links[k].count == dynamic || links[k].first + links[k].count <= widths[links[k].from])) {
-            ++k;
+        for (std::size_t k = 0; k != Links; ++k) {
+            if (links[k].count != dynamic && links[k].first + links[k].count > widths[links[k].from]) {
+                return k;
+            }
         }
-        return k;
+        return Links;
     }
 
 private:
